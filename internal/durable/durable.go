@@ -1,0 +1,72 @@
+// Package durable writes files so that a crash leaves the old bytes or the new, never a mix.
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// TempPrefix starts the name of a file that is still being written.
+const TempPrefix = ".curator-tmp-"
+
+// BeforeStep, when set, runs before each write step. Crash tests kill the process from it.
+var BeforeStep func(step string)
+
+// Step marks a point between two writes.
+func Step(name string) {
+	if BeforeStep != nil {
+		BeforeStep(name)
+	}
+}
+
+// WriteFile replaces the file at path, and makes its folder if need be.
+// If path is a symlink, its target is replaced: people keep their settings in dotfile repositories.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := Replace(path, data, perm); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// Replace is [WriteFile] for a batch: it follows no final symlink, and leaves [SyncDir] to the caller.
+func Replace(path string, data []byte, perm fs.FileMode) error {
+	Step("write " + path)
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(dir, TempPrefix)
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
+	if err == nil {
+		Step("rename " + path)
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// SyncDir makes the renames and removals in dir outlast a power cut.
+func SyncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	// Some network and FUSE file systems cannot sync a directory.
+	_ = f.Sync()
+	return f.Close()
+}
