@@ -1,0 +1,159 @@
+package hermes
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Job is a cron job. Fields that can hold chat ids or private URLs are left out.
+type Job struct {
+	ID, Name, Prompt, Model, Script, Workdir string
+	// Skills are names or paths, as the job spells them.
+	Skills  []string
+	Enabled bool
+	// State is scheduled, paused, completed or error.
+	State    string
+	Schedule Schedule
+
+	Created, NextRun, LastRun time.Time
+	LastStatus, LastError     string
+}
+
+// Schedule says when a job runs.
+type Schedule struct {
+	// Kind is once (at RunAt), interval (every Minutes) or cron (by Expr).
+	Kind, Expr, Display string
+	Minutes             float64
+	RunAt               time.Time
+}
+
+// ReadJobs reads a home's cron jobs. A missing file has none.
+func ReadJobs(home string) ([]Job, error) {
+	const fix = "repair the JSON: curator needs it to leave the skills that cron jobs use alone"
+	path := filepath.Join(home, "cron", "jobs.json")
+	content, found, err := readText(path, fix)
+	if err != nil || !found {
+		return nil, err
+	}
+	jobs, err := parseJobs(content)
+	if err != nil {
+		return nil, &DamagedError{path, err, fix}
+	}
+	return jobs, nil
+}
+
+func parseJobs(content string) ([]Job, error) {
+	var file struct {
+		Jobs []storedJob `json:"jobs"`
+	}
+	var into any = &file
+	if strings.HasPrefix(strings.TrimSpace(content), "[") {
+		into = &file.Jobs
+	}
+	if err := decodeJSON(escapeControls(content), into); err != nil {
+		return nil, err
+	}
+	var keys fields
+	if file.Jobs == nil && json.Unmarshal([]byte(content), &keys) == nil {
+		delete(keys, "updated_at")
+		if _, listed := keys["jobs"]; !listed && len(keys) > 0 {
+			return nil, errors.New(`it has no "jobs" list`)
+		}
+	}
+	jobs := make([]Job, len(file.Jobs))
+	for i, stored := range file.Jobs {
+		jobs[i] = stored.typed()
+	}
+	return jobs, nil
+}
+
+// escapeControls makes valid JSON of raw control characters in strings, which Hermes accepts.
+func escapeControls(content string) string {
+	var out strings.Builder
+	inString, escaped := false, false
+	for _, r := range content {
+		if inString && r < ' ' {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+		inString = inString != (r == '"' && !escaped)
+		escaped = r == '\\' && !escaped
+	}
+	return out.String()
+}
+
+type storedJob struct {
+	ID, Name, Prompt, Model, Script, Workdir, State loose
+	Skills, Skill                                   names
+	Enabled                                         loose
+	Schedule                                        json.RawMessage
+
+	ScheduleDisplay loose `json:"schedule_display"`
+	CreatedAt       loose `json:"created_at"`
+	NextRunAt       loose `json:"next_run_at"`
+	LastRunAt       loose `json:"last_run_at"`
+	LastStatus      loose `json:"last_status"`
+	LastError       loose `json:"last_error"`
+}
+
+func (s storedJob) typed() Job {
+	var schedule struct {
+		Kind, Expr, Display, Minutes loose
+		RunAt                        loose `json:"run_at"`
+	}
+	if json.Unmarshal(s.Schedule, &schedule) != nil {
+		_ = json.Unmarshal(s.Schedule, &schedule.Display)
+	}
+	if s.ScheduleDisplay != "" {
+		schedule.Display = s.ScheduleDisplay
+	}
+	at := func(value loose) (t time.Time) {
+		if value != "" {
+			t, _ = ParseTime(string(value))
+		}
+		return t
+	}
+	job := Job{
+		ID: string(s.ID), Name: string(s.Name), Prompt: string(s.Prompt), Model: string(s.Model),
+		Script: string(s.Script), Workdir: string(s.Workdir), State: string(s.State),
+		Enabled: s.Enabled == "" || s.Enabled.isTrue(),
+		Schedule: Schedule{
+			Kind: string(schedule.Kind), Expr: string(schedule.Expr), Display: string(schedule.Display),
+			Minutes: schedule.Minutes.number(), RunAt: at(schedule.RunAt),
+		},
+		Created: at(s.CreatedAt), NextRun: at(s.NextRunAt), LastRun: at(s.LastRunAt),
+		LastStatus: string(s.LastStatus), LastError: string(s.LastError),
+	}
+	for _, name := range slices.Concat(s.Skills, s.Skill) {
+		if name != "" && !slices.Contains(job.Skills, name) {
+			job.Skills = append(job.Skills, name)
+		}
+	}
+	return job
+}
+
+// names is a list of strings, or one string that may hold commas.
+type names []string
+
+func (n *names) UnmarshalJSON(data []byte) error {
+	var items []loose
+	if json.Unmarshal(data, &items) != nil {
+		var one string
+		if err := json.Unmarshal(data, &one); err != nil {
+			return fmt.Errorf("a job's skills are %.40s, not a list of names", data)
+		}
+		for item := range strings.SplitSeq(one, ",") {
+			items = append(items, loose(item))
+		}
+	}
+	for _, item := range items {
+		*n = append(*n, strings.TrimSpace(string(item)))
+	}
+	return nil
+}

@@ -1,0 +1,30 @@
+package hermes
+
+import (
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// BundledHash is the hash in .bundled_manifest, of a skill's files keyed by slash-separated relative path.
+func BundledHash(files map[string][]byte) string {
+	return hashFiles(md5.New(), files, "")
+}
+
+// ContentHash is the content_hash in .hub/lock.json.
+func ContentHash(files map[string][]byte) string {
+	return "sha256:" + hashFiles(sha256.New(), files, "\x00")[:16]
+}
+
+func hashFiles(sum hash.Hash, files map[string][]byte, afterPath string) string {
+	byComponent := func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) }
+	for _, path := range slices.SortedFunc(maps.Keys(files), byComponent) {
+		sum.Write([]byte(path + afterPath))
+		sum.Write(files[path])
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
