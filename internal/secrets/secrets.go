@@ -1,0 +1,127 @@
+// Package secrets finds keys, tokens and passwords in text, and masks them.
+//
+// It reads the text once and uses no regular expression, because it runs over every
+// file of a library, everything sent to a model, and every page of the console.
+package secrets
+
+import "strings"
+
+// Kind names a sort of secret in words fit for a message, such as "GitHub token".
+type Kind string
+
+// The kinds that belong to no vendor.
+const (
+	PrivateKey  Kind = "private key"
+	WebToken    Kind = "JSON web token"
+	BearerToken Kind = "authorization token"
+	URLPassword Kind = "password in a URL"
+	NamedValue  Kind = "secret value"
+)
+
+// Certain reports whether the kind is known by its own format, rather than guessed from the words around it.
+func (k Kind) Certain() bool {
+	return k != WebToken && k != BearerToken && k != URLPassword && k != NamedValue
+}
+
+// Finding says where a secret is. It never holds the secret.
+type Finding struct {
+	Kind       Kind
+	Line       int // counted from 1
+	Start, End int // byte offsets: the secret is text[Start:End]
+}
+
+// Redacted stands where [Mask] took a secret out.
+const Redacted = "[redacted]"
+
+// Find returns the secrets in text, in order and without overlaps. Placeholders are not secrets.
+func Find(text string) []Finding {
+	var found []Finding
+	line, counted := 1, 0
+	for i := 0; i < len(text); {
+		if !isWord(text[i]) {
+			i += separatorLen(text[i:])
+			continue
+		}
+		end := i + 1
+		for end < len(text) && isWord(text[end]) {
+			end++
+		}
+		if f := atWord(text, i, end); f.Kind != "" {
+			line += strings.Count(text[counted:f.Start], "\n")
+			f.Line, counted = line, f.Start
+			found = append(found, f)
+			end = f.End
+		}
+		i = end
+	}
+	return found
+}
+
+// Mask replaces each secret with [Redacted]. Line numbers stay the same, and JSON stays valid.
+func Mask(text string) string {
+	found := Find(text)
+	if len(found) == 0 {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	copied := 0
+	for _, f := range found {
+		out.WriteString(text[copied:f.Start])
+		out.WriteString(Redacted)
+		out.WriteString(strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
+		copied = f.End
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
+// atWord returns the secret that text[start:end] is or introduces, or the zero Finding.
+func atWord(text string, start, end int) Finding {
+	if f := vendorKey(text, start, end); f.Kind != "" || end == len(text) {
+		return f
+	}
+	switch word := text[start:end]; {
+	case strings.HasSuffix(word, "--BEGIN"):
+		return privateKey(text, end)
+	case len(word) == 6 && strings.EqualFold(word, "bearer"), word == "Basic":
+		return authorization(text, end)
+	case text[end] == ':' && end+1 < len(text) && (text[end+1] == '/' || text[end+1] == '\\'):
+		return urlPassword(text, end)
+	}
+	return namedValue(text, start, end)
+}
+
+// separatorLen steps over a whole JSON or URL escape, so that the n of \n does not join the next word.
+func separatorLen(s string) int {
+	switch {
+	case s[0] == '%' && len(s) >= 3 && span(s[:3], 1, isHex) == 3:
+		return 3
+	case s[0] != '\\' || len(s) < 2:
+		return 1
+	case s[1] == 'n' || s[1] == 'r' || s[1] == 't':
+		return 2
+	case s[1] == 'u' && len(s) >= 6 && span(s[:6], 2, isHex) == 6:
+		return 6
+	}
+	return 1
+}
+
+// span returns the end of the run of bytes that starts at from and satisfies in.
+func span(s string, from int, in func(byte) bool) int {
+	for from < len(s) && in(s[from]) {
+		from++
+	}
+	return from
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isAlnum(c byte) bool  { return isLower(c|0x20) || isDigit(c) }
+func isHex(c byte) bool    { return isDigit(c) || (c|0x20)-'a' < 6 }
+func isWord(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
+func isDotted(c byte) bool { return isWord(c) || c == '.' }
+func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isToken(c byte) bool  { return isDotted(c) || isBase64(c) || c == '~' }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
