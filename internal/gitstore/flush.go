@@ -1,0 +1,118 @@
+package gitstore
+
+import (
+	"bytes"
+	"compress/zlib"
+	"crypto/sha1"
+	"encoding/binary"
+	"hash/crc32"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+
+	"curator/internal/durable"
+)
+
+// looseLimit is the most objects written one by one. Each costs a sync, where a whole pack costs two.
+const looseLimit = 24
+
+// PendingBytes returns the size of the objects that only memory holds.
+func (s *Store) PendingBytes() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pendingBytes
+}
+
+// Flush writes and syncs the new objects. go-git would do neither the sync nor the single pack.
+func (s *Store) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.err != nil || len(s.pending) == 0 {
+		return s.err
+	}
+	write := s.writeLoose
+	if len(s.pending) > looseLimit {
+		write = s.writePack
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	s.pending, s.pendingOrder, s.pendingBytes = map[ID]object{}, nil, 0
+	return nil
+}
+
+func (s *Store) writeLoose() error {
+	var out bytes.Buffer
+	deflate := newDeflater(&out)
+	for _, id := range s.pendingOrder {
+		out.Reset()
+		stored := s.pending[id]
+		deflate(objectHeader(stored.kind, len(stored.data)), stored.data)
+		name := id.String()
+		if err := durable.WriteFile(filepath.Join(s.commonDir, "objects", name[:2], name[2:]), out.Bytes(), 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) writePack() error {
+	pack := bytes.NewBufferString("PACK\x00\x00\x00\x02")
+	pack.Write(binary.BigEndian.AppendUint32(nil, uint32(len(s.pending))))
+	deflate := newDeflater(pack)
+	var index idxfile.Writer
+	for _, id := range s.pendingOrder {
+		stored, offset := s.pending[id], pack.Len()
+		pack.Write(packEntryHeader(stored.kind, len(stored.data)))
+		deflate(stored.data)
+		index.Add(plumbing.Hash(id), uint64(offset), crc32.ChecksumIEEE(pack.Bytes()[offset:]))
+	}
+	checksum := sha1.Sum(pack.Bytes())
+	pack.Write(checksum[:])
+	encodedIndex, err := encodeIndex(&index, checksum)
+	if err != nil {
+		return err
+	}
+	// Git ignores a pack until its index is there, so the index goes last.
+	base := filepath.Join(s.commonDir, "objects", "pack", "pack-"+ID(checksum).String())
+	if err := durable.Replace(base+".pack", pack.Bytes(), 0o644); err != nil {
+		return err
+	}
+	defer s.reopenDisk()
+	return durable.WriteFile(base+".idx", encodedIndex, 0o644)
+}
+
+func encodeIndex(writer *idxfile.Writer, packChecksum plumbing.Hash) ([]byte, error) {
+	if err := writer.OnFooter(packChecksum); err != nil {
+		return nil, err
+	}
+	index, err := writer.Index()
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	_, err = idxfile.NewEncoder(&out).Encode(index)
+	return out.Bytes(), err
+}
+
+func packEntryHeader(kind plumbing.ObjectType, size int) []byte {
+	header := []byte{byte(kind)<<4 | byte(size&0x0f)}
+	if size >>= 4; size > 0 {
+		header[0] |= 0x80
+		header = binary.AppendUvarint(header, uint64(size))
+	}
+	return header
+}
+
+// newDeflater returns a function that appends one zlib stream to out. Writing to a buffer cannot fail.
+func newDeflater(out *bytes.Buffer) func(parts ...[]byte) {
+	writer, _ := zlib.NewWriterLevel(out, zlib.BestSpeed)
+	return func(parts ...[]byte) {
+		writer.Reset(out)
+		for _, part := range parts {
+			_, _ = writer.Write(part)
+		}
+		_ = writer.Close()
+	}
+}

@@ -1,0 +1,61 @@
+package gitstore
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"curator/internal/text"
+)
+
+// MergeFile merges the changes from base to theirs into ours, and returns the result at ours's path.
+// Any of the three may not exist. It reports clean = false for a conflict, and never writes markers.
+func (s *Store) MergeFile(ctx context.Context, base, ours, theirs File) (merged File, clean bool, err error) {
+	switch {
+	case ours.Same(base):
+		return theirs.At(ours.Path), true, nil
+	case theirs.Same(base), theirs.Same(ours):
+		return ours, true, nil
+	case !base.IsRegular() || !ours.IsRegular() || !theirs.IsRegular():
+		return ours, false, nil
+	}
+	merged = ours
+	if ours.Mode == base.Mode {
+		merged.Mode = theirs.Mode
+	}
+	if ours.ID == base.ID {
+		merged.ID = theirs.ID
+	}
+	if ours.ID == base.ID || theirs.ID == base.ID {
+		return merged, true, nil
+	}
+	data, clean, err := mergeText(ctx, s.Blob(base.ID), s.Blob(ours.ID), s.Blob(theirs.ID))
+	if !clean {
+		return ours, false, err
+	}
+	merged.ID = s.PutBlob(data)
+	return merged, true, nil
+}
+
+func mergeText(ctx context.Context, base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+	dir, err := os.MkdirTemp("", "curator-merge-")
+	if err != nil {
+		return nil, false, err
+	}
+	defer os.RemoveAll(dir)
+	for name, data := range map[string][]byte{"base": base, "ours": ours, "theirs": theirs} {
+		if text.IsBinary(data) {
+			return nil, false, nil
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			return nil, false, err
+		}
+	}
+	cmd := Command(ctx, "merge-file", "-p", "ours", "base", "theirs")
+	cmd.Dir = dir
+	merged, err = Output(cmd)
+	if conflicts := ExitCode(err); conflicts > 0 && conflicts < 128 {
+		return nil, false, nil
+	}
+	return merged, err == nil, err
+}

@@ -1,0 +1,164 @@
+// Package gitstore reads and writes a git repository.
+//
+// Objects are read through go-git and built in memory; nothing reaches the disk before [Store.Flush],
+// so a dry run is a real run that never flushes. The git program moves refs and the index,
+// because go-git takes none of git's locks.
+//
+// A failed read of an object is remembered, as in [bufio.Scanner]: the reader gets an empty value,
+// [Store.Err] reports it, and Flush refuses from then on. Nothing built on a bad read is ever stored.
+package gitstore
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"curator/internal/hint"
+)
+
+// Store is one repository. It is safe for concurrent use.
+type Store struct {
+	gitDir, commonDir, workTree string
+
+	// mu guards all below: go-git's handles are not safe for concurrent use.
+	mu           sync.Mutex
+	disk         *filesystem.Storage
+	pending      map[ID]object
+	pendingOrder []ID
+	pendingBytes int
+	trees        map[ID][]entry
+	treeEntries  int
+	err          error
+}
+
+type object struct {
+	kind plumbing.ObjectType
+	data []byte
+}
+
+// Open returns the store in gitDir. It reads nothing yet, and gitDir need not exist.
+func Open(gitDir, workTree string) *Store {
+	s := &Store{gitDir: gitDir, commonDir: gitDir, workTree: workTree, pending: map[ID]object{}, trees: map[ID][]entry{}}
+	if common, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
+		s.commonDir = absoluteFrom(gitDir, strings.TrimSpace(string(common)))
+	}
+	s.openDisk()
+	return s
+}
+
+func (s *Store) openDisk() {
+	files := osfs.New(s.gitDir)
+	if s.commonDir != s.gitDir {
+		files = dotgit.NewRepositoryFilesystem(files, osfs.New(s.commonDir))
+	}
+	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(string(filepath.Separator))}
+	s.disk = filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(16*cache.MiByte), options)
+}
+
+// reopenDisk picks up packs that were written or removed since the handle was opened.
+func (s *Store) reopenDisk() {
+	_ = s.disk.Close()
+	s.openDisk()
+}
+
+// Close releases the pack files. Objects that were not flushed are dropped.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.disk.Close()
+}
+
+// Dir returns the git directory.
+func (s *Store) Dir() string { return s.gitDir }
+
+// CommonDir returns where objects, refs and configuration are. It differs from [Store.Dir] in a linked work tree.
+func (s *Store) CommonDir() string { return s.commonDir }
+
+// Err returns the first failure to read an object.
+func (s *Store) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+// Has reports whether the object exists.
+func (s *Store) Has(id ID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, pending := s.pending[id]
+	return pending || s.disk.HasEncodedObject(plumbing.Hash(id)) == nil
+}
+
+// Blob returns a file's bytes, which the caller must not modify.
+func (s *Store) Blob(id ID) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.read(plumbing.BlobObject, id)
+}
+
+// PutBlob stores a file's bytes, which the caller must not modify afterwards.
+func (s *Store) PutBlob(data []byte) ID { return s.put(plumbing.BlobObject, data) }
+
+func (s *Store) put(kind plumbing.ObjectType, data []byte) ID {
+	id := hashObject(kind, data)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, known := s.pending[id]; !known {
+		s.pending[id] = object{kind, data}
+		s.pendingOrder = append(s.pendingOrder, id)
+		s.pendingBytes += len(data)
+	}
+	return id
+}
+
+func (s *Store) read(kind plumbing.ObjectType, id ID) []byte {
+	if pending, ok := s.pending[id]; ok || id.IsZero() {
+		return pending.data
+	}
+	data, err := s.readDisk(kind, id)
+	if err != nil {
+		s.reopenDisk()
+		data, err = s.readDisk(kind, id)
+	}
+	if err != nil {
+		s.fail(fmt.Errorf("%s %s: %w", kind, id, err))
+	}
+	return data
+}
+
+func (s *Store) fail(err error) {
+	if s.err == nil {
+		s.err = hint.Errorf("see what is damaged with: git fsck", "cannot read the history in %s: %w", s.gitDir, err)
+	}
+}
+
+func (s *Store) readDisk(kind plumbing.ObjectType, id ID) ([]byte, error) {
+	stored, err := s.disk.EncodedObject(kind, plumbing.Hash(id))
+	if err != nil {
+		return nil, err
+	}
+	reader, err := stored.Reader()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, stored.Size())
+	_, err = io.ReadFull(reader, data)
+	return data, errors.Join(err, reader.Close())
+}
+
+func absoluteFrom(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
