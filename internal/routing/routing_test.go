@@ -1,0 +1,56 @@
+package routing
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestShownCutsAsHermesDoes(t *testing.T) {
+	sixty := strings.Repeat("字", 60)
+	for in, want := range map[string]string{
+		` "Quoted" `: "Quoted",
+		sixty:        sixty,
+		sixty + "x":  strings.Repeat("字", 57) + "...",
+	} {
+		if got := Shown(in); got != want {
+			t.Errorf("Shown(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestFinds(t *testing.T) {
+	dump := Entry{"pg-dump", "pg-dump", "Dump PostgreSQL databases every night"}
+	for _, tt := range []struct {
+		name             string
+		source, umbrella Entry
+		rivals           int
+		want             bool
+	}{
+		{"a description on the subject", dump, Entry{"u", "backups", "PostgreSQL dumps and restores"}, 0, true},
+		{"the name counts", dump, Entry{"u", "postgresql", "Chores"}, 0, true},
+		{"a vague description", dump, Entry{"u", "chores", "Use this for all of the things"}, 0, false},
+		{"words past the cut are not seen", dump, Entry{"u", "chores", strings.Repeat("Chores. ", 8) + "PostgreSQL dumps"}, 0, false},
+		{"four closer skills", dump, Entry{"u", "chores", "Databases"}, Within - 1, true},
+		{"five closer skills", dump, Entry{"u", "chores", "Databases"}, Within, false},
+		{"Chinese", Entry{"a", "a", "整理每月发票并归档"}, Entry{"u", "u", "发票处理"}, 0, true},
+		{"no description", Entry{"a", "invoice-sorter", ""}, Entry{"u", "u", "Invoices"}, 0, true},
+	} {
+		index := New([]Entry{tt.source, {"lights", "lights", "Dim the lights"}})
+		for i := range tt.rivals {
+			index.Put(Entry{fmt.Sprint("rival", i), "rival", "Dump PostgreSQL databases"})
+		}
+		index.Remove(tt.source.Path)
+		index.Put(tt.umbrella)
+		if got := index.Finds(tt.source, "u"); got != tt.want {
+			t.Errorf("%s: found is %v, want %v", tt.name, got, tt.want)
+		}
+	}
+}
+
+func TestTokensCountOnlyWhatIsShown(t *testing.T) {
+	long := []Entry{{"a/x", "x", strings.Repeat("word ", 200)}}
+	if got := Tokens(long); got < 15 || got > 25 {
+		t.Errorf("got %d tokens for one line of about 75 characters", got)
+	}
+}
