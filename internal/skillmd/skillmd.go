@@ -3,7 +3,7 @@
 package skillmd
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -22,6 +22,9 @@ const (
 	MaxDescription = 1024
 )
 
+// ErrFrontmatterTooLarge is the [Doc.Problem] of frontmatter longer than [MaxFrontmatter].
+var ErrFrontmatterTooLarge = errors.New("the frontmatter is over the limit of 256 KiB")
+
 // Doc is a parsed SKILL.md. Fields that the file lacks are empty.
 type Doc struct {
 	Name, Description, Version, Author, License string
@@ -39,7 +42,7 @@ func Parse(data []byte) Doc {
 	front, body, ok := split(text.Decode(data))
 	doc := Doc{Body: body, HasFrontmatter: ok}
 	if len(front) > MaxFrontmatter {
-		doc.Problem = fmt.Errorf("frontmatter is over %d KiB", MaxFrontmatter>>10)
+		doc.Problem = ErrFrontmatterTooLarge
 		return doc
 	}
 	var root yaml.Node

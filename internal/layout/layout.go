@@ -1,0 +1,73 @@
+// Package layout says where things are in a library. Its paths are relative to the library, with slashes.
+package layout
+
+import (
+	"path"
+	"strings"
+)
+
+const (
+	// ArchiveDir holds the archived skills.
+	ArchiveDir = ".archive"
+	// MaxDepth is how many folders deep skills are looked for.
+	MaxDepth = 64
+	// MaxFileSize is the largest file that is tracked, in bytes.
+	MaxFileSize = 64 << 20
+)
+
+// Hidden reports whether agents look for no skills in a child folder of this name.
+// Support folders hide their content only directly beside a SKILL.md.
+func Hidden(name string, parentIsSkill bool) bool {
+	switch name {
+	case ".git", ".github", ".hub", ArchiveDir, MarksDir, ".curator_backups", ".locks", ".venv", "venv", "node_modules",
+		"site-packages", "__pycache__", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache":
+		return true
+	case "references", "templates", "scripts", "assets":
+		return parentIsSkill
+	}
+	return false
+}
+
+// Within reports whether file is dir or lies under it.
+func Within(file, dir string) bool {
+	rest, ok := strings.CutPrefix(file, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Rebase returns where file, which is [Within] from, is once from has moved to to.
+func Rebase(file, from, to string) string { return to + strings.TrimPrefix(file, from) }
+
+// IsArchived reports whether a path is in the archive.
+func IsArchived(file string) bool { return Within(file, ArchiveDir) }
+
+// Unarchived guesses where an archived skill lived, from its path alone: .archive/ops/pdf-20260601100000 gives ops/pdf.
+// A live path is returned as it is.
+func Unarchived(skill string) string {
+	inner, archived := strings.CutPrefix(skill, ArchiveDir+"/")
+	if !archived {
+		return skill
+	}
+	// Some Hermes runs filed their archives under a folder named for the run.
+	if first, rest, nested := strings.Cut(inner, "/"); nested && strings.HasPrefix(first, "curator-") && hasShape(first, "-####-##-##") {
+		inner = rest
+	}
+	for _, stamp := range []string{"-##############", "-########-######", "_########_######", "-########T######Z", "-####-##-##T##-##-##Z"} {
+		if len(path.Base(inner)) > len(stamp) && hasShape(inner, stamp) {
+			return inner[:len(inner)-len(stamp)]
+		}
+	}
+	return inner
+}
+
+// hasShape reports whether s ends in shape, where # stands for a digit.
+func hasShape(s, shape string) bool {
+	if len(s) < len(shape) {
+		return false
+	}
+	for i, c := range []byte(s[len(s)-len(shape):]) {
+		if isDigit := c >= '0' && c <= '9'; shape[i] == '#' && !isDigit || shape[i] != '#' && shape[i] != c {
+			return false
+		}
+	}
+	return true
+}

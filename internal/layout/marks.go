@@ -1,0 +1,47 @@
+package layout
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// MarksDir holds one file for each mark, because lines of a shared list would conflict on revert.
+const MarksDir = ".curator-marks"
+
+// Mark is a person's standing decision on a skill.
+type Mark string
+
+// The marks.
+const (
+	Pinned  Mark = "pinned"
+	Locked  Mark = "locked"
+	Adopted Mark = "adopted"
+)
+
+// outside leads the mark of a skill in one of Hermes's external_dirs, whose path is absolute.
+const outside = "@/"
+
+// File returns the file that puts the mark on a skill.
+func (m Mark) File(skill string) string {
+	if filepath.IsAbs(filepath.FromSlash(skill)) {
+		skill = outside + strings.Replace(strings.TrimPrefix(skill, "/"), ":/", "@/", 1)
+	}
+	return MarksDir + "/" + skill + "." + string(m)
+}
+
+// ParseMark is the reverse of [Mark.File].
+func ParseMark(file string) (skill string, mark Mark, ok bool) {
+	inner, ok := strings.CutPrefix(file, MarksDir+"/")
+	mark = Mark(strings.TrimPrefix(path.Ext(inner), "."))
+	if !ok || mark != Pinned && mark != Locked && mark != Adopted {
+		return "", "", false
+	}
+	skill = strings.TrimSuffix(inner, path.Ext(inner))
+	if absolute, isOutside := strings.CutPrefix(skill, outside); isOutside {
+		if skill = "/" + absolute; filepath.Separator != '/' {
+			skill = strings.Replace(absolute, "@/", ":/", 1)
+		}
+	}
+	return skill, mark, skill != ""
+}

@@ -1,0 +1,183 @@
+// Package library reads a skills folder: its skills, their origins, their use and what protects them.
+// It writes nothing.
+package library
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"curator/internal/hermes"
+	"curator/internal/layout"
+)
+
+// Input is what [Load] cannot learn from the folder alone.
+type Input struct {
+	Location
+	ExternalDirs []string
+	// CommittedMarks are the mark files of the live branch. They hold even if the files were deleted.
+	CommittedMarks map[string]bool
+	// MirroredMarks are the mark files last copied to .usage.json. One that git no longer has was ended
+	// by a person, so the flag that it left in the record does not count.
+	MirroredMarks map[string]bool
+	Memory        map[string]Memory
+}
+
+// Library is a skills folder at one instant.
+type Library struct {
+	Location
+	// Skills are the live skills, in path order.
+	Skills   []*Skill
+	Usage    hermes.Usage
+	Manifest hermes.Manifest
+	// Marks are the mark files, committed or on disk.
+	Marks map[string]bool
+	// Warnings are about folders that could not be searched and skills that could not be read.
+	Warnings []error
+	// Damage reports a state file that could not be read. Protections may then be missing, so nothing may be written.
+	Damage error
+
+	byPath   map[string]*Skill
+	byName   map[string][]*Skill
+	archived func() []*Skill
+}
+
+// Load reads the library. Check [Library.Damage] before trusting that a skill is unprotected.
+func Load(in Input) *Library {
+	l := &Library{Location: in.Location, Marks: readMarks(in)}
+	var hub map[string]hermes.HubEntry
+	var jobs []hermes.Job
+	var state sync.WaitGroup
+	state.Go(func() {
+		var errs [4]error
+		l.Usage, errs[0] = hermes.ReadUsage(in.Dir)
+		l.Manifest, errs[1] = hermes.ReadManifest(in.Dir)
+		hub, errs[2] = hermes.ReadHubLock(in.Dir)
+		jobs, errs[3] = hermes.ReadJobs(in.Home)
+		l.Damage = errors.Join(errs[:]...)
+	})
+	found := discover(in.Location, in.ExternalDirs)
+	state.Wait()
+
+	l.Skills, l.Warnings = found.skills, found.warnings
+	l.byPath, l.byName = make(map[string]*Skill, len(l.Skills)), make(map[string][]*Skill, len(l.Skills))
+	for _, skill := range l.Skills {
+		l.byPath[skill.Path] = skill
+		l.byName[skill.Name] = append(l.byName[skill.Name], skill)
+	}
+	for _, skill := range l.Skills {
+		skill.Memory = in.Memory[skill.Path]
+		l.attachRecord(skill)
+		skill.Origin = l.originOf(skill, hub)
+	}
+	l.attachMarks(in.MirroredMarks)
+	l.attachAnchors(found.links)
+	l.attachJobs(jobs)
+	l.archived = sync.OnceValue(l.loadArchived)
+	return l
+}
+
+// At returns the live skill with this path, or nil.
+func (l *Library) At(path string) *Skill { return l.byPath[path] }
+
+// Named returns the live skills that Hermes calls name.
+func (l *Library) Named(name string) []*Skill { return l.byName[name] }
+
+// Owner returns the innermost live skill that a path lies in, or nil.
+func (l *Library) Owner(file string) *Skill {
+	for {
+		if skill := l.byPath[file]; skill != nil {
+			return skill
+		}
+		cut := strings.LastIndexByte(file, '/')
+		if cut < 0 {
+			return nil
+		}
+		file = file[:cut]
+	}
+}
+
+// Archived returns the skills in the archive, in path order. Their paths start with [layout.ArchiveDir].
+func (l *Library) Archived() []*Skill { return l.archived() }
+
+func (l *Library) loadArchived() []*Skill {
+	skills := discoverArchive(l.Location)
+	for _, skill := range skills {
+		if len(l.byName[skill.Name]) == 0 {
+			l.attachRecord(skill)
+		}
+		skill.State, skill.Origin = hermes.Archived, l.originOf(skill, nil)
+	}
+	return skills
+}
+
+// attachRecord joins the records under the skill's name, folder and path: real libraries use all three.
+func (l *Library) attachRecord(skill *Skill) {
+	for _, key := range []string{skill.Name, skill.Folder(), skill.Path} {
+		record, ok := l.Usage[key]
+		if belongsToAnother := key != skill.Name && len(l.byName[key]) > 0; !ok || belongsToAnother || slices.Contains(skill.RecordKeys, key) {
+			continue
+		}
+		if len(skill.RecordKeys) > 0 {
+			record = joinRecords(skill.Record, record)
+		}
+		skill.Record, skill.RecordKeys = record, append(skill.RecordKeys, key)
+	}
+	if skill.State = hermes.Active; skill.Record.State == hermes.Stale {
+		skill.State = hermes.Stale
+	}
+}
+
+func joinRecords(a, b hermes.Record) hermes.Record {
+	a.ByAgent, a.Pinned, a.Locked = a.ByAgent || b.ByAgent, a.Pinned || b.Pinned, a.Locked || b.Locked
+	a.Uses, a.Views, a.Patches = a.Uses+b.Uses, a.Views+b.Views, a.Patches+b.Patches
+	a.LastUsed = hermes.Latest(a.LastUsed, b.LastUsed)
+	a.LastViewed = hermes.Latest(a.LastViewed, b.LastViewed)
+	a.LastPatched = hermes.Latest(a.LastPatched, b.LastPatched)
+	if a.Created.IsZero() {
+		a.Created = b.Created
+	}
+	if a.BadTime == "" {
+		a.BadTime = b.BadTime
+	}
+	return a
+}
+
+func (l *Library) originOf(skill *Skill, hub map[string]hermes.HubEntry) Origin {
+	if skill.Origin == External {
+		return External
+	}
+	for name, entry := range hub {
+		if layout.Within(skill.Path, entry.InstallPath) && entry.InstallPath != "" {
+			return Hub
+		}
+		// With no skill at the recorded path, it may have been moved by hand: go by name.
+		if l.byPath[entry.InstallPath] == nil && (name == skill.Name || name == skill.Folder()) {
+			return Hub
+		}
+	}
+	if _, shipped := l.Manifest[skill.Name]; shipped {
+		return Bundled
+	}
+	if skill.Record.ByAgent {
+		return Agent
+	}
+	return User
+}
+
+func readMarks(in Input) map[string]bool {
+	marks := map[string]bool{}
+	for file := range in.CommittedMarks {
+		marks[file] = true
+	}
+	_ = filepath.WalkDir(in.Abs(layout.MarksDir), func(file string, entry fs.DirEntry, _ error) error {
+		if relative, err := filepath.Rel(in.Dir, file); err == nil && entry != nil && !entry.IsDir() {
+			marks[filepath.ToSlash(relative)] = true
+		}
+		return nil
+	})
+	return marks
+}

@@ -1,0 +1,60 @@
+package library
+
+import (
+	"slices"
+
+	"curator/internal/layout"
+)
+
+// attachMarks sets the flags from the mark files, and from the pins and locks that were set in Hermes.
+func (l *Library) attachMarks(mirrored map[string]bool) {
+	for file := range l.Marks {
+		if path, mark, ok := layout.ParseMark(file); ok && l.byPath[path] != nil {
+			*l.byPath[path].flag(mark) = true
+		}
+	}
+	// Records go by name, so a flag that mirrors one skill's mark says nothing of another with that name.
+	explained := map[layout.Mark]map[string]bool{layout.Pinned: {}, layout.Locked: {}, layout.Adopted: {}}
+	for _, files := range []map[string]bool{l.Marks, mirrored} {
+		for file := range files {
+			if path, mark, ok := layout.ParseMark(file); ok && l.byPath[path] != nil {
+				for _, key := range l.byPath[path].MirrorKeys(mark) {
+					explained[mark][key] = true
+				}
+			}
+		}
+	}
+	for _, skill := range l.Skills {
+		if !skill.Record.Pinned && !skill.Record.Locked && !l.Usage[skill.Folder()].Locked {
+			continue
+		}
+		for _, mark := range []layout.Mark{layout.Pinned, layout.Locked} {
+			for _, key := range skill.MirrorKeys(mark) {
+				if l.recordHas(key, mark) && !explained[mark][key] {
+					*skill.flag(mark) = true
+				}
+			}
+		}
+	}
+}
+
+// MirrorKeys lists the keys of .usage.json that can hold the skill's mark.
+// The first is where Hermes looks: it keys pins by name and locks by folder.
+func (s *Skill) MirrorKeys(mark layout.Mark) []string {
+	first := s.Name
+	if mark == layout.Locked {
+		first = s.Folder()
+	}
+	others := slices.DeleteFunc(slices.Clone(s.RecordKeys), func(key string) bool { return key == first })
+	return append([]string{first}, others...)
+}
+
+func (l *Library) recordHas(key string, mark layout.Mark) bool {
+	record := l.Usage[key]
+	return mark == layout.Pinned && record.Pinned || mark == layout.Locked && record.Locked
+}
+
+// IsMirrored reports whether Hermes's record shows the skill's pin or lock.
+func (l *Library) IsMirrored(skill *Skill, mark layout.Mark) bool {
+	return slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return l.recordHas(key, mark) })
+}

@@ -1,0 +1,98 @@
+package library
+
+import (
+	"fmt"
+
+	"curator/internal/hint"
+	"curator/internal/text"
+)
+
+// Protection is a reason to leave a skill alone. A set of them is their bitwise or.
+type Protection uint
+
+// The protections.
+const (
+	ByLock Protection = 1 << iota
+	ByPin
+	AsExternal
+	AsBundled
+	AsHub
+	ByCron
+	ByAnchor
+	AsUnreadable
+)
+
+const (
+	// AgainstRunEdit keeps a run from changing a skill.
+	AgainstRunEdit = ByLock | ByPin | AsExternal | AsBundled | AsHub | AsUnreadable
+	// AgainstRunRemoval keeps a run from archiving a skill or merging it away.
+	AgainstRunRemoval = AgainstRunEdit | ByCron | ByAnchor
+)
+
+// ProtectedError reports a change that a skill's protection refuses.
+type ProtectedError struct {
+	Skill      *Skill
+	Protection Protection
+}
+
+// Check returns a [ProtectedError] for the first of the given protections that the skill has, or nil.
+func (s *Skill) Check(protections Protection) error {
+	for _, p := range []struct {
+		Protection
+		applies bool
+	}{
+		{ByLock, s.Locked}, {ByPin, s.Pinned},
+		{AsExternal, s.Origin == External}, {AsBundled, s.Origin == Bundled}, {AsHub, s.Origin == Hub},
+		{ByCron, s.CronJob != ""}, {ByAnchor, s.Anchor != ""}, {AsUnreadable, s.Problem != nil},
+	} {
+		if p.applies && protections&p.Protection != 0 {
+			return &ProtectedError{s, p.Protection}
+		}
+	}
+	return nil
+}
+
+func (e *ProtectedError) Error() string { return e.Skill.Path + " is " + e.Reason() }
+
+// Reason completes "the skill is …".
+func (e *ProtectedError) Reason() string {
+	switch e.Protection {
+	case ByLock:
+		return "locked"
+	case ByPin:
+		return "pinned"
+	case AsExternal:
+		return "external (a symlink, a nested clone or in external_dirs)"
+	case AsBundled:
+		return "bundled with Hermes"
+	case AsHub:
+		return "installed from a hub"
+	case ByCron:
+		return fmt.Sprintf("used by the cron job %q", e.Skill.CronJob)
+	case ByAnchor:
+		return "tied to the link or clone " + e.Skill.Anchor
+	}
+	return fmt.Sprintf("unreadable: %v", e.Skill.Problem)
+}
+
+// Hint says how a person can lift the protection.
+func (e *ProtectedError) Hint() string {
+	skill := text.ShellWord(e.Skill.Path)
+	switch e.Protection {
+	case ByLock:
+		return "to allow changes, run: curator unlock " + skill
+	case ByPin:
+		return "to allow this, run: curator unpin " + skill
+	case AsExternal:
+		return "change it where it lives, or remove the link"
+	case AsBundled:
+		return "runs leave it alone; to put it away, run: curator archive " + skill
+	case AsHub:
+		return "runs leave it alone; to remove it, run: curator uninstall " + skill
+	case ByCron:
+		return "change the job first, or run: curator archive --force " + skill
+	case ByAnchor:
+		return "move or remove " + e.Skill.Anchor + " first"
+	}
+	return hint.Of(e.Skill.Problem)
+}

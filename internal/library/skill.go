@@ -1,0 +1,136 @@
+package library
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"curator/internal/hermes"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// Origin says where a skill came from.
+type Origin string
+
+// The origins.
+const (
+	Bundled  Origin = "bundled"
+	Hub      Origin = "hub"
+	Agent    Origin = "agent"
+	User     Origin = "user"
+	External Origin = "external"
+)
+
+// Skill is a folder with a SKILL.md, less any skills nested in it.
+type Skill struct {
+	// Path is the skill's identity: relative to the library, or absolute in one of Hermes's external_dirs.
+	Path string
+	// Name is what Hermes calls it. Names can repeat.
+	Name string
+	// Dir is its folder on disk.
+	Dir    string
+	Origin Origin
+	State  hermes.State
+
+	Pinned, Locked, Adopted bool
+
+	// Record is its usage, and RecordKeys are the keys of .usage.json that it was read from.
+	Record     hermes.Record
+	RecordKeys []string
+	Memory     Memory
+
+	// CronJob names a job that uses the skill, or is "".
+	CronJob string
+	// Anchor names a linked skill or a clone that would break if this skill moved, or is "".
+	Anchor string
+	// Problem says why the skill cannot be read. Curator then leaves it alone.
+	Problem error
+}
+
+// Memory is what curator itself remembers of a skill.
+type Memory struct {
+	FirstSeen time.Time `json:"first_seen,omitzero"`
+	// Imported reports whether the skill was there when the repository was set up.
+	Imported bool `json:"imported,omitempty"`
+	// Revived is when it last came back from the archive, which restarts its idle clock.
+	Revived time.Time `json:"revived,omitzero"`
+	// LastUsed is the day of its last use on any machine, by any agent.
+	LastUsed time.Time `json:"last_used,omitzero"`
+}
+
+// Folder returns the last element of the skill's path.
+func (s *Skill) Folder() string { return path.Base(s.Path) }
+
+// Category returns the path above the skill, or "".
+func (s *Skill) Category() string {
+	if dir := path.Dir(layout.Unarchived(s.Path)); dir != "." {
+		return dir
+	}
+	return ""
+}
+
+// Doc reads and parses the skill's SKILL.md. A failure to read it is the doc's Problem.
+func (s *Skill) Doc() skillmd.Doc {
+	data, err := readHead(filepath.Join(s.Dir, skillmd.FileName), layout.MaxFileSize)
+	if err != nil {
+		return skillmd.Doc{Problem: err}
+	}
+	return skillmd.Parse(data)
+}
+
+func readHead(file string, limit int64) ([]byte, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, limit))
+}
+
+// Has reports whether the skill bears a mark.
+func (s *Skill) Has(mark layout.Mark) bool { return *s.flag(mark) }
+
+func (s *Skill) flag(mark layout.Mark) *bool {
+	switch mark {
+	case layout.Pinned:
+		return &s.Pinned
+	case layout.Locked:
+		return &s.Locked
+	}
+	return &s.Adopted
+}
+
+// IsLocal reports whether the skill was written here, by the agent or a person.
+func (s *Skill) IsLocal() bool { return s.Origin == Agent || s.Origin == User }
+
+// IsManaged reports whether a run may change the skill without asking.
+func (s *Skill) IsManaged() bool { return s.Origin == Agent || s.Origin == User && s.Adopted }
+
+// LastActivity is the latest use, view or patch that any machine has recorded, or zero.
+func (s *Skill) LastActivity() time.Time {
+	return hermes.Latest(s.Record.LastActivity(), s.Memory.LastUsed)
+}
+
+// IdleSince is when the skill's idle clock last started. A skill with no record starts it when first seen.
+func (s *Skill) IdleSince(now time.Time) time.Time {
+	for _, start := range []time.Time{s.LastActivity(), s.Record.Created, s.Memory.FirstSeen} {
+		if !start.IsZero() {
+			return hermes.Latest(start, s.Memory.Revived)
+		}
+	}
+	return now
+}
+
+// IsYoung reports whether the skill appeared within minAge. Skills of the first import are never young.
+func (s *Skill) IsYoung(now time.Time, minAge time.Duration) bool {
+	born := now
+	for _, t := range []time.Time{s.Memory.FirstSeen, s.Record.Created} {
+		if !t.IsZero() && t.Before(born) {
+			born = t
+		}
+	}
+	return !s.Memory.Imported && now.Sub(born) < minAge
+}

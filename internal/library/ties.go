@@ -1,0 +1,92 @@
+package library
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"curator/internal/hermes"
+	"curator/internal/layout"
+)
+
+// attachAnchors notes the skills that hold a linked skill or a clone, and those that a link leads to.
+func (l *Library) attachAnchors(links []link) {
+	if len(links) == 0 {
+		return
+	}
+	root := realPath(l.Dir)
+	for _, link := range links {
+		if holder := l.Owner(path.Dir(link.path)); holder != nil {
+			holder.Anchor = link.path
+		}
+		target, inside := strings.CutPrefix(link.target, root+string(filepath.Separator))
+		if !inside {
+			continue
+		}
+		for _, skill := range l.Skills {
+			if layout.Within(skill.Path, filepath.ToSlash(target)) {
+				skill.Anchor = link.path
+			}
+		}
+	}
+}
+
+// attachJobs notes the skills that a cron job names, whether or not the job is paused.
+func (l *Library) attachJobs(jobs []hermes.Job) {
+	if len(jobs) == 0 {
+		return
+	}
+	spellings := map[string][]*Skill{}
+	for _, skill := range l.Skills {
+		for _, spelling := range []string{skill.Name, skill.Folder(), skill.Path, path.Join(skill.Category(), skill.Name)} {
+			spellings[strings.ToLower(spelling)] = append(spellings[strings.ToLower(spelling)], skill)
+		}
+	}
+	for _, job := range jobs {
+		prose := strings.ReplaceAll(strings.Join(append([]string{job.Prompt, job.Script, job.Workdir}, job.Skills...), "\n"), `\`, "/")
+		used := l.pathsIn(prose)
+		for _, name := range append(namesIn(prose), job.Skills...) {
+			name = strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "/skill.md")
+			used = append(used, spellings[strings.Trim(path.Clean(name), "/")]...)
+		}
+		for _, skill := range used {
+			skill.CronJob = cmp.Or(job.Name, job.ID, "with no name")
+		}
+	}
+}
+
+// pathsIn finds the skills that paths through the library's folder lead into.
+func (l *Library) pathsIn(prose string) []*Skill {
+	var skills []*Skill
+	for _, folder := range []string{filepath.Base(l.Dir), filepath.Base(realPath(l.Dir))} {
+		for _, rest := range strings.Split(prose, folder+"/")[1:] {
+			rest, _, _ = strings.Cut(rest, "\n")
+			// A folder's name can hold spaces, so the path may end at any break.
+			for end, r := range rest + " " {
+				if skill := l.byPath[rest[:min(end, len(rest))]]; skill != nil && !isNamePart(r) {
+					skills = append(skills, skill)
+				}
+			}
+		}
+	}
+	return skills
+}
+
+// namesIn picks the words of a prompt that can only be a skill: "weekly-report", "ops/report", "/report", "the report skill".
+func namesIn(prose string) []string {
+	words := strings.FieldsFunc(prose, func(r rune) bool { return !isNamePart(r) && r != '/' })
+	var names []string
+	for i, word := range words {
+		besideSkill := i > 0 && strings.EqualFold(words[i-1], "skill") || i+1 < len(words) && strings.EqualFold(words[i+1], "skill")
+		if besideSkill || strings.ContainsAny(word, "-_/") {
+			names = append(names, word)
+		}
+	}
+	return names
+}
+
+func isNamePart(r rune) bool {
+	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) || r == '-' || r == '_'
+}
