@@ -18,6 +18,10 @@ func (s *space) describeWithCores(members []int, cores [][]int, coreOf []int) Gr
 		return s.describeCore(members)
 	}
 	group := s.describe(members, Related)
+	if group.Score >= clearScore && s.linkage(members, members, rule{everyPair: true}) >= clearScore*2/3 {
+		group.Kind = Clear
+		return group
+	}
 	for _, skill := range members {
 		if core := cores[coreOf[skill]]; len(core) > 1 && core[0] == skill {
 			group.Cores = append(group.Cores, s.describeCore(core))

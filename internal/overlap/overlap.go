@@ -56,13 +56,25 @@ type Group struct {
 // Result holds the groups, best first. A live skill is in at most one of Groups.
 type Result struct {
 	Groups, LookAlikes []Group
+	boilerplate        boilerplate
+}
+
+// OwnText returns the opening of a skill's body, less the lines that come from a template.
+func (r Result) OwnText(skill Skill) string {
+	var own strings.Builder
+	for line := range strings.Lines(opening(skill)) {
+		if !r.boilerplate.has(line, skill) {
+			own.WriteString(line)
+		}
+	}
+	return own.String()
 }
 
 // MaxGroup is the most skills that one group holds, identical copies aside.
 const MaxGroup = 12
 
 const (
-	// clearScore is what every pair of a clear group reaches.
+	// clearScore is the mean similarity of a clear group. No pair in it is far below.
 	clearScore = 0.40
 	// relatedScore is the mean similarity at which two sets of skills join.
 	relatedScore = 0.12
@@ -75,7 +87,7 @@ func Find(skills []Skill) Result {
 	skills = slices.SortedFunc(slices.Values(skills), func(a, b Skill) int { return strings.Compare(a.Path, b.Path) })
 	s := newSpace(skills)
 	links := s.links()
-	var result Result
+	result := Result{boilerplate: s.boilerplate}
 	copies := s.copies()
 	cores := s.cluster(copies, links, rule{floor: clearScore, everyPair: true})
 	coreOf := membership(cores, len(skills))

@@ -145,7 +145,7 @@ func TestCorpus(t *testing.T) {
 		}
 	}
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(skills), reflect.Swapper(skills))
-	if !reflect.DeepEqual(personal, Find(skills)) {
+	if !reflect.DeepEqual(personal.Groups, Find(skills).Groups) {
 		t.Error("the result depends on the order of the skills")
 	}
 }

@@ -40,6 +40,7 @@ type space struct {
 	vectors    []vector
 	names      []vector
 	vocabulary *terms.Vocabulary
+	boilerplate boilerplate
 	// siblings counts the skills in each category.
 	siblings map[string]int
 }
@@ -49,11 +50,11 @@ type profile struct{ name, label, body []weighted }
 
 func newSpace(skills []Skill) *space {
 	s := &space{skills: skills, vocabulary: terms.NewVocabulary(), siblings: map[string]int{}}
-	boilerplate := findBoilerplate(skills)
+	s.boilerplate = findBoilerplate(skills)
 	profiles := make([]profile, len(skills))
 	var sums tally
 	for i, skill := range skills {
-		profiles[i] = s.profile(skill, boilerplate, &sums)
+		profiles[i] = s.profile(skill, &sums)
 		s.siblings[path.Dir(skill.Path)]++
 	}
 	rarity := s.rarity(profiles, &sums)
@@ -66,7 +67,7 @@ func newSpace(skills []Skill) *space {
 	return s
 }
 
-func (s *space) profile(skill Skill, boilerplate boilerplate, sums *tally) profile {
+func (s *space) profile(skill Skill, sums *tally) profile {
 	var ids []terms.ID
 	count := func(text string, weight float32) {
 		ids = s.vocabulary.Append(ids[:0], text)
@@ -82,7 +83,7 @@ func (s *space) profile(skill Skill, boilerplate boilerplate, sums *tally) profi
 	count(strings.Join(skill.Doc.Tags, " "), 1)
 	label := sums.take()
 	for line := range strings.Lines(opening(skill)) {
-		if !boilerplate.has(line, skill) {
+		if !s.boilerplate.has(line, skill) {
 			count(line, 1)
 		}
 	}
