@@ -1,7 +1,10 @@
 // Package caller tells an agent from a person, by the environment that curator was started in.
 package caller
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Caller is whoever started this process.
 type Caller struct {
@@ -15,7 +18,11 @@ type Caller struct {
 // markers are set by agents in the shells that they start.
 var markers = []string{
 	"HERMES_SESSION_ID", "CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "GEMINI_CLI",
+	"HERMES_RPC_SOCKET", // Hermes's execute_code drops HERMES_SESSION_ID
 }
+
+// IsMarker reports whether the variable called name is one by which an agent is known.
+func IsMarker(name string) bool { return slices.Contains(markers, name) }
 
 // Detect identifies the caller. With strict, one that has no terminal is an agent unless it says otherwise.
 // CURATOR_ACTOR=user does not outrank an agent's marker, or any agent could claim to be a person.

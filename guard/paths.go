@@ -1,0 +1,124 @@
+package guard
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"curator/internal/skillmd"
+)
+
+const separator = string(filepath.Separator)
+
+// IsCache reports whether a file or folder of this name is made by using a skill, and so is no part of its lock.
+func IsCache(name string) bool {
+	switch name {
+	case "__pycache__", "node_modules", ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".DS_Store":
+		return true
+	}
+	return false
+}
+
+// A resolver follows symlinks in paths that need not exist. It remembers each entry that it looked at.
+type resolver map[string]string
+
+func (r resolver) resolve(path string) string { return r.follow(path, 0) }
+
+func (r resolver) follow(path string, links int) string {
+	volume := filepath.VolumeName(path)
+	at := volume + separator
+	for part := range strings.SplitSeq(filepath.FromSlash(path[len(volume):]), separator) {
+		entry := filepath.Join(at, part)
+		target, seen := r[entry]
+		if !seen {
+			target = entry
+			r[entry] = entry // ends a cycle
+			if link, err := os.Readlink(entry); err == nil && links < 40 {
+				if !filepath.IsAbs(link) {
+					link = at + separator + link
+				}
+				target = r.follow(link, links+1)
+				r[entry] = target
+			}
+		}
+		at = target
+	}
+	return at
+}
+
+// spellings returns the entry that path names, and unless entryOnly, what it links to.
+func (r resolver) spellings(path string, entryOnly bool) []string {
+	dir, name := filepath.Split(path)
+	entry := filepath.Join(r.resolve(dir), name)
+	if target := r.resolve(entry); target != entry && !entryOnly {
+		return []string{entry, target}
+	}
+	return []string{entry}
+}
+
+func samePath(a, b string) bool {
+	return a == b || (runtime.GOOS == "darwin" || runtime.GOOS == "windows") && strings.EqualFold(a, b)
+}
+
+// under returns path relative to dir, if it is dir or lies below it. Both are clean.
+func under(dir, path string) (rel string, ok bool) {
+	dir = strings.TrimSuffix(dir, separator)
+	if len(path) < len(dir) || !samePath(path[:len(dir)], dir) {
+		return "", false
+	}
+	if len(path) == len(dir) {
+		return "", true
+	}
+	return strings.CutPrefix(path[len(dir):], separator)
+}
+
+// inNestedSkill reports whether rel, in the skill at dir, belongs to a cache or to another skill nested there.
+func inNestedSkill(dir, rel string) bool {
+	parts := strings.Split(rel, separator)
+	if slices.ContainsFunc(parts, IsCache) {
+		return true
+	}
+	for i := range parts {
+		if sub := filepath.Join(parts[:i+1]...); sub != "" && IsSkill(dir, sub) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsSkill reports whether agents load the folder rel, below root, as a skill of its own.
+func IsSkill(root, rel string) bool {
+	return exists(filepath.Join(root, rel, skillmd.FileName)) && discovered(root, rel)
+}
+
+// discovered reports whether Hermes would look for a skill in the folder rel.
+func discovered(root, rel string) bool {
+	for part := range strings.SplitSeq(filepath.FromSlash(rel), separator) {
+		switch part {
+		case ".git", ".github", ".hub", ".archive", "site-packages":
+			return false
+		case "references", "templates", "scripts", "assets":
+			if exists(filepath.Join(root, skillmd.FileName)) {
+				return false
+			}
+		}
+		if IsCache(part) {
+			return false
+		}
+		root = filepath.Join(root, part)
+	}
+	return true
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func isLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}

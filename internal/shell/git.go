@@ -1,0 +1,108 @@
+package shell
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// git follows the commands that overwrite files without making a commit, and
+// those that turn hooks off. Commits are for the git hooks to judge.
+func (s *scope) git(args []string) {
+	global := parseLeading(args, "C c git-dir work-tree namespace")
+	s = s.sub()
+	for _, dir := range global.values("C") {
+		s.chdir(dir)
+	}
+	top := workTree(s.dir)
+	if tree := cmp.Or(global.value("work-tree"), s.vars["GIT_WORK_TREE"]); tree != "" {
+		s.chdir(tree)
+		top = s.dir
+	}
+	s.out.Commands = append(s.out.Commands, Command{Name: "git", Args: global.operands, Repo: top})
+	verb, rest := first(global.operands), tail(global.operands)
+	if verb == "clone" {
+		s.write(first(tail(parse(rest, "b o c branch depth origin filter").operands)))
+	}
+	if top == "" {
+		return
+	}
+	config := filepath.Join(top, ".git", "config")
+	if slices.ContainsFunc(global.values("c"), isHooksPath) {
+		s.write(config)
+	}
+	if verb == "config" && setsHooksPath(parse(rest, "")) {
+		s.write(config)
+	}
+	s.gitFiles(top, verb, rest)
+}
+
+func isHooksPath(arg string) bool { return strings.HasPrefix(strings.ToLower(arg), "core.hookspath") }
+
+func setsHooksPath(o options) bool {
+	i := slices.IndexFunc(o.operands, isHooksPath)
+	return i >= 0 && !o.has("global system") && (i < len(o.operands)-1 || o.has("unset unset-all") || o.operands[0] == "unset")
+}
+
+func (s *scope) gitFiles(top, verb string, args []string) {
+	o := parse(args, "s source b B c C m message e")
+	// A repository above does not hold the files of one nested in it.
+	sweep := func(paths ...string) {
+		for _, path := range paths {
+			root := s.abs(path)
+			s.add(Effect{Path: root, Deep: true, Reaches: func(rel string) bool { return workTree(filepath.Join(root, rel)) == top }})
+		}
+	}
+	switch verb {
+	case "rm":
+		if !o.has("n dry-run") {
+			s.remove(true, o.operands...)
+		}
+	case "mv":
+		s.transfer("mv", args)
+	case "restore":
+		if !o.has("S staged") || o.has("W worktree") {
+			sweep(o.operands...)
+		}
+	case "checkout", "switch":
+		paths := slices.DeleteFunc(slices.Clone(o.operands), func(arg string) bool { return !exists(s.abs(arg)) })
+		if i := slices.Index(args, "--"); i >= 0 {
+			paths = args[i+1:]
+		}
+		if len(paths) == 0 && len(o.operands) > 0 {
+			paths = []string{top}
+		}
+		sweep(paths...)
+	case "reset":
+		if o.has("hard") {
+			sweep(top)
+		}
+	case "clean":
+		if len(o.operands) == 0 {
+			o.operands = []string{"."}
+		}
+		if !o.has("n dry-run") {
+			sweep(o.operands...)
+		}
+	case "stash":
+		if sub := cmp.Or(first(o.operands), "push"); sub == "push" && len(o.operands) > 1 {
+			sweep(o.operands[1:]...)
+		} else if slices.Contains([]string{"push", "save", "pop", "apply"}, sub) {
+			sweep(top)
+		}
+	}
+}
+
+// workTree returns the top of the git work tree that holds path, or "".
+func workTree(path string) string {
+	if path == "" {
+		return ""
+	}
+	for path = filepath.Clean(path); !exists(filepath.Join(path, ".git")); path = filepath.Dir(path) {
+		if filepath.Dir(path) == path {
+			return ""
+		}
+	}
+	return path
+}
