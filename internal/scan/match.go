@@ -1,0 +1,99 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"curator/internal/secrets"
+)
+
+// nearReach is how far a rule's "near" pattern may be from its match, in bytes.
+const nearReach = 700
+
+// reading is one way to read a part of a document, in lower case.
+type reading struct {
+	text string
+	at   span
+	// verbatim says that offsets in text are offsets in the document, from at.start.
+	verbatim bool
+}
+
+func scanText(name, content string, depth int) []Finding {
+	d := newDocument(name, content)
+	var found []Finding
+	for _, s := range d.statements {
+		written := asOneLine(d.lower[s.start:s.end])
+		open := d.apply(reading{written, s.span, true})
+		found = append(found, open...)
+		if plain := undisguise(written, s.prose); plain != written {
+			found = append(found, slices.DeleteFunc(d.apply(reading{text: plain, at: s.span}), func(f Finding) bool {
+				return slices.ContainsFunc(open, func(o Finding) bool { return o.Rule == f.Rule && o.Severity == f.Severity })
+			})...)
+		}
+	}
+	for _, r := range d.shellReadings() {
+		found = append(found, d.apply(r)...)
+	}
+	return slices.Concat(found, d.hiddenCharacters(), d.encodedText(depth), d.embeddedSecrets())
+}
+
+// asOneLine joins lines and keeps every offset.
+func asOneLine(s string) string {
+	if !strings.ContainsAny(s, "\n\t") {
+		return s
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(s, "\\\n", "  "), "\n", " "), "\t", " ")
+}
+
+func (d *document) apply(r reading) []Finding {
+	var found []Finding
+	for _, rule := range rulebook().candidates(r.text) {
+		for _, m := range rule.Match.findAll(r.text) {
+			if f, ok := d.judge(rule, r, span{m[0], m[1]}); ok {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+// judge applies a rule's other conditions to one match.
+func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
+	at, matched := r.at, r.text[m.start:m.end]
+	if r.verbatim {
+		at = span{r.at.start + m.start, r.at.start + m.end}
+	}
+	statement := r.text[max(m.start-nearReach, 0):min(m.end+nearReach, len(r.text))]
+	if rule.Unless.matches(matched) || rule.With.isSet() && !rule.With.matches(statement) {
+		return Finding{}, false
+	}
+	at.end = min(at.end, at.start+nearReach)
+	if near := d.around(at, nearReach); rule.Near.isSet() && !rule.Near.matches(statement) && !rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
+		return Finding{}, false
+	}
+	if rule.Check != "" && !d.check(rule.Check, matched) {
+		return Finding{}, false
+	}
+	f := rule.finding(d.lineAt(at.start), d.lines(at))
+	// A variable set elsewhere can change what the same line does.
+	f.matched += "\x00" + strings.Join(strings.Fields(matched), " ")
+	if d.isMention(rule, r, m) {
+		f.Severity, f.Mention = Low, true
+	}
+	return f, true
+}
+
+func (d *document) embeddedSecrets() []Finding {
+	var found []Finding
+	for _, secret := range secrets.Find(d.text) {
+		id := "possible-secret"
+		if secret.Kind.Certain() {
+			id = "embedded-key"
+		}
+		f := builtIn(id, secret.Line, "")
+		f.Why += " (" + string(secret.Kind) + ")"
+		f.matched = d.text[secret.Start:secret.End]
+		found = append(found, f)
+	}
+	return found
+}
