@@ -82,3 +82,10 @@ func object[V any](key string, into *map[string]V) field {
 		return err == nil && json.Unmarshal(data, into) == nil
 	}}
 }
+
+func choice(key string, into *string, allowed ...string) field {
+	return field{key, strings.Join(allowed, " or "), strconv.Quote(allowed[0]), func(value any) bool {
+		*into, _ = scalar(value)
+		return slices.Contains(allowed, *into)
+	}}
+}

@@ -1,6 +1,9 @@
 package settings
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // modelSection is one table that describes a model: [curator.llm], or any of the several in Hermes's config.
 type modelSection struct {
@@ -12,10 +15,18 @@ type modelSection struct {
 	replyTokensField                  string
 	timeoutSeconds                    float64
 	retries                           int
+
+	at section
 }
 
 // fields lists the keys of [curator.llm].
 func (m *modelSection) fields() []field {
+	return append(append(m.routeFields(), m.callFields()...),
+		field{key: "fallback", set: func(any) bool { return true }}) // Read as sections of their own.
+}
+
+// routeFields say where a model is. They are inherited together, so that a key stays with its host.
+func (m *modelSection) routeFields() []field {
 	return []field{
 		word("provider", &m.provider),
 		word("model", &m.model),
@@ -25,11 +36,61 @@ func (m *modelSection) fields() []field {
 		word("key_env", &m.keyEnv),
 		object("extra_headers", &m.headers),
 		object("extra_body", &m.body),
-		number("context_length", &m.contextTokens, 1024, maxCount),
-		number("max_reply_tokens", &m.replyTokens, 16, maxCount),
-		word("max_tokens_field", &m.replyTokensField),
-		number("timeout", &m.timeoutSeconds, 0.001, maxHours),
-		number("retries", &m.retries, 0, 20),
-		{key: "fallback", set: func(any) bool { return true }}, // Read as sections of their own.
+		number("context_length", &m.contextTokens, 0, maxCount),
+		choice("max_tokens_field", &m.replyTokensField, "max_tokens", "max_completion_tokens"),
 	}
 }
+
+// callFields hold for every endpoint.
+func (m *modelSection) callFields() []field {
+	return []field{
+		number("max_reply_tokens", &m.replyTokens, 16, maxCount),
+		number("timeout", &m.timeoutSeconds, 0.001, maxHours),
+		number("retries", &m.retries, 0, 20),
+	}
+}
+
+// hermesAliases are the other spellings that Hermes reads. They are filled first, so the main spelling wins.
+func (m *modelSection) hermesAliases() []field {
+	return []field{
+		word("default_model", &m.model),
+		word("api", &m.baseURL),
+		word("url", &m.baseURL),
+		word("api_base", &m.baseURL),
+		word("transport", &m.apiMode),
+		word("api_key_env", &m.keyEnv),
+	}
+}
+
+func (m *modelSection) isHermes() bool {
+	return m.at.rank == rankHermes && !strings.HasPrefix(m.at.path, "curator.llm")
+}
+
+// readModel reads a section that may be split over Hermes's two config files.
+func readModel(l layers) (modelSection, error) {
+	var m modelSection
+	for _, s := range l {
+		if m.at.lookup == nil || m.at.value == nil && s.value != nil {
+			m.at = s
+		}
+	}
+	fields := m.routeFields()
+	switch {
+	case m.at.path == "model":
+		if name, isBare := m.at.get().(string); isBare {
+			m.model = name
+			return m, nil
+		}
+		fields = append(append(m.hermesAliases(), word("name", &m.model)), append(fields, word("default", &m.model))...)
+	case m.isHermes():
+		fields = append(m.hermesAliases(), fields...)
+	}
+	err := l.fill(fields)
+	if m.provider = providerKey(m.provider); m.provider == "auto" || m.provider == "main" {
+		m.provider = ""
+	}
+	return m, err
+}
+
+// providerKey spells a provider's name as Hermes compares it.
+func providerKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), " ", "-") }

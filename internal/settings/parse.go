@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/hint"
+
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/yaml.v3"
-
-	"curator/internal/hint"
 )
 
 // table is a parsed file or a part of one. Only section looks inside it.

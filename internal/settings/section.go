@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"curator/internal/hint"
-	"curator/internal/text"
 )
 
 // section is one value of one layer, with where it came from.
@@ -30,7 +29,7 @@ func (s section) name(key string) string {
 	if s.file == "" {
 		return strings.ToUpper(strings.ReplaceAll(s.join(key), ".", "_"))
 	}
-	return s.file + ": " + text.Line(s.join(key))
+	return s.file + ": " + shown(s.join(key))
 }
 
 // fold makes stale_after_days, Stale-After-Days and staleAfterDays one key.

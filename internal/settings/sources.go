@@ -79,6 +79,9 @@ func readText(path string) (string, error) {
 
 // variable looks in .env before the process's environment, as Hermes does.
 func (src *sources) variable(name string) string {
+	if name == "" {
+		return ""
+	}
 	values, _ := src.dotenv() // Channel reports an unreadable .env.
 	return cmp.Or(values[name], src.getenv(name))
 }
