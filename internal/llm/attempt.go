@@ -1,0 +1,111 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// attempt sends the request once.
+func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *failure) {
+	ctx, cancel := context.WithTimeout(ctx, c.channel.Timeout)
+	defer cancel()
+	x := &exchange{client: c, to: l.endpoint, history: req.Messages}
+	config := openai.DefaultConfig(l.key.Secret())
+	config.BaseURL, _, _ = strings.Cut(l.BaseURL, "?")
+	config.HTTPClient = x
+	resp, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.wire(l.Model, req))
+	if x.status == 0 {
+		return Reply{}, c.explainSilence(l, err)
+	}
+	// With a message in hand, only the token counts can have failed to decode.
+	if x.status >= 300 || x.message == nil || len(resp.Choices) == 0 || resp.Choices[0].FinishReason == "error" {
+		return Reply{}, c.explainResponse(l, x)
+	}
+	choice := resp.Choices[0]
+	reply := Reply{Model: l.Model, Provider: l.Provider, Usage: usageOf(resp.Usage, req, x.message)}
+	if choice.FinishReason == openai.FinishReasonLength || choice.FinishReason == "max_tokens" {
+		return reply, c.explainCutOff(l, reply.Usage)
+	}
+	reply.Text = withoutThinking(choice.Message.Content)
+	for _, call := range choice.Message.ToolCalls {
+		reply.ToolCalls = append(reply.ToolCalls, ToolCall{call.ID, call.Function.Name, call.Function.Arguments})
+	}
+	content := choice.Message.Content
+	if len(reply.ToolCalls) == 0 {
+		if reply.Text, reply.ToolCalls = callsInText(reply.Text, req.Tools); len(reply.ToolCalls) > 0 {
+			content = reply.Text
+		}
+	}
+	completeCalls(reply.ToolCalls)
+	reply.Message = Message{
+		Role: openai.ChatMessageRoleAssistant, Content: content,
+		calls: slices.Clone(reply.ToolCalls), raw: x.message, author: l.endpoint,
+	}
+	return reply, nil
+}
+
+func (c *Client) wire(model string, req Request) openai.ChatCompletionRequest {
+	out := openai.ChatCompletionRequest{Model: model}
+	for _, m := range req.Messages {
+		out.Messages = append(out.Messages, m.wire(c.mask))
+	}
+	for _, tool := range req.Tools {
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: c.mask(tool.Description), Parameters: tool.Parameters}
+		if len(tool.Parameters) == 0 {
+			function.Parameters = object{"type": encode("object"), "properties": encode(object{})}
+		}
+		out.Tools = append(out.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
+	}
+	return out
+}
+
+// completeCalls supplies the arguments and distinct ids that some servers leave out.
+func completeCalls(calls []ToolCall) {
+	seen := map[string]bool{"": true}
+	for i := range calls {
+		call := &calls[i]
+		call.Arguments = cmp.Or(strings.TrimSpace(call.Arguments), "{}")
+		if seen[call.ID] {
+			call.ID = fmt.Sprintf("%.9s", rand.Text()) // Mistral's templates take exactly nine letters or digits.
+		}
+		seen[call.ID] = true
+	}
+}
+
+// usageOf estimates what the server did not count, so that a limit on tokens always holds.
+func usageOf(counted openai.Usage, req Request, message *rawMessage) Usage {
+	usage := Usage{Prompt: counted.PromptTokens, Completion: counted.CompletionTokens}
+	if details := counted.PromptTokensDetails; details != nil {
+		usage.Cached = details.CachedTokens
+	}
+	if usage.Prompt <= 0 {
+		usage.Prompt = estimateRequest(req)
+	} else {
+		// Gemini counts thinking only in the total.
+		usage.Completion = max(usage.Completion, counted.TotalTokens-usage.Prompt)
+	}
+	if usage.Completion <= 0 {
+		usage.Completion = EstimateTokens(string(encode(message.fields)))
+	}
+	return usage
+}
+
+func estimateRequest(req Request) int {
+	total := 0
+	for _, m := range req.Messages {
+		total += EstimateTokens(m.Role + m.Content)
+		for _, call := range m.calls {
+			total += EstimateTokens(call.Name + call.Arguments)
+		}
+	}
+	for _, tool := range req.Tools {
+		total += EstimateTokens(tool.Name + tool.Description + string(tool.Parameters))
+	}
+	return total
+}

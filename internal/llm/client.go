@@ -1,0 +1,163 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"curator/internal/hint"
+	"curator/internal/secrets"
+	"curator/internal/settings"
+)
+
+const defaultReplyTokens = 8192
+
+// Client reaches the configured model, or its fallbacks. It is safe for concurrent use.
+type Client struct {
+	channel settings.Channel
+	http    *http.Client
+	sleep   func(context.Context, time.Duration) error
+	lanes   []lane
+	// current is the lane that answered last. The next call starts there.
+	current atomic.Int64
+	// keys are the configured secrets, whatever their shape.
+	keys []string
+
+	mu      sync.Mutex
+	notices []string
+}
+
+// lane is an endpoint with one of its keys.
+type lane struct {
+	*endpoint
+	key settings.Key
+	// resumeAt holds every call back while the provider has asked for a pause, in Unix nanoseconds.
+	resumeAt *atomic.Int64
+}
+
+// endpoint adds what the server has told about itself.
+type endpoint struct {
+	settings.Endpoint
+	url                   *url.URL
+	contextTokens         atomic.Int64
+	wantsCompletionTokens atomic.Bool
+}
+
+func (e *endpoint) replyTokensField() string {
+	if e.wantsCompletionTokens.Load() {
+		return "max_completion_tokens"
+	}
+	return e.ReplyTokensField
+}
+
+// New resolves the model and its keys, and sends nothing. With no model configured it returns [settings.ErrNoModel].
+func New(s settings.Settings) (*Client, error) {
+	channel, err := s.Channel()
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{channel: channel, sleep: sleep}
+	c.http = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	for _, skipped := range channel.Skipped {
+		c.notice(fmt.Sprintf("a configured model is left out: %v (%s)", skipped, hint.Of(skipped)))
+	}
+	for _, configured := range channel.Endpoints {
+		e := &endpoint{Endpoint: configured}
+		e.url, _ = url.Parse(e.BaseURL) // Channel has checked it.
+		e.contextTokens.Store(int64(e.ContextTokens))
+		c.keys = append(c.keys, e.secrets()...)
+		for _, key := range e.Keys {
+			c.lanes = append(c.lanes, lane{e, key, new(atomic.Int64)})
+		}
+		if len(e.Keys) == 0 {
+			c.lanes = append(c.lanes, lane{endpoint: e, resumeAt: new(atomic.Int64)})
+		}
+	}
+	return c, nil
+}
+
+// secrets lists everything about the endpoint that may be a credential.
+func (e *endpoint) secrets() []string {
+	var all []string
+	for _, key := range e.Keys {
+		all = append(all, key.Secret())
+	}
+	for _, value := range e.Headers {
+		all = append(all, strings.TrimPrefix(value, "Bearer "))
+	}
+	for _, values := range e.url.Query() {
+		all = append(all, values...)
+	}
+	password, _ := e.url.User.Password()
+	return slices.DeleteFunc(append(all, password), func(s string) bool { return s == "" })
+}
+
+func (c *Client) lane() lane { return c.lanes[c.current.Load()] }
+
+// Model names the model in use, which changes if a fallback takes over.
+func (c *Client) Model() string { return c.lane().Model }
+
+// Provider names the provider in use.
+func (c *Client) Provider() string { return c.lane().Provider }
+
+// ContextTokens is the model's whole window. It shrinks if the server reports a smaller one with [ErrContextOverflow].
+func (c *Client) ContextTokens() int { return int(c.lane().contextTokens.Load()) }
+
+// ReplyTokens is how much of the window a request must leave free.
+func (c *Client) ReplyTokens() int { return c.replyTokens(c.lane().endpoint) }
+
+func (c *Client) replyTokens(e *endpoint) int {
+	window := int(e.contextTokens.Load())
+	if c.channel.ReplyTokens > 0 {
+		return min(c.channel.ReplyTokens, window/2)
+	}
+	return min(defaultReplyTokens, window/4)
+}
+
+// Notices lists what a person should know though it stopped nothing, such as a fallback taking over.
+func (c *Client) Notices() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.notices)
+}
+
+func (c *Client) notice(line string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.notices, line) {
+		c.notices = append(c.notices, line)
+	}
+}
+
+// mask spares short keys: a local server's stand-in, such as "lm-studio", is also a word in skills.
+func (c *Client) mask(s string) string { return c.maskKeys(s, 16) }
+
+func (c *Client) maskKeys(s string, shortest int) string {
+	for _, key := range c.keys {
+		if len(key) >= shortest {
+			s = strings.ReplaceAll(s, key, secrets.Redacted)
+		}
+	}
+	return secrets.Mask(s)
+}
+
+// Probe tests the chosen model with one small call, with no retry and no fallback.
+// The reply has no ToolCalls if the model answers but does not call tools.
+func (c *Client) Probe(ctx context.Context) (Reply, error) {
+	req := Request{
+		Messages: []Message{User("This is a connection test. Call the tool named ready, and say nothing else.")},
+		Tools:    []Tool{{"ready", "Report that you are ready.", json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`)}},
+	}
+	reply, failed := c.persist(ctx, c.lanes[0], req, 0)
+	if failed != nil {
+		return reply, failed
+	}
+	return reply, nil
+}

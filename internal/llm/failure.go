@@ -1,0 +1,111 @@
+package llm
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"curator/internal/secrets"
+	"curator/internal/text"
+)
+
+// failure is the cause of a failed attempt, its fix, and what is worth trying next.
+type failure struct {
+	error
+	fix  string
+	next recourse
+	// mayPass is true if the same request may work after pause.
+	mayPass bool
+	pause   time.Duration
+}
+
+type recourse int
+
+const (
+	// giveUp is for a fault in the settings or the request, which a fallback would only hide.
+	giveUp recourse = iota
+	otherKey
+	otherProvider
+)
+
+func (f *failure) Unwrap() error { return f.error }
+func (f *failure) Hint() string  { return f.fix }
+
+func fail(next recourse, fix, format string, args ...any) *failure {
+	return &failure{error: fmt.Errorf(format, args...), fix: fix, next: next}
+}
+
+func (f *failure) retryAfter(pause time.Duration) *failure {
+	f.mayPass, f.pause = true, pause
+	return f
+}
+
+// address leaves out the parts of the URL that can hold a credential.
+func (e *endpoint) address() string { return showURL(e.url) }
+
+func showURL(u *url.URL) string {
+	return text.Line(secrets.Mask((&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()))
+}
+
+func (e *endpoint) modelName() string { return text.Cut(text.Line(secrets.Mask(e.Model)), 100) }
+
+// explainSilence is for an attempt that got no whole response.
+func (c *Client) explainSilence(l lane, err error) *failure {
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err // The outer error quotes the whole URL.
+	}
+	cause := c.quote(err.Error(), false)
+	dial, isNetwork := errors.AsType[*net.OpError](err)
+	lookup, isLookup := errors.AsType[*net.DNSError](err)
+	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case isLookup:
+		failed := fail(otherProvider, "check the network, and the host in "+l.URLAt, "cannot find the host of %s", l.address())
+		failed.mayPass, failed.pause = lookup.IsTemporary, noPauseGiven
+		return failed
+	case isNetwork && dial.Op == "proxyconnect":
+		return fail(otherProvider, "check HTTPS_PROXY, or list the host in NO_PROXY", "cannot reach the proxy for %s: %s", l.address(), cause)
+	case isNetwork && dial.Op == "dial" && strings.Contains(cause, "refused"): // Windows has its own error number.
+		return fail(otherProvider, "start the model's server, or correct the host and port in "+l.URLAt, "connection refused: nothing listens at %s", l.address())
+	case isNetwork && dial.Op == "dial":
+		return fail(otherProvider, "check the network, and the host in "+l.URLAt, "cannot connect to %s: %s", l.address(), cause)
+	case errors.Is(err, context.DeadlineExceeded):
+		return fail(otherProvider, "raise timeout under [curator.llm], or choose a faster model", "%s gave no reply within %v", l.address(), c.channel.Timeout)
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return fail(giveUp, "write http:// in "+l.URLAt, "%s does not speak https", l.address())
+	case isCertificate:
+		return fail(giveUp, "if you run that server, name its authority's certificate in SSL_CERT_FILE", "%s is not trusted: %s", l.address(), cause)
+	case errors.Is(err, errTooLarge), !isNetwork && strings.Contains(cause, "invalid header"):
+		return fail(giveUp, "check "+l.URLAt+", and any extra_headers", "cannot talk to %s: %s", l.address(), cause)
+	}
+	return fail(otherProvider, "check the server and the network, then run again", "the connection to %s dropped: %s", l.address(), cause).retryAfter(noPauseGiven)
+}
+
+func (c *Client) explainCutOff(l lane, usage Usage) *failure {
+	fix := fmt.Sprintf("raise max_reply_tokens (now %d) under [curator.llm], or choose a model that thinks less", c.replyTokens(l.endpoint))
+	if usage.Completion < c.replyTokens(l.endpoint)*9/10 {
+		fix = "the server stopped before curator's limit: give it a larger context, or set context_length under [curator.llm] to the size that it has"
+	}
+	return fail(giveUp, fix, "%s: %w after %s", l.modelName(), ErrCutOff, text.Count(usage.Completion, "token"))
+}
+
+// quote makes a server's words fit for a message. A refusal is the likeliest to repeat the key, whole or starred.
+func (c *Client) quote(said string, isRefusal bool) string {
+	shortest := 8
+	if isRefusal {
+		shortest = 1
+	}
+	words := strings.Fields(c.maskKeys(said, shortest))
+	for i, word := range words {
+		if strings.Contains(word, "***") {
+			words[i] = secrets.Redacted
+		}
+	}
+	return text.Cut(text.Line(strings.Join(words, " ")), 300)
+}

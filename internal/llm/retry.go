@@ -1,0 +1,122 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	firstBackoff = time.Second
+	// longestPause is the longest Retry-After that is waited out. Past it, the next key or provider is tried.
+	longestPause = 2 * time.Minute
+)
+
+// Chat asks the model for its next turn. It retries what may pass, then tries the other keys and the fallbacks.
+func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
+	var all error
+	var down *endpoint
+	start := int(c.current.Load())
+	for i := range c.lanes {
+		at := (start + i) % len(c.lanes)
+		l := c.lanes[at]
+		if l.endpoint == down {
+			continue
+		}
+		reply, failed := c.persist(ctx, l, req, c.channel.Retries)
+		switch {
+		case failed == nil:
+			c.settleOn(at, all)
+			return reply, nil
+		case ctx.Err() != nil:
+			return reply, context.Cause(ctx)
+		case errors.Is(failed, ErrContextOverflow), errors.Is(failed, ErrCutOff):
+			c.settleOn(at, all)
+			return reply, failed
+		case all == nil:
+			all = failed
+		default:
+			all = fmt.Errorf("%w; then %w", all, failed)
+		}
+		if failed.next == giveUp && i == 0 {
+			break
+		}
+		if failed.next != otherKey {
+			down = l.endpoint
+		}
+	}
+	return Reply{}, all
+}
+
+// settleOn makes later calls start at the lane that worked after others had failed.
+func (c *Client) settleOn(at int, failures error) {
+	if failures != nil && c.current.Swap(int64(at)) != int64(at) {
+		c.notice(fmt.Sprintf("%v; went on with %s", failures, c.lanes[at].describe()))
+	}
+}
+
+func (l lane) describe() string {
+	if len(l.Keys) > 1 {
+		return fmt.Sprintf("%s at %s, with the key from %v", l.modelName(), l.Provider, l.key)
+	}
+	return l.modelName() + " at " + l.Provider
+}
+
+// persist sends the request on one lane until it is answered, or more attempts are of no use.
+func (c *Client) persist(ctx context.Context, l lane, req Request, retries int) (Reply, *failure) {
+	for tries := 0; ; tries++ {
+		if err := c.sleep(ctx, time.Until(time.Unix(0, l.resumeAt.Load()))); err != nil {
+			return Reply{}, &failure{error: err}
+		}
+		field := l.replyTokensField()
+		reply, failed := c.attempt(ctx, l, req)
+		if failed != nil && field != l.replyTokensField() {
+			reply, failed = c.attempt(ctx, l, req)
+		}
+		if failed == nil || !failed.mayPass || tries == retries || failed.pause > longestPause {
+			return reply, failed
+		}
+		pause := failed.pause
+		if pause == noPauseGiven {
+			pause = min(firstBackoff<<tries, longestPause/4)
+			pause -= rand.N(pause / 4) // Parallel calls should not all come back at once.
+		}
+		if resume := time.Now().Add(pause).UnixNano(); resume > l.resumeAt.Load() {
+			l.resumeAt.Store(resume)
+		}
+	}
+}
+
+const noPauseGiven time.Duration = -1
+
+// retryAfter reads the pause that a response asks for.
+func retryAfter(header http.Header) time.Duration {
+	const aDay = 24 * 60 * 60
+	value := header.Get("Retry-After")
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return time.Duration(min(ms, aDay*1000) * float64(time.Millisecond))
+	}
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
+		return time.Duration(min(seconds, aDay) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return noPauseGiven
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
