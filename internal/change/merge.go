@@ -1,0 +1,167 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// MergedFile is the name of a source's SKILL.md in its umbrella, where no agent must load it as a skill.
+const MergedFile = "SKILL.merged.md"
+
+// UmbrellaPath returns the path for a new umbrella. A bare name goes in the category that most of its sources are in.
+func UmbrellaPath(name string, sources []string) (string, error) {
+	folder := path.Base(name)
+	isSlug := strings.Trim(folder, "abcdefghijklmnopqrstuvwxyz0123456789._-") == "" && strings.TrimLeft(folder, "._-") == folder
+	if !gitstore.ValidPath(name) || !isSlug || len(folder) > 64 {
+		return "", hint.Errorf("use up to 64 lower-case letters, digits and hyphens", "%q cannot name a skill", name)
+	}
+	if strings.Contains(name, "/") {
+		return name, nil
+	}
+	votes, best := map[string]int{}, "."
+	for _, source := range sources {
+		category := path.Dir(source)
+		for slices.Contains(sources, category) {
+			category = path.Dir(category)
+		}
+		if votes[category]++; votes[category] > votes[best] {
+			best = category
+		}
+	}
+	return path.Join(best, name), nil
+}
+
+func (b *Builder) merge(c *Change, in Intent) error {
+	var sources []string
+	for _, source := range in.Skills {
+		if source != in.Into && !slices.Contains(sources, source) {
+			sources = append(sources, source)
+		}
+	}
+	if err := b.checkMergeable(c.Tree, sources, in.Into); err != nil {
+		return err
+	}
+	before := c.Tree
+	c.Skills, c.Into = sources, in.Into
+	c.Subject = subject(Merge, sources) + " into " + path.Base(in.Into)
+	c.Copies = planCopies(before, sources, in.Into)
+
+	plan := relocation{tree: before, library: b.Library, renamed: map[string]string{}}
+	for _, copied := range c.Copies {
+		plan.add(copied, copyNames(before, copied), in.Into)
+	}
+	edits, err := b.redirectOthers(plan, in.Into, true)
+	if err != nil {
+		return err
+	}
+	for _, copied := range c.Copies {
+		for _, file := range OwnFiles(before, copied.From) {
+			edits = append(edits, plan.carry(file, copied.From))
+		}
+	}
+	if err := b.archive(c, sources); err != nil {
+		return err
+	}
+	c.Tree = c.Tree.With(edits...)
+	c.Tree = c.Tree.With(b.renameRelated(before, c.Tree, sources, in.Into)...)
+	umbrella, err := writeUmbrella(c.Tree, before, in, c.Copies)
+	if err != nil {
+		return err
+	}
+	if c.Tree = c.Tree.With(umbrella); Owner(c.Tree, in.Into) != in.Into {
+		return hint.Errorf("choose another name", "agents would not find a skill at %s", in.Into)
+	}
+	c.Details = listRewrites(before, c)
+	return nil
+}
+
+func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into string) error {
+	isNew := !HasSkill(tree, into)
+	switch {
+	case !gitstore.ValidPath(into) || layout.IsArchived(into):
+		return fmt.Errorf("%q cannot be an umbrella", into)
+	case len(sources) == 0:
+		return hint.Errorf("name the skills to merge into it", "nothing to merge into %s", into)
+	case isNew && exists(tree, into):
+		return hint.Errorf("choose another name", "%s exists and is not a skill", into)
+	}
+	if blocked := obstacle(tree, []gitstore.File{{Path: into + "/references/" + MergedFile}}); blocked != "" {
+		return hint.Errorf("choose another umbrella", "%s is a file or a link where the merge needs a folder", blocked)
+	}
+	members := sources
+	if !isNew {
+		members = append(slices.Clone(sources), into)
+	}
+	for _, skill := range members {
+		if err := requireLive(tree, skill); err != nil {
+			return err
+		}
+		if first, own := Gates(tree, members[0], b.Disabled), Gates(tree, skill, b.Disabled); own != first {
+			return hint.Errorf("merge only skills that are shown in the same places",
+				"%s (%s) and %s (%s) have different gates", members[0], first, skill, own)
+		}
+	}
+	if off := b.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {
+		return hint.Errorf("merge them into one of themselves", "%s is disabled, and a new umbrella would not be", sources[0])
+	}
+	return nil
+}
+
+// Gates describes when an agent is shown a skill. Only skills with equal gates may merge.
+func Gates(tree gitstore.Tree, skill string, disabled map[string][]string) string {
+	doc := Doc(tree, skill)
+	var gates []string
+	for _, gate := range []struct {
+		name   string
+		values []string
+	}{{"platforms", doc.Platforms}, {"environments", doc.Environments}, {"disabled on", disabled[Name(tree, skill)]}} {
+		values := strings.Fields(strings.ToLower(strings.Join(gate.values, " ")))
+		slices.Sort(values)
+		if spelled := strings.Join(slices.Compact(values), ", "); spelled != "" && spelled != "linux, macos, windows" {
+			gates = append(gates, gate.name+" "+spelled)
+		}
+	}
+	return cmp.Or(strings.Join(gates, "; "), "always shown")
+}
+
+func planCopies(tree gitstore.Tree, sources []string, into string) []Move {
+	var copies []Move
+	taken := map[string]bool{}
+	_, present := tree.Dir(into + "/references").Children()
+	for _, name := range present {
+		taken[strings.ToLower(name)] = true
+	}
+	for _, source := range sources {
+		name := path.Base(source)
+		for n := 2; taken[strings.ToLower(name)] || exists(tree, into+"/references/"+name); n++ {
+			name = fmt.Sprintf("%s-%d", path.Base(source), n)
+		}
+		taken[strings.ToLower(name)] = true
+		copies = append(copies, Move{source, into + "/references/" + name})
+	}
+	return copies
+}
+
+// copyNames maps each own file of a source to its path in the umbrella.
+func copyNames(tree gitstore.Tree, copied Move) map[string]string {
+	names := map[string]string{}
+	for _, file := range OwnFiles(tree, copied.From) {
+		name := file.Path
+		if path.Base(name) == skillmd.FileName {
+			name = path.Join(path.Dir(file.Path), MergedFile)
+			for n := 2; exists(tree, name); n++ {
+				name = path.Join(path.Dir(file.Path), fmt.Sprintf("SKILL.merged-%d.md", n))
+			}
+		}
+		names[file.Path] = layout.Rebase(name, copied.From, copied.To)
+	}
+	return names
+}

@@ -1,0 +1,144 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/text"
+)
+
+// ErrUndone reports that there is nothing left of a change to undo.
+var ErrUndone = errors.New("it is already undone")
+
+// Landed is a change in history.
+type Landed struct {
+	Header
+	Commit        gitstore.ID
+	Before, After gitstore.Tree
+}
+
+// Load reads a commit as a change from its first parent. It infers the moves of one that curator did not make.
+func Load(store *gitstore.Store, id gitstore.ID) Landed {
+	commit := store.Commit(id)
+	l := Landed{ParseHeader(commit), id, store.TreeOf(commit.Parent()), store.Tree(commit.Tree)}
+	if l.Actor == Unknown && l.Action != Snapshot && l.Action != Init {
+		l.Moves, l.Skills = InferMoves(l.Before, l.After), LivePaths(Touched(l.Before, l.After))
+	}
+	return l
+}
+
+// LivePaths names each skill once, and an archived one by where it lived.
+func LivePaths(skills []string) []string {
+	paths := make([]string, len(skills))
+	for i, skill := range skills {
+		paths[i] = layout.Unarchived(skill)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// MergesAway reports whether the change puts skills into an umbrella: a merge, or the undoing of its undo.
+func (h Header) MergesAway() bool {
+	return h.Into != "" && len(h.Copies) > 0 && len(h.Moves) > 0 && layout.IsArchived(h.Moves[0].To)
+}
+
+// Follow says where the folder of a skill that was archived or merged is now. It returns any other path unchanged.
+type Follow func(skill string) string
+
+// Revert undoes a change on a later tree. It goes by paths, so later edits come back with the skill that they were made in.
+func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed, follow Follow) (Change, error) {
+	c := Change{Header{
+		Action: Revert, Subject: "revert: " + target.Subject, Reason: "Undoes " + target.ID + ".",
+		Skills: target.Skills, Into: target.Into, Copies: target.Copies, Reverts: target.Commit,
+	}, tree}
+	var err error
+	if target.MergesAway() {
+		err = b.unmerge(ctx, &c, target, target.Skills, follow)
+	} else {
+		err = revertPaths(ctx, &c, target)
+	}
+	if err == nil && c.Tree.ID() == tree.ID() {
+		err = ErrUndone
+	}
+	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
+		err = hint.Errorf(fmt.Sprintf("merge them afresh: curator merge %s --into %s", text.ShellWords(c.Skills), text.ShellWord(c.Into)),
+			"the skills have changed since they were in %s", c.Into)
+	}
+	return c, err
+}
+
+func revertPaths(ctx context.Context, c *Change, target Landed) error {
+	after := target.After
+	for _, move := range slices.Backward(target.Moves) {
+		after = moveSkill(after, move.Reversed())
+		if err := moveBack(c, target, move); err != nil {
+			return err
+		}
+	}
+	var edits []gitstore.File
+	for _, delta := range after.Diff(target.Before) {
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old, c.Tree.File(delta.Old.Path), delta.New)
+		if err != nil {
+			return err
+		}
+		if !clean || isOrphan(c.Tree, after, merged) {
+			return conflict(c.Tree, after, delta.Old.Path)
+		}
+		edits = append(edits, merged)
+	}
+	deleted := slices.DeleteFunc(slices.Clone(edits), gitstore.File.Exists)
+	written := slices.DeleteFunc(edits, func(file gitstore.File) bool { return !file.Exists() })
+	c.Tree = c.Tree.With(deleted...)
+	if blocked := obstacle(c.Tree.With(removals(written)...), written); blocked != "" {
+		return conflict(c.Tree, after, blocked)
+	}
+	c.Tree = c.Tree.With(written...)
+	return nil
+}
+
+// isOrphan reports whether a file would come back to a skill that has gone since.
+func isOrphan(now, then gitstore.Tree, file gitstore.File) bool {
+	owner := Owner(then, file.Path)
+	return file.Exists() && owner != "" && !HasSkill(now, owner)
+}
+
+// moveBack reverses one move. If the archive was emptied since, the files come from history.
+func moveBack(c *Change, target Landed, move Move) error {
+	source := c.Tree
+	switch isThere, isBack := HasSkill(c.Tree, move.To), HasSkill(c.Tree, move.From); {
+	case isBack && !isThere:
+		return nil
+	case isBack:
+		return hint.Errorf("archive or rename that one first", "%s cannot come back: another skill is there now", move.From)
+	case !isThere && !layout.IsArchived(move.To):
+		return conflict(c.Tree, target.After, move.To)
+	case !isThere:
+		source = target.After
+	}
+	files := OwnFiles(source, move.To)
+	back := rebased(files, move.Reversed())
+	c.Tree = c.Tree.With(removals(files)...)
+	if blocked := obstacle(c.Tree, back); blocked != "" {
+		return hint.Errorf("move it away first", "%s cannot come back: %s is in the way", move.From, blocked)
+	}
+	c.Tree, c.Moves = c.Tree.With(back...), append(c.Moves, move.Reversed())
+	return nil
+}
+
+func conflict(now, then gitstore.Tree, file string) error {
+	skill := Owner(then, file)
+	if skill != "" && !HasSkill(now, skill) {
+		return hint.Errorf("bring it back first: curator restore "+text.ShellWord(layout.Unarchived(skill)), "%s is no longer there", skill)
+	}
+	next := "revert the later change first, or edit the file by hand"
+	if skill != "" {
+		skill = text.ShellWord(layout.Unarchived(skill))
+		next = fmt.Sprintf("revert the later change first (see: curator log %s), or take an older version whole: curator restore %s --at COMMIT", skill, skill)
+	}
+	return hint.Errorf(next, "a later change to %s conflicts with the undo", file)
+}

@@ -1,0 +1,170 @@
+package change
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// Unmerge brings one source of a merge back, and takes it out of its umbrella.
+func (b *Builder) Unmerge(ctx context.Context, tree gitstore.Tree, merge Landed, source string, follow Follow) (Change, error) {
+	c := Change{Header{
+		Action: Restore, Subject: subject(Restore, []string{source}), Reason: "Taken out of " + merge.Into + ".",
+		Skills: []string{source}, Into: merge.Into,
+	}, tree}
+	return c, b.unmerge(ctx, &c, merge, []string{source}, follow)
+}
+
+func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources []string, follow Follow) error {
+	// The umbrella may itself have been archived or merged since.
+	home, original := follow(merge.Into), c.Tree
+	var links []string
+	isLast := true
+	c.Copies = nil
+	for _, copied := range merge.Copies {
+		now := layout.Rebase(copied.To, merge.Into, home)
+		moved := slices.IndexFunc(merge.Moves, func(move Move) bool { return move.From == copied.From })
+		if moved < 0 || !slices.Contains(sources, copied.From) {
+			isLast = isLast && !exists(c.Tree, now)
+			continue
+		}
+		if HasSkill(c.Tree, copied.From) && !exists(c.Tree, now) {
+			continue
+		}
+		if err := moveBack(c, merge, merge.Moves[moved]); err != nil {
+			return err
+		}
+		if err := b.takeOut(ctx, c, merge, copied, now); err != nil {
+			return err
+		}
+		c.Copies = append(c.Copies, copied)
+		links = append(links, indexLink(merge.Into, copyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName]))
+	}
+	if len(links) == 0 {
+		return nil
+	}
+	if isLast {
+		if err := b.revertBystanders(ctx, c, original, merge); err != nil {
+			return err
+		}
+	}
+	trimUmbrella(c, original, merge, home, links, isLast)
+	return nil
+}
+
+// takeOut deletes a source's copy, which is now in dir, after merging any edits to it into the restored skill.
+func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied Move, dir string) error {
+	originals, asMerged := map[string]string{}, map[string]gitstore.File{}
+	for original, name := range copyNames(merge.Before, copied) {
+		now := layout.Rebase(name, copied.To, dir)
+		originals[now], asMerged[now] = original, merge.After.File(name)
+	}
+	back := relocation{tree: c.Tree, library: b.Library, renamed: map[string]string{}}
+	back.add(Move{dir, copied.From}, originals, copied.From)
+	edits, err := b.redirectOthers(back, "", false)
+	if err != nil {
+		return err
+	}
+	copies := slices.Collect(c.Tree.Files(dir, nil))
+	for _, file := range copies {
+		if file.Same(asMerged[file.Path]) {
+			continue
+		}
+		edited := back.carry(file, Owner(c.Tree, file.Path))
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, merge.Before.File(edited.Path), c.Tree.File(edited.Path), edited)
+		if err != nil {
+			return err
+		}
+		if !clean {
+			return hint.Errorf("make the two agree, then try again", "%s and its archived original were both edited, and the edits conflict", file.Path)
+		}
+		edits = append(edits, merged)
+	}
+	c.Tree = c.Tree.With(append(edits, removals(copies)...)...)
+	return nil
+}
+
+// revertBystanders undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
+// so a file that has changed too much since is simply left.
+func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gitstore.Tree, merge Landed) error {
+	var edits []gitstore.File
+	for _, delta := range merge.After.Diff(merge.Before) {
+		file := delta.Old.Path
+		owner := Owner(merge.After, file)
+		inCopy := slices.ContainsFunc(merge.Copies, func(copied Move) bool { return layout.Within(file, copied.To) })
+		if inCopy || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName ||
+			owner != merge.Into && b.mayEdit(owner) != nil {
+			continue
+		}
+		now := c.Tree.File(file)
+		if now.Exists() && original.File(file).Same(delta.Old) {
+			now = delta.Old
+		}
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old, now, delta.New)
+		if err != nil {
+			return err
+		}
+		if clean {
+			edits = append(edits, merged)
+		}
+	}
+	c.Tree = c.Tree.With(edits...)
+	return nil
+}
+
+// trimUmbrella removes the sources' index lines and, after the merge's last source, the rest of what the merge wrote.
+func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string, links []string, isLast bool) {
+	own := merge.Into + "/" + skillmd.FileName
+	file := c.Tree.File(path.Join(home, skillmd.FileName))
+	if !file.Exists() {
+		file = c.Tree.File(path.Join(home, MergedFile))
+	}
+	if !file.IsRegular() {
+		return
+	}
+	was := merge.Before.File(own).At(file.Path)
+	hasOtherFiles := len(OwnFiles(c.Tree, home)) > 1
+	if isLast && original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !hasOtherFiles) {
+		c.Tree = c.Tree.With(was)
+		return
+	}
+	data := []byte(dropFromIndex(string(c.Tree.Read(file.Path)), links))
+	if isLast {
+		data = dropMergeText(data, Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
+	}
+	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !hasOtherFiles {
+		file = gitstore.File{Path: file.Path}
+	}
+	c.Tree = c.Tree.With(file)
+}
+
+// dropMergeText takes back each thing that a merge wrote, if nobody has changed it since.
+func dropMergeText(data []byte, before, after skillmd.Doc) []byte {
+	if overview := addedOverview(before, after); strings.TrimSpace(overview) != "" {
+		overview = strings.ReplaceAll(overview, "\n", skillmd.Newline(data))
+		if at := strings.LastIndex(string(data), overview); at >= 0 {
+			data = slices.Concat(data[:at], data[at+len(overview):])
+		}
+	}
+	now := skillmd.Parse(data)
+	if before.Description != "" && before.Description != after.Description && now.Description == after.Description {
+		data = skillmd.SetText(data, "description", before.Description)
+	}
+	// Tags and licences may be those of other sources too.
+	if strings.Contains(now.Body, indexHeading) {
+		return data
+	}
+	if before.License != after.License && now.License == after.License {
+		data = skillmd.SetText(data, "license", before.License)
+	}
+	if !slices.Equal(before.Tags, after.Tags) && slices.Equal(now.Tags, after.Tags) {
+		data = skillmd.SetList(data, "tags", before.Tags)
+	}
+	return data
+}
