@@ -14,18 +14,17 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/layout"
 	"curator/internal/shell"
 	"curator/internal/skillmd"
 )
 
 // Skill names a protected skill.
 type Skill struct {
-	// Path is the skill's folder, with slashes, relative to the library.
+	// Path is the skill's folder, with slashes: relative to the library, or absolute if it lives outside.
 	Path string
 	// Name is the name in its frontmatter, if known.
 	Name string
-	// Dir is the folder of a skill that lives outside the library.
-	Dir string
 }
 
 // Rules say what an agent must leave alone.
@@ -139,10 +138,11 @@ type judge struct {
 }
 
 func (j judge) folders(skill Skill) []string {
-	if skill.Dir != "" {
-		return j.real.spellings(skill.Dir, false)
+	dir := filepath.FromSlash(skill.Path)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(j.library, dir)
 	}
-	return j.real.spellings(filepath.Join(j.library, filepath.FromSlash(skill.Path)), false)
+	return j.real.spellings(dir, false)
 }
 
 func (j judge) effect(e shell.Effect) *Refusal {
@@ -191,7 +191,7 @@ func sweeps(e shell.Effect, target string, walk bool) bool {
 	}
 	reached := false
 	_ = filepath.WalkDir(target, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && IsCache(entry.Name()) {
+		if err == nil && entry.IsDir() && layout.IsCache(entry.Name()) {
 			return fs.SkipDir
 		}
 		if rel, _ := under(e.Path, file); err == nil && !entry.IsDir() && e.Reaches(rel) {

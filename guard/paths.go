@@ -8,19 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/layout"
 	"curator/internal/skillmd"
 )
 
 const separator = string(filepath.Separator)
-
-// IsCache reports whether a file or folder of this name is made by using a skill, and so is no part of its lock.
-func IsCache(name string) bool {
-	switch name {
-	case "__pycache__", "node_modules", ".venv", "venv", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".DS_Store":
-		return true
-	}
-	return false
-}
 
 // A resolver follows symlinks in paths that need not exist. It remembers each entry that it looked at.
 type resolver map[string]string
@@ -78,34 +70,21 @@ func under(dir, path string) (rel string, ok bool) {
 // inNestedSkill reports whether rel, in the skill at dir, belongs to a cache or to another skill nested there.
 func inNestedSkill(dir, rel string) bool {
 	parts := strings.Split(rel, separator)
-	if slices.ContainsFunc(parts, IsCache) {
+	if slices.ContainsFunc(parts, layout.IsCache) {
 		return true
 	}
 	for i := range parts {
-		if sub := filepath.Join(parts[:i+1]...); sub != "" && IsSkill(dir, sub) {
+		if sub := filepath.Join(parts[:i+1]...); sub != "" && exists(filepath.Join(dir, sub, skillmd.FileName)) && discovered(dir, sub) {
 			return true
 		}
 	}
 	return false
 }
 
-// IsSkill reports whether agents load the folder rel, below root, as a skill of its own.
-func IsSkill(root, rel string) bool {
-	return exists(filepath.Join(root, rel, skillmd.FileName)) && discovered(root, rel)
-}
-
 // discovered reports whether Hermes would look for a skill in the folder rel.
 func discovered(root, rel string) bool {
 	for part := range strings.SplitSeq(filepath.FromSlash(rel), separator) {
-		switch part {
-		case ".git", ".github", ".hub", ".archive", "site-packages":
-			return false
-		case "references", "templates", "scripts", "assets":
-			if exists(filepath.Join(root, skillmd.FileName)) {
-				return false
-			}
-		}
-		if IsCache(part) {
+		if layout.Hidden(part, exists(filepath.Join(root, skillmd.FileName))) {
 			return false
 		}
 		root = filepath.Join(root, part)

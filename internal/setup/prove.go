@@ -1,0 +1,80 @@
+package setup
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+
+	"curator/internal/layout"
+	"curator/internal/splice"
+)
+
+// ProbeSession is the session of the calls that Prove makes. The hook answers them and records nothing.
+const ProbeSession = "curator-probe"
+
+// Prove runs the hook as the agent's configuration spells it, on a write that it must refuse.
+// It reports configured = false if the agent has no hook for this library.
+func (t Target) Prove(ctx context.Context) (configured bool, err error) {
+	config, err := read(t.Files()[0])
+	if err != nil {
+		return true, err
+	}
+	commands, problem := t.settingsHook(config)
+	if t.Agent == Hermes {
+		commands, problem = t.hermesHook(config)
+	}
+	switch {
+	case len(commands) == 0:
+		return false, nil
+	case problem != "":
+		return true, errors.New(problem)
+	case len(commands) < len(t.Agent.events()):
+		return true, fmt.Errorf("%s does not call the hook both before and after a tool", t.Files()[0])
+	}
+	return true, t.probe(ctx, words(commands[0]))
+}
+
+func (t Target) settingsHook(config []byte) (commands []string, problem string) {
+	doc := splice.NewJSON(config)
+	for _, event := range t.Agent.events() {
+		var groups []group
+		doc.Get("hooks."+event, &groups)
+		for _, g := range groups {
+			if i := slices.IndexFunc(g.Hooks, func(h handler) bool { return t.owns(h.Command) }); i >= 0 {
+				commands = append(commands, g.Hooks[i].Command)
+				break
+			}
+		}
+	}
+	var off bool
+	if doc.Get("disableAllHooks", &off); off {
+		problem = t.Files()[0] + " sets disableAllHooks"
+	}
+	return commands, problem
+}
+
+func (t Target) probe(ctx context.Context, argv []string) error {
+	payload, _ := json.Marshal(map[string]any{
+		"hook_event_name": t.Agent.events()[0],
+		"session_id":      ProbeSession,
+		"tool_name":       "write_file",
+		"tool_input":      map[string]string{"path": t.Abs(layout.Locked.File("probe"))},
+	})
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Stdin = bytes.NewReader(payload)
+	out, err := cmd.Output()
+	if cmd.ProcessState == nil {
+		return fmt.Errorf("the hook cannot start: %w", err)
+	}
+	var reply struct{ Decision string }
+	if json.Unmarshal(out, &reply) != nil || reply.Decision != "block" || cmd.ProcessState.ExitCode() != 2 {
+		return errors.New("the hook let a write to this library's locks through")
+	}
+	return nil
+}
