@@ -70,6 +70,8 @@ linters:
 formatters:
   enable: [gofumpt, goimports]
   settings:
+    gofumpt:
+      module-path: curator
     goimports:
       local-prefixes: [curator]
 
