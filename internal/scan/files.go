@@ -15,9 +15,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"curator/internal/text"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // maxFile is how much of one file, or of one archive's contents, is read. More is a finding.

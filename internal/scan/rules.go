@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"gopkg.in/yaml.v3"
-
 	"curator/internal/secrets"
 	"curator/internal/text"
+
+	"gopkg.in/yaml.v3"
 )
 
 //go:embed rules/*.yaml

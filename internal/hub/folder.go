@@ -1,0 +1,131 @@
+package hub
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+	"curator/internal/skillmd"
+)
+
+// maxEntries stops the walk of a folder that was named by mistake, such as a home folder.
+const maxEntries = 200_000
+
+func openFolder(named string, trust Trust) (*tree, error) {
+	top, err := filepath.EvalSymlinks(named)
+	if info, statErr := os.Stat(top); err != nil || statErr != nil || !info.IsDir() {
+		return nil, hint.Errorf("name a folder that holds a "+skillmd.FileName, "there is no such folder")
+	}
+	t := &tree{name: filepath.Base(named), trust: trust, close: func() {}}
+	t.read = func(_ context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error {
+		for _, f := range entries {
+			data, err := readEntry(filepath.Join(top, f.Path), f.Mode)
+			if err == nil {
+				err = use(f, data)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return t, fs.WalkDir(os.DirFS(top), ".", t.visit)
+}
+
+func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
+	if err != nil || name == "." {
+		return err
+	}
+	info, err := entry.Info()
+	mode := gitstore.Regular
+	switch {
+	case err != nil:
+		return err
+	case len(t.entries) > maxEntries:
+		return tooManyFiles()
+	case entry.IsDir() && isClutter(entry.Name()):
+		// Like a submodule, it is listed as left out and never read.
+		t.entries = append(t.entries, gitstore.File{Path: name, Mode: gitstore.Gitlink})
+		return fs.SkipDir
+	case entry.IsDir() && entry.Name() == ".git":
+		return fs.SkipDir
+	case entry.IsDir() || entry.Name() == ".git":
+		return nil
+	case entry.Type() == fs.ModeSymlink:
+		mode = gitstore.Symlink
+	case !entry.Type().IsRegular():
+		mode = gitstore.Gitlink
+	case info.Mode()&0o100 != 0:
+		mode = gitstore.Executable
+	}
+	t.entries = append(t.entries, gitstore.File{Path: name, Mode: mode})
+	return nil
+}
+
+func readEntry(name string, mode gitstore.Mode) ([]byte, error) {
+	if mode == gitstore.Symlink {
+		target, err := os.Readlink(name)
+		return []byte(filepath.ToSlash(target)), err
+	}
+	return readLimited(os.Open(name))
+}
+
+// shipped finds a folder of the installed Hermes, or returns "".
+func (c *Client) shipped(variable, name string) string {
+	root := c.home
+	if hermes.Profile(root) != "" {
+		root = filepath.Dir(filepath.Dir(root))
+	}
+	places := []string{c.getenv(variable), filepath.Join(root, "hermes-agent", name)}
+	for _, dir := range filepath.SplitList(c.getenv("PATH")) {
+		program, err := exec.LookPath(filepath.Join(dir, "hermes"))
+		if err != nil || !filepath.IsAbs(program) {
+			continue
+		}
+		program, _ = filepath.EvalSymlinks(program)
+		// A wheel unpacks the folder into its virtual environment; a checkout holds the environment.
+		venv := filepath.Dir(filepath.Dir(program))
+		if exists(filepath.Join(venv, "pyvenv.cfg")) {
+			places = append(places, filepath.Join(venv, name))
+		}
+		if checkout := filepath.Dir(venv); exists(filepath.Join(checkout, "hermes_cli")) {
+			places = append(places, filepath.Join(checkout, name))
+		}
+	}
+	for _, dir := range places {
+		if exists(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+const officialDir = "optional-skills"
+
+// openOfficial reads the installed Hermes, or else its repository: the package on PyPI has no optional skills.
+func (c *Client) openOfficial(ctx context.Context, ref string) (t *tree, root string, err error) {
+	if dir := c.shipped("HERMES_OPTIONAL_SKILLS", officialDir); dir != "" && ref == "" {
+		t, err = openFolder(dir, Builtin)
+		return t, "", err
+	}
+	t, err = c.openGitHub(ctx, hermesRepository, ref)
+	return t, officialDir, err
+}
+
+func (c *Client) openBundled() (*tree, error) {
+	dir := c.shipped("HERMES_BUNDLED_SKILLS", "skills")
+	if dir == "" {
+		return nil, hint.Errorf("set HERMES_BUNDLED_SKILLS to the skills folder of your Hermes install", "cannot find the skills that ship with Hermes")
+	}
+	return openFolder(dir, Builtin)
+}

@@ -1,0 +1,134 @@
+package hub
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+
+	"curator/internal/hint"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+
+	"gopkg.in/yaml.v3"
+)
+
+func (c *Client) fetchClawHub(ctx context.Context, b *Bundle) error {
+	v, api, slug := c.visit(), c.base(clawHubService)+"/api/v1", path.Base(b.Source.ID)
+	b.Name, b.Revision, b.Pinned = slug, b.Source.Ref, b.Source.Ref != ""
+	if !b.Pinned {
+		var skill struct{ LatestVersion struct{ Version string } }
+		if err := v.getJSON(ctx, api+"/skills/"+url.PathEscape(slug), &skill); err != nil {
+			return err
+		}
+		if b.Revision = skill.LatestVersion.Version; b.Revision == "" {
+			return hint.Errorf("name one with --ref VERSION", "ClawHub lists no latest version")
+		}
+	}
+	data, _, err := v.get(ctx, api+"/download?"+url.Values{"slug": {slug}, "version": {b.Revision}}.Encode(), maxSkillSize)
+	if err == nil {
+		return b.addZip(data)
+	}
+	if !errors.Is(err, errNotFound) {
+		return err
+	}
+	var version struct {
+		Files []struct {
+			Path, RawURL string
+			Content      *string
+		}
+	}
+	err = v.getJSON(ctx, api+"/skills/"+url.PathEscape(slug)+"/versions/"+url.PathEscape(b.Revision), &version)
+	for _, f := range version.Files {
+		switch {
+		case err != nil:
+		case f.Content != nil:
+			err = b.add(File{Path: f.Path, Data: []byte(*f.Content)})
+		default:
+			err = v.getFile(ctx, b, f.Path, f.RawURL)
+		}
+	}
+	return err
+}
+
+// addZip believes none of the sizes that the archive states.
+func (b *Bundle) addZip(data []byte) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return hint.Errorf(refusedHint, "the download is not a usable ZIP file: %w", err)
+	}
+	if len(archive.File) > 2*maxFiles {
+		return tooManyFiles()
+	}
+	for _, member := range archive.File {
+		if member.Mode().IsDir() {
+			continue
+		}
+		content, err := readLimited(member.Open())
+		name := strings.TrimPrefix(member.Name, "./")
+		switch {
+		case err != nil:
+			return hint.Errorf(refusedHint, "cannot unpack %q: %w", name, err)
+		case member.Mode()&fs.ModeSymlink != 0:
+			b.addLink(name, text.Cut(string(content), 512))
+		default:
+			if err := b.add(File{name, content, member.Mode()&0o100 != 0}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readLimited reads one byte more than a file may have, so that [Bundle.add] sees the excess.
+func readLimited(r io.ReadCloser, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(io.LimitReader(r, maxFileSize+1))
+}
+
+type lobeAgent struct {
+	Identifier string
+	Meta       struct{ Title, Description string }
+	Config     struct{ SystemRole string }
+}
+
+// fetchLobeHub makes a skill of an agent's system prompt.
+func (c *Client) fetchLobeHub(ctx context.Context, b *Bundle) error {
+	b.Name = strings.TrimPrefix(b.Source.ID, "lobehub/")
+	var agent lobeAgent
+	if err := c.visit().getJSON(ctx, c.base(lobeHubService)+"/"+url.PathEscape(b.Name)+".json", &agent); err != nil {
+		return err
+	}
+	if agent.Config.SystemRole == "" {
+		return hint.Errorf(refusedHint, "the agent has no instructions")
+	}
+	title := text.Line(cmp.Or(agent.Meta.Title, b.Name))
+	frontmatter, err := yaml.Marshal(struct{ Name, Description string }{b.Name, text.Cut(text.Line(cmp.Or(agent.Meta.Description, title)), skillmd.MaxDescription)})
+	if err != nil {
+		return err
+	}
+	return b.add(File{Path: skillmd.FileName, Data: fmt.Appendf(nil, "---\n%s---\n\n# %s\n\n%s\n", frontmatter, title, agent.Config.SystemRole)})
+}
+
+func (c *Client) fetchBrowseSh(ctx context.Context, b *Bundle) error {
+	v, slug := c.visit(), strings.TrimPrefix(b.Source.ID, "browse-sh/")
+	var skill struct{ Name, SkillMdURL string }
+	if err := v.getJSON(ctx, c.base(browseShService)+"/api/skills/"+escapePath(slug), &skill); err != nil {
+		return err
+	}
+	if skill.SkillMdURL == "" {
+		return hint.Errorf(refusedHint, "browse.sh gives no address for its %s", skillmd.FileName)
+	}
+	b.Name = cmp.Or(skill.Name, path.Base(slug))
+	return v.getFile(ctx, b, skillmd.FileName, skill.SkillMdURL)
+}

@@ -1,0 +1,200 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"curator/internal/durable"
+	"curator/internal/hint"
+	"curator/internal/text"
+)
+
+const (
+	searchTimeout = 45 * time.Second
+	cacheLife     = time.Hour
+)
+
+// Query is a search.
+type Query struct {
+	// Words must all occur in a skill's name, identifier or description. A URL lists that site's index.
+	Words string
+	// Only limits the search to one of [SearchSources], unless it is "".
+	Only string
+	// Taps are searched beside the default ones.
+	Taps []Tap
+}
+
+// SearchSources are the values of [Query.Only]. "github" is the taps.
+func SearchSources() []string {
+	return []string{string(Official), string(GitHub), "index", string(SkillsSh), string(ClawHub), string(LobeHub), string(BrowseSh)}
+}
+
+// catalogue is one place to search.
+type catalogue struct {
+	source, label string
+	// key names the listing in the cache. One with no key is always read afresh.
+	key  string
+	read func(context.Context) ([]Listing, error)
+	// ranked says that the service has done the matching, perhaps by meaning.
+	ranked bool
+}
+
+// Search asks all sources at once, and returns the best matches first, with an error for each source that failed.
+func (c *Client) Search(ctx context.Context, q Query) (hits []Listing, failures []error) {
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
+	defer cancel()
+	if strings.HasPrefix(q.Words, "http://") || strings.HasPrefix(q.Words, "https://") {
+		hits, err := c.List(ctx, Source{Kind: WellKnown, ID: q.Words})
+		if err != nil {
+			return nil, []error{err}
+		}
+		return hits, nil
+	}
+	catalogues := slices.DeleteFunc(c.catalogues(q), func(cat catalogue) bool { return q.Only != "" && cat.source != q.Only })
+	found, errs := make([][]Listing, len(catalogues)), make([]error, len(catalogues))
+	var group sync.WaitGroup
+	for i, cat := range catalogues {
+		group.Go(func() { found[i], errs[i] = c.cached(ctx, cat) })
+	}
+	group.Wait()
+	words, seen := strings.Fields(strings.ToLower(q.Words)), map[string]bool{}
+	for i, cat := range catalogues {
+		if errs[i] != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", cat.label, errs[i]))
+		}
+		for _, l := range found[i] {
+			if same := strings.TrimPrefix(l.Identifier, "skills-sh/"); !seen[same] && (cat.ranked || l.score(words) > 0) {
+				seen[same], hits = true, append(hits, l)
+			}
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Listing) int { return b.score(words) - a.score(words) })
+	return hits, failures
+}
+
+func (l Listing) score(words []string) int {
+	holds := func(s string) bool {
+		s = strings.ToLower(s)
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(s, word) })
+	}
+	switch {
+	case strings.EqualFold(l.Name, strings.Join(words, "-")):
+		return 3
+	case holds(l.Name):
+		return 2
+	case holds(l.Name + " " + l.Identifier + " " + l.Description):
+		return 1
+	}
+	return 0
+}
+
+func (c *Client) catalogues(q Query) []catalogue {
+	listing := func(source Source) func(context.Context) ([]Listing, error) {
+		return func(ctx context.Context) ([]Listing, error) { return c.listTree(ctx, source) }
+	}
+	official := catalogue{source: string(Official), label: "official skills", read: listing(Source{Kind: Official, ID: "official"})}
+	if c.shipped("HERMES_OPTIONAL_SKILLS", officialDir) == "" {
+		official.key = c.base(githubService) + "/official"
+	}
+	all := []catalogue{official}
+	for _, tap := range slices.Concat(q.Taps, DefaultTaps()) {
+		all = append(all, catalogue{source: string(GitHub), label: "tap " + tap.String(), key: c.base(githubService) + "/" + tap.String(), read: listing(tap.source())})
+	}
+	words := url.QueryEscape(q.Words)
+	return append(all,
+		c.market("index", c.base(indexService), false, indexListing),
+		c.market(string(SkillsSh), c.base(skillsShService)+"/api/search?limit=50&q="+words, true, func(e marketEntry) (string, string) {
+			return "skills-sh/" + cmp.Or(e.ID, path.Join(e.Source, e.SkillID)), e.Name
+		}),
+		c.market(string(ClawHub), c.base(clawHubService)+"/api/v1/skills?limit=50&search="+words, false, func(e marketEntry) (string, string) {
+			return "clawhub/" + e.Slug, e.Slug
+		}),
+		c.market(string(LobeHub), c.base(lobeHubService)+"/index.json", false, func(e marketEntry) (string, string) {
+			return "lobehub/" + e.Identifier, e.Identifier
+		}),
+		c.market(string(BrowseSh), c.base(browseShService)+"/api/skills", false, func(e marketEntry) (string, string) {
+			return "browse-sh/" + e.Slug, e.Name
+		}),
+	)
+}
+
+// marketEntry has the fields of every service's listing.
+type marketEntry struct {
+	ID, Source, SkillID, Slug, Identifier string
+	Name, Description, Summary            string
+	Meta                                  struct{ Description string }
+}
+
+func indexListing(e marketEntry) (identifier, name string) {
+	if e.Source == string(ClawHub) && !strings.Contains(e.Identifier, "/") {
+		return "clawhub/" + e.Identifier, e.Name
+	}
+	return e.Identifier, e.Name
+}
+
+func (c *Client) market(source, address string, ranked bool, identify func(marketEntry) (identifier, name string)) catalogue {
+	return catalogue{source, source, address, func(ctx context.Context) (listings []Listing, err error) {
+		var page struct{ Skills, Items, Agents []json.RawMessage }
+		err = c.visit().getJSON(ctx, address, &page)
+		for _, raw := range slices.Concat(page.Skills, page.Items, page.Agents) {
+			var e marketEntry
+			// A field of an odd type is left empty; the rest of the entry is still read.
+			_ = json.Unmarshal(raw, &e)
+			identifier, name := identify(e)
+			// A listing may not point at a folder of this machine, or at an address of its own choosing.
+			if source, err := parseIdentifier(identifier); err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
+				listings = append(listings, Listing{cmp.Or(name, path.Base(source.ID)), cmp.Or(e.Description, e.Summary, e.Meta.Description), source.Kind, identifier})
+			}
+		}
+		return listings, err
+	}, ranked}
+}
+
+func (c *Client) cached(ctx context.Context, cat catalogue) (listings []Listing, err error) {
+	if cat.key == "" || c.cacheDir == "" {
+		return cat.read(ctx)
+	}
+	file := filepath.Join(c.cacheDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(cat.key))))
+	if info, err := os.Stat(file); err == nil && time.Since(info.ModTime()).Abs() < cacheLife {
+		if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &listings) == nil {
+			return listings, nil
+		}
+	}
+	if listings, err = cat.read(ctx); err == nil {
+		data, _ := json.Marshal(listings)
+		// Without a cache the next search is only slower.
+		_ = durable.Replace(file, data, 0o600)
+	}
+	return listings, err
+}
+
+func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, error) {
+	hits, failures := c.Search(ctx, Query{Words: name, Taps: taps})
+	hits = slices.DeleteFunc(hits, func(l Listing) bool { return !strings.EqualFold(l.Name, name) })
+	switch {
+	case len(hits) == 0 && len(failures) > 0:
+		return Source{}, hint.Errorf(sourceForms, "found no skill named %q, and %s did not answer; the first: %w", name, text.Count(len(failures), "source"), failures[0])
+	case len(hits) == 0:
+		return Source{}, hint.Errorf(sourceForms, "no source has a skill named %q", name)
+	case len(hits) > 1:
+		return Source{}, fmt.Errorf("%s: %w", name, severalSkills(hits))
+	case len(failures) > 0 && hits[0].Kind != Official:
+		// The skill that was meant may be at the source that is down.
+		return Source{}, hint.Errorf("if that is the one, run: curator install "+text.ShellWord(text.Line(hits[0].Identifier)),
+			"found %s, but %s did not answer", text.Line(hits[0].Identifier), text.Count(len(failures), "source"))
+	case hits[0].Kind == Git:
+		return parseGit(hits[0].Identifier), nil
+	}
+	return parseIdentifier(hits[0].Identifier)
+}

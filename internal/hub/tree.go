@@ -1,0 +1,209 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+)
+
+// tree is a source with folders: a folder on disk, or a commit of a git repository.
+type tree struct {
+	entries []gitstore.File
+	// read calls use with the bytes of each entry, in order. It stops a byte past the limit for a file.
+	read  func(ctx context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error
+	close func()
+
+	// name is what to call a skill at the top.
+	name     string
+	revision string
+	pinned   bool
+	trust    Trust
+}
+
+// place is where a source points within a tree.
+type place struct {
+	*tree
+	// root is the folder that identifiers are relative to, and dir is the one that was asked for, under it.
+	root, dir string
+	// identify gives the identifier of a folder under root.
+	identify func(dir string) string
+}
+
+func (c *Client) open(ctx context.Context, source Source) (p place, err error) {
+	under := func(top string) func(string) string { return func(dir string) string { return path.Join(top, dir) } }
+	switch source.Kind {
+	case Local:
+		top := strings.TrimSuffix(source.ID, string(filepath.Separator)+skillmd.FileName)
+		p.identify = func(dir string) string { return filepath.Join(top, dir) }
+		p.tree, err = openFolder(top, Community)
+	case Git:
+		address, dir, _ := strings.Cut(source.ID, "#")
+		p.dir, p.identify = dir, func(dir string) string { return strings.TrimSuffix(address+"#"+dir, "#") }
+		p.tree, err = c.openRepository(ctx, address, source.Ref)
+	case GitHub, SkillsSh:
+		id, prefix := source.ID, ""
+		if source.Kind == SkillsSh {
+			id, prefix = strings.TrimPrefix(strings.TrimPrefix(id, "skills-sh/"), "skills.sh/"), "skills-sh"
+		}
+		owner, rest, _ := strings.Cut(id, "/")
+		name, dir, _ := strings.Cut(rest, "/")
+		p.dir, p.identify = dir, under(path.Join(prefix, owner, name))
+		p.tree, err = c.openGitHub(ctx, owner+"/"+name, source.Ref)
+	case Official:
+		p.dir, p.identify = strings.TrimPrefix(strings.TrimPrefix(source.ID, "official"), "/"), under("official")
+		p.tree, p.root, err = c.openOfficial(ctx, source.Ref)
+	case Bundled:
+		p.dir, p.identify = source.ID, func(string) string { return source.ID }
+		p.tree, err = c.openBundled()
+	default:
+		err = hint.Errorf("install it again from a source that curator knows", "curator cannot fetch from %q", source.Kind)
+	}
+	// The repository is Hermes's own, but only its official skills are shipped as such.
+	if err == nil && p.trust == Builtin && source.Kind != Official && source.Kind != Bundled {
+		p.trust = Trusted
+	}
+	return p, err
+}
+
+func within(file, dir string) (string, bool) {
+	if dir == "" || dir == "." {
+		return file, true
+	}
+	return strings.CutPrefix(file, dir+"/")
+}
+
+// manifests returns the SKILL.md files under a folder of the place.
+func (p place) manifests(dir string) []gitstore.File {
+	return slices.DeleteFunc(slices.Clone(p.entries), func(f gitstore.File) bool {
+		_, inside := within(f.Path, path.Join(p.root, dir))
+		return !inside || path.Base(f.Path) != skillmd.FileName || f.Mode == gitstore.Gitlink
+	})
+}
+
+func (p place) dirOf(manifest gitstore.File) string {
+	name, _ := within(manifest.Path, p.root)
+	return strings.TrimSuffix(strings.TrimSuffix(name, skillmd.FileName), "/")
+}
+
+func (p place) list(ctx context.Context, source Source, manifests []gitstore.File) (listings []Listing, err error) {
+	err = p.read(ctx, manifests, func(f gitstore.File, data []byte) error {
+		doc, dir := skillmd.Parse(data), p.dirOf(f)
+		source.ID = p.identify(dir)
+		listings = append(listings, Listing{cmp.Or(doc.Name, path.Base(cmp.Or(dir, p.name))), doc.Description, source.Kind, source.String()})
+		return nil
+	})
+	return listings, err
+}
+
+func (c *Client) listTree(ctx context.Context, source Source) ([]Listing, error) {
+	p, err := c.open(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	manifests, err := p.candidates(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return p.list(ctx, source, manifests)
+}
+
+// candidates returns the skills under the folder asked for, or else, for a single word, those that it is the name of.
+func (p place) candidates(ctx context.Context, source Source) ([]gitstore.File, error) {
+	found := p.manifests(p.dir)
+	if len(found) == 0 && p.dir != "" && !strings.Contains(p.dir, "/") {
+		all := p.manifests("")
+		listings, err := p.list(ctx, source, all)
+		if err != nil {
+			return nil, err
+		}
+		for i, f := range all {
+			if listings[i].Name == p.dir || path.Base(p.dirOf(f)) == p.dir {
+				found = append(found, f)
+			}
+		}
+		// Repositories keep copies of one skill for several agents.
+		for _, usual := range []string{"skills", ".agents/skills", ".claude/skills"} {
+			if i := slices.IndexFunc(found, func(f gitstore.File) bool { return path.Dir(p.dirOf(f)) == usual }); i >= 0 {
+				return found[i : i+1], nil
+			}
+		}
+	}
+	switch source.ID = p.identify(""); {
+	case len(found) > 0:
+		return found, nil
+	case p.dir == "" || source.Kind == Bundled:
+		return nil, hint.Errorf("a skill is a folder with a "+skillmd.FileName, "it holds no such skill")
+	}
+	return nil, hint.Errorf("see what is there with: curator install --list "+text.ShellWord(source.String()), "it has no skill at %s", p.dir)
+}
+
+func (c *Client) fetchFromTree(ctx context.Context, b *Bundle) error {
+	p, err := c.open(ctx, b.Source)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	found, err := p.candidates(ctx, b.Source)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(found, func(f gitstore.File) bool { return p.dirOf(f) == p.dir }); i >= 0 {
+		found = found[i : i+1]
+	}
+	if len(found) > 1 {
+		listings, err := p.list(ctx, b.Source, found)
+		if err != nil {
+			return err
+		}
+		return severalSkills(listings)
+	}
+	dir := p.dirOf(found[0])
+	b.Source.ID, b.Name, b.Revision, b.Pinned, b.Trust = p.identify(dir), path.Base(cmp.Or(dir, p.name)), p.revision, p.pinned, p.trust
+	if b.Source.Kind == Official && strings.Contains(dir, "/") {
+		b.Category = path.Dir(dir)
+	}
+	if err := p.copyFolder(ctx, path.Dir(found[0].Path), b); err != nil || dir != "" {
+		return err
+	}
+	// A repository or a download folder is often not named for its skill.
+	b.Name = cmp.Or(usableName(b.doc().Name), b.Name)
+	return nil
+}
+
+func usableName(name string) string {
+	if checkPath(name) != nil || strings.ContainsAny(name, "/ ") {
+		return ""
+	}
+	return name
+}
+
+func (t *tree) copyFolder(ctx context.Context, dir string, b *Bundle) error {
+	var wanted []gitstore.File
+	for _, f := range t.entries {
+		if name, ok := within(f.Path, dir); ok && f.Mode == gitstore.Gitlink {
+			b.LeftOut = append(b.LeftOut, name)
+		} else if ok {
+			wanted = append(wanted, f)
+		}
+	}
+	if len(wanted) > maxFiles {
+		return tooManyFiles()
+	}
+	return t.read(ctx, wanted, func(f gitstore.File, data []byte) error {
+		name, _ := within(f.Path, dir)
+		if f.Mode == gitstore.Symlink {
+			b.addLink(name, text.Cut(string(data), 512))
+			return nil
+		}
+		return b.add(File{name, data, f.Mode == gitstore.Executable})
+	})
+}
