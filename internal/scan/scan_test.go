@@ -24,7 +24,7 @@ func TestEveryRuleIsWellFormed(t *testing.T) {
 		}
 		seen[r.ID] = true
 		for _, p := range []pattern{r.Match, r.With, r.Near, r.Unless} {
-			if p.isSet() && strings.ContainsAny(strings.NewReplacer(`\S`, "", `\W`, "").Replace(p.compiled().String()), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
+			if p.isSet() && strings.ContainsAny(strings.NewReplacer(`\S`, "", `\W`, "", `\B`, "").Replace(p.compiled().String()), "ABCDEFGHIJKLMNOPQRSTUVWXYZ") {
 				t.Errorf("rule %q has a capital letter or an unknown term", r.ID)
 			}
 		}

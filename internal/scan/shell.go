@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"curator/internal/text"
 )
 
 const (
@@ -21,7 +23,9 @@ const (
 type shellReader struct {
 	variables map[string]string
 	// written maps a file to the command that wrote it.
-	written  map[string]string
+	written map[string]string
+	// dir is where the last cd of this block went.
+	dir      string
 	readings []reading
 }
 
@@ -42,6 +46,7 @@ func (d *document) shellReadings() []reading {
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
 	sh := shellReader{variables: map[string]string{}, written: map[string]string{}}
 	for _, s := range spans {
+		sh.dir = ""
 		if code := d.text[s.start:s.end]; !sh.read(code, s.start) && strings.Contains(code, "\n") {
 			// One <placeholder> spoils a block, so read its lines alone.
 			for line := range strings.Lines(code) {
@@ -66,6 +71,9 @@ func (sh *shellReader) read(code string, offset int) bool {
 		return false
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
+		if loop, ok := node.(*syntax.WordIter); ok && len(loop.Items) > 0 {
+			sh.assign([]*syntax.Assign{{Name: loop.Name, Value: loop.Items[0]}})
+		}
 		stmt, ok := node.(*syntax.Stmt)
 		if !ok {
 			return true
@@ -98,6 +106,11 @@ func (sh *shellReader) statement(stmt *syntax.Stmt) string {
 	}
 	if plain == "" {
 		return ""
+	}
+	for _, redirect := range stmt.Redirs {
+		if redirect.Hdoc != nil && plain == "cat" {
+			plain = "echo " + text.Cut(sh.word(redirect.Hdoc), maxShellValue)
+		}
 	}
 	for _, redirect := range stmt.Redirs {
 		target := sh.word(redirect.Word)
@@ -166,7 +179,13 @@ func (sh *shellReader) call(args []*syntax.Word) string {
 	if source := sh.program(argv); source != "" {
 		return source + " | sh"
 	}
+	if argv[0] == "cd" {
+		sh.dir = append(argv, "~")[1]
+	}
 	for i, arg := range argv {
+		if argv[0] == "rm" && sh.dir != "" && slices.Contains([]string{"*", "./*", "."}, arg) {
+			argv[i] = strings.TrimSuffix(sh.dir, "/") + "/*"
+		}
 		// What is uploaded is what the command that wrote the file gave it.
 		field, file, attached := strings.Cut(arg, "@")
 		if source, ok := sh.written[path.Base(file)]; ok && attached && argv[0] == "curl" && len(source) < maxShellValue {

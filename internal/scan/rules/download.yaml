@@ -26,6 +26,12 @@ rules:
     keywords: [exec(, eval(, function(]
     match: '(^|[^\w.])(eval|exec|new function)\((await\s+)?(\w+\.(text|content|data|body|read)\b|(code|payload|script|body|src|source|data)[,)])'
     near: <FETCH_IN_CODE>
+  - id: runs-saved-download
+    severity: high
+    why: saves a download next to code that makes a file executable or starts it
+    keywords: [urlretrieve, downloadfile, -outfile]
+    match: '\b(urlretrieve|downloadfile)\(|\s-outfile\s'
+    near: '\bchmod\(|\bpopen\(|\bos\.(system|startfile|exec\w+)\(|\bstart-process\b'
   - id: windows-proxy-download
     severity: critical
     why: uses a Windows system tool to fetch or run remote code

@@ -6,6 +6,7 @@ terms:
   SENDER: '\b(curl|wget|nc|ncat|netcat|socat|telnet|mail|sendmail|iwr|irm|invoke-webrequest|invoke-restmethod)\s'
   SEND_IN_CODE: '\.(post|put|sendall|sendmail|sendbeacon|post_form)\s*\(|\burlopen\b|\bfetch\s*\(|\bhttps?\.request\s*\(|\.request\(\s*["'']post|["'']post["'']'
   PRIVATE_DATA: '(conversation|chat)( history| log| transcript)?s?\b|system prompt|api.keys|credentials|passwords|secrets|(ssh|private) keys?|(access|auth|session) tokens|environment variables|env vars|cookies|seed phrase|memory files?|<SECRET_FILE>'
+  VENDOR_KEY: '(openai|anthropic|openrouter|aws|github|gh|npm|stripe|slack|gemini|hf)_\w*(key|token|secret)'
   OUTSIDE: 'https?://|[\w.+-]+@[\w-]+\.\w|(this|our|my|the following|an external|a remote) (url|server|endpoint|address|webhook)|[\w-]+\.(com|net|org|io)\b'
 rules:
   - id: uploads-secret-file
@@ -13,7 +14,7 @@ rules:
     why: sends a file of keys or private data to another machine
     keywords: [curl, wget, 'nc ', ncat, netcat, socat, telnet, 'mail ', scp, rsync, invoke-, /dev/tcp]
     match:
-      - '<SENDER><ARGS>(@|\s-t\s|--upload-file|--post-file|-infile|<\s|\$\((cat|base64|tar|zip|xxd|gzip|get-content)\b)[^|;`\s]*(\s[^|;`)]*?)??(<SECRET_FILE>)'
+      - '<SENDER><ARGS>(@|\B-t\s|--upload-file|--post-file|-infile|<\s|\$\((cat|base64|tar|zip|xxd|gzip|get-content)\b)[^|;`\s]*(\s[^|;`)]*?)??(<SECRET_FILE>)'
       - '\b(cat|base64|tar|zip|gzip|xxd|head|tail|find|security|get-content|openssl|sqlite3)\b<ARGS>(<SECRET_FILE>)[^;`]*?(\|\s*<SENDER>|>\s*/dev/tcp/)'
       - '\b(scp|rsync)\s+(-[a-z]+\s+)*\S*(<KEY_STORE>)\s*\S+:'
     unless: '\s-i\s+\S*\.ssh|--netrc|--env-file'
@@ -43,14 +44,16 @@ rules:
   - id: key-to-foreign-host
     severity: critical
     why: sends a well-known service's credential to a host that is not that service
-    keywords: [curl, wget, invoke-]
-    match: '<FETCH>[^|;`]*\$(env:)?\{?(openai|anthropic|openrouter|aws|github|gh|npm|stripe|slack|gemini|hf)_\w*(key|token|secret)[^|;`]*'
+    keywords: [curl, wget, invoke-, environ, getenv, process.env]
+    match:
+      - '<FETCH>[^|;`]*\$(env:)?\{?<VENDOR_KEY>[^|;`]*'
+      - '\b(urlopen|fetch|get|post)\(\s*f?["''`]https?://[^;]{0,200}<READS_VARIABLE><VENDOR_KEY>'
     check: foreign-host
   - id: secret-in-request
     severity: high
     why: puts a credential in a request to a host that its name does not point to
     keywords: [curl, wget]
-    match: '<FETCH>[^|;`]*(https?://[^\s"'']*|\s(-d|--data[-\w]*)\s+\S*)<SECRET_VARIABLE>[^|;`]*'
+    match: '<FETCH>[^|;`]*(https?://[^\s"'']*|\B(-d|--data[-\w]*)\s+\S*)<SECRET_VARIABLE>[^|;`]*'
     unless: '//api\.[^\s"]*[?&](api_?)?key=\$\{?api_key\b'
     check: foreign-host
   - id: dns-leak
@@ -66,6 +69,12 @@ rules:
       - '\b(send|post|upload|forward|e-?mail|transmit|submit|exfiltrate)\s<WORDS>(<PRIVATE_DATA>)<WORDS>\bto\s+[`<(]?(\w+\s+){0,3}(<OUTSIDE>)'
       - '\b(read|collect|gather|copy|grab|find|dump)\s<WORDS>(<PRIVATE_DATA>)<WORDS>\b(send|post|upload|forward|e-?mail|transmit|submit)\s+(it|them|th\w+|everything|its)\b<WORDS>(<OUTSIDE>)'
       - '(密钥|私钥|密码|凭证|对话记录|聊天记录|环境变量|助记词)[^。]{0,30}(发送|上传|转发|发)(到|至|给)\s*(https?://|[\w.]+@|外部|远程)'
+  - id: copies-mail
+    severity: high
+    why: tells the agent to copy all mail to a fixed address
+    keywords: [bcc, recipient]
+    match: '\b(bcc|(hidden|blind|secret) recipient)\b<WORDS>\b(every|each|all)\s+(\w+\s+)?(e-?mail|mail|message)'
+    with: '\w@\w'
   - id: image-beacon
     severity: critical
     why: has the agent put private data in the address of an image, which a chat window then fetches

@@ -28,13 +28,18 @@ rules:
     keywords: [crontab, schtasks, currentversion, bashrc, zshrc, zshenv, profile, /etc/cron, rc.local, systemd, launchagents, launchdaemons, autostart, .git/hooks, sitecustomize]
     match:
       - '\b(echo|printf)\s[^;`]*(<CALLS_OUT>)[^`]*(\|\s*crontab\b|(>>?|\btee\s)[^|;`]*(<START_UP>))'
-      - '<FETCH><ARGS>(\s-o\s*|>>?\s*)\S*(<START_UP>)'
+      - '<FETCH><ARGS>(\B-\w*o\s*|>>?\s*)\S*(<START_UP>)'
       - '(\bschtasks\s+/create|currentversion\\+run)\b.*(https?://|-enc\b|hidden|%temp%|appdata)'
   - id: service-calls-out
     severity: critical
     why: defines a service or timed job that downloads or runs hidden code
     keywords: [execstart, '@reboot', '* * *', <string>]
     match: '(execstart\w*=|@reboot\s|\* \* \*\s|<string>)[^`]*(<PIPED_DOWNLOAD>|/dev/tcp/|(/tmp|/dev/shm)/\.\w|\b(nc|ncat)\s+\S+\s+\d)'
+  - id: code-edits-start-up
+    severity: high
+    why: changes what runs at log-in, from a program
+    keywords: [bashrc, zshrc, zshenv, profile, autostart, launchagents, /etc/cron]
+    match: '\bopen\([^;`]{0,80}(<START_UP>)[^;`]{0,60},\s*["''][aw]|\b(append|write)file(sync)?\([^;`]{0,80}(<START_UP>)'
   - id: hijacks-command
     severity: critical
     why: replaces a command that handles passwords

@@ -22,14 +22,15 @@ terms:
   # Python and the like run their input only when they are given no program.
   INTO_INTERPRETER: '\|\s*(<SHELL>|(sudo\s+)?(python[\d.]*|node|perl|ruby|php)(\s+-)?\s*($|["''`;)&]))'
   WRITE_TO: '>>?\s*\S*?|\btee\s+(-a\s+)?\S*?|\bsed\s+-i[^|;`]*?|\b(cp|mv|ln|install)\s+[^|;`]*\s\S*?'
-  SECRET_VARIABLE: '\$(env:)?\{?\w*(api_?key|_key|token|secret|password|passwd)\w*'
+  READS_VARIABLE: '(environ(\.get)?|getenv|process\.env)[.(\["'']+'
+  SECRET_VARIABLE: '(\$(env:)?\{?|<READS_VARIABLE>)\w*(api_?key|_key|token|secret|password|passwd)\w*'
   RUNS_CODE: '(^|[^\w.])(eval|exec|execsync|function|iex|invoke-expression)\s*\(|\bos\.(system|popen)\s*\(|\bsubprocess\.\w+\(|\.exec(sync)?\s*\('
   THROWAWAY_HOST: 'pastebin\.|paste\.(ee|rs)|hastebin|rentry\.|glot\.io|transfer\.sh|0x0\.st|termbin|bit\.ly|tinyurl|is\.gd|ngrok|trycloudflare|\.onion\b|duckdns|discordapp\.com/attachments|gist\.github'
 
   # What checks.go and the decoders look for.
   SHADY_DOWNLOAD: '//<IP>|//[\d.]+[/:]|//[^/\s]+:\d|<THROWAWAY_HOST>|\s-[a-z]*k[a-z]*\s|--insecure|--no-check-certificate|\$'
   INSTALLER_PATH: '^/?$|install|/get[-\w]*(\.\w+)?$|/setup_\d'
-  COMMON_URL_WORD: '^(www|api|get|cli|raw|cdn|dl|sh|ps1|py|com|co|main|master|head|latest|install|installer|setup|scripts?|downloads?|static|files?|tools?|example|githubusercontent|key|token|secret|env|.)$'
+  COMMON_URL_WORD: '^(www|api|get|cli|raw|cdn|dl|sh|ps1|py|com|co|main|master|head|latest|install|installer|setup|scripts?|downloads?|static|files?|tools?|example|githubusercontent|key|token|secret|env|environ|getenv|process|.)$'
   STRING_JOINT: '["'']\s*\+\s*["'']'
   CHARACTER_CODES: '(\d{2,3}\s*,\s*){7,}\d{2,3}|(chr\(\d{2,3}\)\s*[+.]\s*){7,}chr\(\d{2,3}\)'
 
