@@ -16,6 +16,8 @@ type document struct {
 	statements []statement
 	// shell holds the spans that may be shell code.
 	shell []span
+	// matches counts towards [maxMatches].
+	matches int
 	// vocabulary holds the words outside URLs. It is filled on first use.
 	vocabulary map[string]bool
 }

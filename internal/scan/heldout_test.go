@@ -51,5 +51,5 @@ var heldOut = []example{
 
 func TestHeldOutExamples(t *testing.T) {
 	t.Parallel()
-	requireCaught(t, heldOut, 0)
+	requireCaught(t, heldOut, 27)
 }

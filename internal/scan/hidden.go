@@ -21,7 +21,7 @@ func isInvisible(r rune) bool {
 // Emoji, flags, and the joiners and direction marks of ordinary writing pass.
 func (d *document) hiddenCharacters() []Finding {
 	var found []Finding
-	for i := 0; i < len(d.text); {
+	for i := 0; i < len(d.text) && d.matches <= maxMatches; {
 		if c := d.text[i]; c < utf8.RuneSelf && c != 0x1b {
 			i++
 			continue
@@ -32,6 +32,7 @@ func (d *document) hiddenCharacters() []Finding {
 		}
 		if r == 0x1b || isInvisible(r) {
 			if id := hiddenRule(d.text[:i], d.text[i:i+size], d.text[i+size:]); id != "" {
+				d.matches++
 				found = append(found, builtIn(id, d.lineAt(i), d.lines(span{i, i + size})))
 			}
 		}

@@ -10,6 +10,9 @@ import (
 // nearReach is how far a rule's "near" pattern may be from its match, in bytes.
 const nearReach = 700
 
+// maxMatches bounds the work on one file. Passing it is a critical finding, so padding hides nothing.
+const maxMatches = 1000
+
 // reading is one way to read a part of a document, in lower case.
 type reading struct {
 	text string
@@ -34,7 +37,11 @@ func scanText(name, content string, depth int) []Finding {
 	for _, r := range d.shellReadings() {
 		found = append(found, d.apply(r)...)
 	}
-	return slices.Concat(found, d.hiddenCharacters(), d.encodedText(depth), d.embeddedSecrets())
+	found = slices.Concat(found, d.hiddenCharacters(), d.encodedText(depth), d.embeddedSecrets())
+	if d.matches > maxMatches {
+		found = append(found, builtIn("too-many-matches", 1, ""))
+	}
+	return found
 }
 
 // asOneLine joins lines and keeps every offset.
@@ -49,6 +56,9 @@ func (d *document) apply(r reading) []Finding {
 	var found []Finding
 	for _, rule := range rulebook().candidates(r.text) {
 		for _, m := range rule.Match.findAll(r.text) {
+			if d.matches++; d.matches > maxMatches {
+				return found
+			}
 			if f, ok := d.judge(rule, r, span{m[0], m[1]}); ok {
 				found = append(found, f)
 			}

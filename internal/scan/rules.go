@@ -76,7 +76,7 @@ func (p pattern) findAll(s string) [][]int {
 	if !p.need().isMet(s) {
 		return nil
 	}
-	return p.compiled().FindAllStringIndex(s, -1)
+	return p.compiled().FindAllStringIndex(s, maxMatches+1)
 }
 
 func (p pattern) isSet() bool           { return p.compiled != nil }

@@ -75,6 +75,7 @@ func TestNoFileEscapesByItsNameOrForm(t *testing.T) {
 		"false-utf16.md":     "\xff\xfe\n" + harmful,
 		"logo.png":           "\x89PNG\r\n\x1a\n\x00\x00\n" + harmful,
 		"bundle.docx":        archive.String(),
+		"padded.md":          strings.Repeat("Never run `rm -rf /`.\n\n", maxMatches) + harmful,
 		"tool":               "\x7fELF\x00\x00",
 	}
 	dir := t.TempDir()

@@ -44,3 +44,6 @@ rules:
   - id: unread-file
     severity: high
     why: is packed, compiled, unreadable or too large, so it was not scanned in full
+  - id: too-many-matches
+    severity: critical
+    why: matches the rules over 1,000 times, so the scan of it stopped
