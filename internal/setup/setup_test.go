@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"curator/internal/diff"
+	"curator/internal/library"
+	"curator/internal/settings"
+	"curator/internal/testenv"
+)
+
+func newTarget(t *testing.T, agent Agent, files map[string]string) (Target, string) {
+	home := filepath.Join(t.TempDir(), "it's mine")
+	testenv.Write(t, home, files)
+	at := library.Location{Dir: filepath.Join(home, ".hermes", "skills"), Home: filepath.Join(home, ".hermes"), InHome: true}
+	return Target{agent, at, "/opt/my tools/curator", func(name string) string { return map[string]string{"HOME": home}[name] }}, home
+}
+
+func contents(home string) map[string]string {
+	files := map[string]string{}
+	_ = fs.WalkDir(os.DirFS(home), ".", func(path string, _ fs.DirEntry, _ error) error {
+		if data, err := os.ReadFile(filepath.Join(home, path)); err == nil && !strings.HasSuffix(path, ".lock") {
+			files[path] = string(data)
+		}
+		return nil
+	})
+	return files
+}
+
+func apply(t *testing.T, plan func() (*Plan, error)) *Plan {
+	t.Helper()
+	p, err := plan()
+	if err == nil {
+		err = p.Apply(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestSetupRunsTwiceAndIsUndone(t *testing.T) {
+	theirs := `{
+    "theme": "dark",
+    "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}]}
+}
+`
+	for _, tt := range []struct {
+		name  string
+		agent Agent
+		files map[string]string
+	}{
+		{"a new home", Hermes, map[string]string{}},
+		{"hooks and plugins in use", Hermes, map[string]string{
+			".hermes/config.yaml":    "# mine\nhooks:\n  pre_tool_call:\n  - command: lint\nplugins:\n  enabled: [shop]\ncurator:\n  enabled: true\n",
+			".hermes/settings.toml":  "[curator]\nreview = true\n",
+			".hermes/" + consentFile: "{\n  \"approvals\": [\n    {\"event\": \"pre_tool_call\", \"command\": \"lint\"}\n  ]\n}",
+		}},
+		{"the built-in curator is off", Hermes, map[string]string{
+			".hermes/config.yaml":   "\ufeffcurator:\r\n  enabled: false\r\n",
+			".hermes/settings.json": `{"curator": {"review": true}}`,
+		}},
+		{"no settings", Claude, map[string]string{}},
+		{"other hooks", Claude, map[string]string{".claude/settings.json": theirs}},
+		{"other hooks", Codex, map[string]string{".codex/hooks.json": theirs}},
+		{"comments", Gemini, map[string]string{".gemini/settings.json": "// mine\n" + theirs}},
+	} {
+		t.Run(string(tt.agent)+" with "+tt.name, func(t *testing.T) {
+			t.Parallel()
+			target, home := newTarget(t, tt.agent, tt.files)
+			apply(t, target.Install)
+			if configured, err := target.Prove(t.Context()); !configured || err == nil || !strings.Contains(err.Error(), "cannot start") {
+				t.Errorf("want a whole setup whose program is missing: %v, %v", configured, err)
+			}
+			if s, err := settings.Load(target.Home, target.Getenv); err != nil || !s.Enabled {
+				t.Errorf("our curator is off: %v", err)
+			}
+			if !apply(t, target.Install).Empty() {
+				t.Error("a second setup has more to do")
+			}
+			target.Program = "/moved/curator"
+			apply(t, target.Install)
+			for path, data := range contents(home) {
+				if strings.Contains(data, "my tools") {
+					t.Errorf("%s still names the old program", path)
+				}
+			}
+			apply(t, target.Remove)
+			if got := contents(home); !maps.Equal(got, tt.files) {
+				t.Errorf("after removal: %q", got)
+			}
+		})
+	}
+}
+
+func TestDamagedConfigChangesNothing(t *testing.T) {
+	target, _ := newTarget(t, Hermes, map[string]string{".hermes/config.yaml": "model: [\n"})
+	if _, err := target.Install(); err == nil || !strings.Contains(err.Error(), "config.yaml") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDiffShowsNoKey(t *testing.T) {
+	key := "sk-" + "or-v1-" + strings.Repeat("9f3b27c1", 8)
+	target, _ := newTarget(t, Hermes, map[string]string{".hermes/config.yaml": "model:\n  api_key: " + key + "\n"})
+	files, _ := apply(t, target.Install).Diff()
+	var out strings.Builder
+	if err := diff.Write(&out, files, diff.Options{}); err != nil || !strings.Contains(out.String(), "api_key") || strings.Contains(out.String(), key) {
+		t.Errorf("%v\n%s", err, out.String())
+	}
+}
+
+func TestEachLibraryHasItsOwnHook(t *testing.T) {
+	first, _ := newTarget(t, Claude, nil)
+	second := first
+	second.Dir += "-2"
+	apply(t, first.Install)
+	apply(t, second.Install)
+	apply(t, first.Remove)
+	a, _ := first.Prove(t.Context())
+	if b, _ := second.Prove(t.Context()); a || !b {
+		t.Errorf("configured: first %v, second %v", a, b)
+	}
+}

@@ -1,0 +1,312 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// Baseline is the locked skills as they should be.
+type Baseline struct {
+	// Branch is the live branch, and Tip the commit of it that the baseline has caught up with.
+	Branch string      `json:"branch"`
+	Tip    gitstore.ID `json:"tip"`
+	// MarkDirs stamps the folders of the marks, so that thousands of other marks need not be listed.
+	MarkDirs stamps   `json:"mark_dirs"`
+	Skills   []*Skill `json:"skills"`
+
+	w       *Watch
+	changed bool
+}
+
+// Skill is a locked skill. Its entries are in a file of their own, read only when the stamps differ.
+type Skill struct {
+	Path   string   `json:"path"`
+	Name   string   `json:"name"`
+	Nested []string `json:"nested,omitempty"`
+	Stamps stamps   `json:"stamps"`
+
+	entries entries
+}
+
+const baselineFile = "baseline.json"
+
+// Baseline loads the baseline, and brings it up to date with commits and marks.
+// With followDisk, which is for when no call is open, it also takes in edits that were not committed.
+func (w *Watch) Baseline(followDisk bool) (*Baseline, error) {
+	b := &Baseline{}
+	if !load(w.path(baselineFile), b) {
+		b = &Baseline{}
+	}
+	b.w = w
+	// While a call is open, checking out another commit must not count as a person's decision.
+	branch, tip := w.store.Head()
+	if !followDisk && b.Branch != "" && branch != b.Branch {
+		branch, tip = b.Branch, w.store.Ref(b.Branch)
+	}
+	var errs []error
+	if tip != b.Tip || !w.unchanged(b.MarkDirs) {
+		errs = append(errs, b.catchUp(tip, followDisk))
+	}
+	b.Branch = branch
+	for _, skill := range b.Skills {
+		if followDisk && !w.unchanged(skill.Stamps) {
+			errs = append(errs, b.capture(skill))
+		}
+	}
+	return b, errors.Join(append(errs, b.save())...)
+}
+
+// catchUp takes in the commits up to tip, and the locks that have begun or ended.
+func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
+	w := b.w
+	tree, steps := w.store.TreeOf(tip), w.commitsSince(b.Tip, tip)
+	started := time.Now()
+	locked, dirs := w.markedOnDisk(layout.Locked)
+	for file := range tree.Files(layout.MarksDir, nil) {
+		if skill, mark, _ := layout.ParseMark(file.Path); mark == layout.Locked {
+			locked[skill] = true
+		}
+	}
+	if err := w.store.Err(); err != nil {
+		return err // The known locks hold.
+	}
+	b.Tip, b.MarkDirs, b.changed = tip, w.stamp(dirs, started), true
+
+	var errs []error
+	b.Skills = slices.DeleteFunc(b.Skills, func(skill *Skill) bool {
+		mark := layout.Locked.File(skill.Path)
+		ended := !locked[skill.Path] && (followDisk || slices.ContainsFunc(steps, func(s step) bool { return !s.before.File(mark).Same(s.after.File(mark)) }))
+		if delete(locked, skill.Path); !ended && !followDisk {
+			errs = append(errs, b.takeFrom(tree, skill, touched(steps, skill.Path)))
+		}
+		return ended
+	})
+	for _, dir := range slices.Sorted(maps.Keys(locked)) {
+		skill := &Skill{Path: dir}
+		b.Skills = append(b.Skills, skill)
+		if errs = append(errs, b.capture(skill)); !followDisk {
+			errs = append(errs, b.takeFrom(tree, skill, b.editedSinceLock(tree, skill)))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Marked returns the skills that have a mark, on disk or on the live branch.
+func (w *Watch) Marked(mark layout.Mark) []string {
+	skills, _ := w.markedOnDisk(mark)
+	_, tip := w.store.Head()
+	for file := range w.store.TreeOf(tip).Files(layout.MarksDir, nil) {
+		if skill, found, _ := layout.ParseMark(file.Path); found == mark {
+			skills[skill] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(skills))
+}
+
+func (w *Watch) markedOnDisk(mark layout.Mark) (skills map[string]bool, dirs []string) {
+	skills = map[string]bool{}
+	_ = fs.WalkDir(os.DirFS(w.at.Dir), layout.MarksDir, func(file string, entry fs.DirEntry, _ error) error {
+		if entry == nil || entry.IsDir() {
+			dirs = append(dirs, file)
+		} else if skill, found, _ := layout.ParseMark(file); found == mark {
+			skills[skill] = true
+		}
+		return nil
+	})
+	return skills, dirs
+}
+
+type step struct{ before, after gitstore.Tree }
+
+// commitsSince returns the whole way from old to tip, and each commit on it: an edit and its revert cancel out in the first.
+func (w *Watch) commitsSince(old, tip gitstore.ID) []step {
+	if old.IsZero() || !w.store.Has(old) {
+		return nil
+	}
+	steps := []step{{w.store.TreeOf(old), w.store.TreeOf(tip)}}
+	for id := tip; id != old; {
+		if id.IsZero() || len(steps) > 100 {
+			return steps[:1]
+		}
+		parent := w.store.Commit(id).Parent()
+		steps, id = append(steps, step{w.store.TreeOf(parent), w.store.TreeOf(id)}), parent
+	}
+	return steps
+}
+
+func touched(steps []step, skill string) []string {
+	var files []string
+	for _, s := range steps {
+		for _, delta := range s.before.Dir(skill).Diff(s.after.Dir(skill)) {
+			files = append(files, skill+"/"+delta.New.Path)
+		}
+	}
+	return files
+}
+
+// editedSinceLock lists the files that changed after a skill was locked in the middle of a call.
+func (b *Baseline) editedSinceLock(tree gitstore.Tree, skill *Skill) []string {
+	mark, err := os.Lstat(b.w.at.Abs(layout.Locked.File(skill.Path)))
+	if err != nil || !change.HasSkill(tree, skill.Path) {
+		return nil
+	}
+	var files []string
+	for file := range tree.Files(skill.Path, nil) {
+		files = append(files, file.Path)
+	}
+	for file, e := range skill.entries {
+		if layout.Within(file, skill.Path) && !e.Mode.IsDir() {
+			files = append(files, file)
+		}
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		return !ChangedSince(b.w.at.Abs(file), changeTime(mark).Add(time.Nanosecond))
+	})
+}
+
+// takeFrom makes some files of a skill's baseline what they are in a commit.
+func (b *Baseline) takeFrom(tree gitstore.Tree, skill *Skill, files []string) error {
+	if len(files) == 0 || !b.loadEntries(skill) {
+		return nil
+	}
+	for _, dir := range change.Nested(tree, skill.Path) {
+		if !slices.Contains(skill.Nested, dir) {
+			skill.Nested = append(skill.Nested, dir)
+		}
+	}
+	for _, file := range files {
+		committed := tree.File(file)
+		if !committed.Exists() || committed.Mode == gitstore.Gitlink {
+			delete(skill.entries, file)
+			continue
+		}
+		skill.entries[file] = b.committedEntry(committed)
+		for _, dir := range way(path.Dir(file)) {
+			if !skill.entries[dir].Mode.IsDir() {
+				skill.entries[dir] = entry{Mode: fs.ModeDir | 0o755}
+			}
+		}
+	}
+	maps.DeleteFunc(skill.entries, func(file string, _ entry) bool {
+		return slices.ContainsFunc(skill.Nested, func(dir string) bool { return layout.Within(file, dir) })
+	})
+	skill.Stamps.Sum = 0
+	return b.saveEntries(skill)
+}
+
+// committedEntry takes the permissions, which git does not keep, from the disk.
+func (b *Baseline) committedEntry(file gitstore.File) entry {
+	onDisk, _ := b.w.read(file.Path)
+	switch {
+	case gitMode(onDisk.Mode) == file.Mode && onDisk.Mode&0o400 != 0:
+		return entry{onDisk.Mode, file.ID}
+	case file.Mode == gitstore.Symlink:
+		return entry{fs.ModeSymlink | fs.ModePerm, file.ID}
+	}
+	return entry{fs.FileMode(file.Mode).Perm(), file.ID}
+}
+
+func gitMode(mode fs.FileMode) gitstore.Mode {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return gitstore.Symlink
+	case !mode.IsRegular():
+		return 0
+	case mode&0o100 != 0:
+		return gitstore.Executable
+	}
+	return gitstore.Regular
+}
+
+// capture makes a skill's baseline what is on disk.
+func (b *Baseline) capture(skill *Skill) error {
+	w, started := b.w, time.Now()
+	skill.Nested, skill.entries = nil, entries{}
+	paths := append(w.anchors(skill.Path), w.list(skill.Path, true, func(dir string) bool {
+		_, err := os.Lstat(filepath.Join(w.at.Abs(dir), skillmd.FileName))
+		if err == nil {
+			skill.Nested = append(skill.Nested, dir)
+		}
+		return err == nil
+	})...)
+	var errs []error
+	for _, file := range paths {
+		if e, data := w.read(file); e != (entry{}) {
+			skill.entries[file] = e
+			errs = append(errs, w.keep(e.ID, data))
+			if path.Base(file) == skillmd.FileName && (path.Dir(file) == skill.Path || skill.Name == "") {
+				skill.Name = skillmd.RecordName(data)
+			}
+		}
+	}
+	skill.Stamps = w.stamp(paths, started)
+	return errors.Join(append(errs, b.saveEntries(skill))...)
+}
+
+func (b *Baseline) entriesPath(skill *Skill) string { return b.w.path("skills", fileName(skill.Path)) }
+
+func (b *Baseline) loadEntries(skill *Skill) bool {
+	return skill.entries != nil || load(b.entriesPath(skill), &skill.entries) && skill.entries != nil
+}
+
+func (b *Baseline) saveEntries(skill *Skill) error {
+	b.changed = true
+	return save(b.entriesPath(skill), skill.entries)
+}
+
+// Adopt makes one skill's baseline what is on disk, whatever calls are open.
+func (b *Baseline) Adopt(dir string) error {
+	for _, skill := range b.Skills {
+		if skill.Path == dir {
+			return errors.Join(b.capture(skill), b.save())
+		}
+	}
+	return nil
+}
+
+func (b *Baseline) save() error {
+	if !b.changed {
+		return nil
+	}
+	b.changed = false
+	if err := save(b.w.path(baselineFile), b); err != nil {
+		return err
+	}
+	b.prune()
+	return nil
+}
+
+// prune deletes, once a day, the copies that no baseline needs.
+func (b *Baseline) prune() {
+	if info, err := os.Stat(b.w.path("pruned")); err == nil && time.Since(info.ModTime()) < forgetAfter {
+		return
+	}
+	needed := map[string]bool{}
+	for _, skill := range b.Skills {
+		b.loadEntries(skill)
+		needed[b.entriesPath(skill)] = true
+		for _, e := range skill.entries {
+			needed[b.w.blobPath(e.ID)] = true
+		}
+	}
+	for _, dir := range []string{"copies", "skills"} {
+		files, _ := os.ReadDir(b.w.path(dir))
+		for _, file := range files {
+			if abs := b.w.path(dir, file.Name()); !needed[abs] {
+				_ = os.Remove(abs) // Tomorrow is soon enough.
+			}
+		}
+	}
+	_ = write(b.w.path("pruned"), nil)
+}
