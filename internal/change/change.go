@@ -49,6 +49,14 @@ type Write struct {
 	Delete bool          `json:"delete,omitempty"`
 }
 
+// ModeOver returns the mode that the write gives a file, which need not exist.
+func (w Write) ModeOver(old gitstore.File) gitstore.Mode {
+	if old.IsRegular() {
+		return cmp.Or(w.Mode, old.Mode)
+	}
+	return cmp.Or(w.Mode, gitstore.Regular)
+}
+
 // Subjects returns every skill that the intent is about: its skills and its umbrella.
 func (in Intent) Subjects() []string {
 	if in.Into == "" || slices.Contains(in.Skills, in.Into) {
@@ -78,7 +86,7 @@ type Builder struct {
 // Build applies an intent to a tree.
 func (b *Builder) Build(tree gitstore.Tree, in Intent) (Change, error) {
 	c := Change{Header{Action: in.Action, Skills: in.Skills, Reason: in.Reason, Extra: in.Extra}, tree}
-	c.Subject = subject(in.Action, in.Skills)
+	c.Subject = Subject(in.Action, in.Skills, "")
 	var err error
 	if c.Tree, err = applyWrites(tree, in.Writes); err != nil {
 		return c, err
@@ -92,16 +100,16 @@ func (b *Builder) Build(tree gitstore.Tree, in Intent) (Change, error) {
 	return c, err
 }
 
-func subject(action Action, skills []string) string {
-	return string(action) + ": " + folders(skills)
-}
-
-func folders(skills []string) string {
+// Subject returns the first line of a change's commit. Only a merge has an umbrella.
+func Subject(action Action, skills []string, umbrella string) string {
 	names := make([]string, len(skills))
 	for i, skill := range skills {
 		names[i] = path.Base(skill)
 	}
-	return text.List(names, 3)
+	if umbrella != "" {
+		umbrella = " into " + path.Base(umbrella)
+	}
+	return string(action) + ": " + text.List(names, 3) + umbrella
 }
 
 func applyWrites(tree gitstore.Tree, writes []Write) (gitstore.Tree, error) {
@@ -114,7 +122,7 @@ func applyWrites(tree gitstore.Tree, writes []Write) (gitstore.Tree, error) {
 			deleted = append(deleted, gitstore.File{Path: write.Path})
 		default:
 			file := tree.Store().NewFile(write.Path, write.Data)
-			file.Mode = cmp.Or(write.Mode, tree.File(write.Path).Mode, gitstore.Regular)
+			file.Mode = write.ModeOver(tree.File(write.Path))
 			written = append(written, file)
 		}
 	}
@@ -183,5 +191,5 @@ func SetMark(tree gitstore.Tree, skills []string, mark layout.Mark, on bool) Cha
 			edits[i] = tree.Store().NewFile(edits[i].Path, []byte(strings.TrimPrefix(edits[i].Path, layout.MarksDir+"/")+"\n"))
 		}
 	}
-	return Change{Header{Action: action, Subject: subject(action, skills), Skills: skills}, tree.With(edits...)}
+	return Change{Header{Action: action, Subject: Subject(action, skills, ""), Skills: skills}, tree.With(edits...)}
 }

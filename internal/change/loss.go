@@ -52,7 +52,7 @@ func checkArchived(before gitstore.Tree, c Change, move Move, goesBack bool) err
 	if copied < 0 || Owner(c.Tree, c.Copies[copied].To) != c.Into {
 		return fmt.Errorf("%s would be lost: it has no copy in %s", move.From, c.Into)
 	}
-	names := copyNames(before, c.Copies[copied])
+	names := CopyNames(before, c.Copies[copied])
 	for _, file := range files {
 		if _, whole := rewrites(before, file, c.Tree, c.Tree.File(names[file.Path])); !whole {
 			return fmt.Errorf("%s would be lost: %s does not hold all of it", file.Path, c.Into)
@@ -96,7 +96,7 @@ func checkUmbrella(before gitstore.Tree, c Change) error {
 func listRewrites(before gitstore.Tree, c *Change) []string {
 	var lines []string
 	for _, copied := range c.Copies {
-		names := copyNames(before, copied)
+		names := CopyNames(before, copied)
 		for _, file := range OwnFiles(before, copied.From) {
 			found, _ := rewrites(before, file, c.Tree, c.Tree.File(names[file.Path]))
 			for _, rewrite := range found {

@@ -51,12 +51,12 @@ func (b *Builder) merge(c *Change, in Intent) error {
 	}
 	before := c.Tree
 	c.Skills, c.Into = sources, in.Into
-	c.Subject = subject(Merge, sources) + " into " + path.Base(in.Into)
+	c.Subject = Subject(Merge, sources, in.Into)
 	c.Copies = planCopies(before, sources, in.Into)
 
 	plan := relocation{tree: before, library: b.Library, renamed: map[string]string{}}
 	for _, copied := range c.Copies {
-		plan.add(copied, copyNames(before, copied), in.Into)
+		plan.add(copied, CopyNames(before, copied), in.Into)
 	}
 	edits, err := b.redirectOthers(plan, in.Into, true)
 	if err != nil {
@@ -150,8 +150,8 @@ func planCopies(tree gitstore.Tree, sources []string, into string) []Move {
 	return copies
 }
 
-// copyNames maps each own file of a source to its path in the umbrella.
-func copyNames(tree gitstore.Tree, copied Move) map[string]string {
+// CopyNames maps each own file of a source to its path in the umbrella.
+func CopyNames(tree gitstore.Tree, copied Move) map[string]string {
 	names := map[string]string{}
 	for _, file := range OwnFiles(tree, copied.From) {
 		name := file.Path

@@ -143,7 +143,7 @@ func pointsInto(r relocation, file, owner, content string, protection error) err
 		}
 	}
 	sources := strings.Join(needed, ", ")
-	return hint.Errorf("merge the others without "+sources, "%s must stay: %s points into it, and %v", sources, file, protection.Error())
+	return hint.Errorf("merge the others without "+sources, "%s must stay: %s points into it, and %s", sources, file, protection.Error())
 }
 
 // renameRelated makes related_skills name the umbrella, unless a name still means another live skill.

@@ -27,5 +27,5 @@ func FromHistory(tree, older gitstore.Tree, from, live string) (Change, error) {
 
 func restoring(tree gitstore.Tree, skill string) Change {
 	skills := []string{skill}
-	return Change{Header{Action: Restore, Subject: subject(Restore, skills), Skills: skills}, tree}
+	return Change{Header{Action: Restore, Subject: Subject(Restore, skills, ""), Skills: skills}, tree}
 }

@@ -26,10 +26,15 @@ type Landed struct {
 func Load(store *gitstore.Store, id gitstore.ID) Landed {
 	commit := store.Commit(id)
 	l := Landed{ParseHeader(commit), id, store.TreeOf(commit.Parent()), store.Tree(commit.Tree)}
-	if l.Actor == Unknown && l.Action != Snapshot && l.Action != Init {
+	if l.IsForeign() {
 		l.Moves, l.Skills = InferMoves(l.Before, l.After), LivePaths(Touched(l.Before, l.After))
 	}
 	return l
+}
+
+// IsForeign reports whether the commit was made with plain git, so that its message names no skills.
+func (h Header) IsForeign() bool {
+	return h.Actor == Unknown && (h.Action == Commit || h.Action == Revert)
 }
 
 // LivePaths names each skill once, and an archived one by where it lived.

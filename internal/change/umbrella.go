@@ -64,7 +64,7 @@ func joinSources(tree gitstore.Tree, own skillmd.Doc, into string, copies []Move
 		licenses = appendNew(licenses, strings.Split(doc.License, " AND ")...)
 		name := text.Line(Name(tree, copied.From))
 		names = append(names, name)
-		link := indexLink(into, copyNames(tree, copied)[copied.From+"/"+skillmd.FileName])
+		link := indexLink(into, CopyNames(tree, copied)[copied.From+"/"+skillmd.FileName])
 		entry := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(name) + link
 		if doc.Description != "" {
 			entry += ": " + text.Cut(text.Line(doc.Description), skillmd.MaxDescription)

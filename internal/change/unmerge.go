@@ -15,7 +15,7 @@ import (
 // Unmerge brings one source of a merge back, and takes it out of its umbrella.
 func (b *Builder) Unmerge(ctx context.Context, tree gitstore.Tree, merge Landed, source string, follow Follow) (Change, error) {
 	c := Change{Header{
-		Action: Restore, Subject: subject(Restore, []string{source}), Reason: "Taken out of " + merge.Into + ".",
+		Action: Restore, Subject: Subject(Restore, []string{source}, ""), Reason: "Taken out of " + merge.Into + ".",
 		Skills: []string{source}, Into: merge.Into,
 	}, tree}
 	return c, b.unmerge(ctx, &c, merge, []string{source}, follow)
@@ -44,7 +44,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 			return err
 		}
 		c.Copies = append(c.Copies, copied)
-		links = append(links, indexLink(merge.Into, copyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName]))
+		links = append(links, indexLink(merge.Into, CopyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName]))
 	}
 	if len(links) == 0 {
 		return nil
@@ -61,7 +61,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 // takeOut deletes a source's copy, which is now in dir, after merging any edits to it into the restored skill.
 func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied Move, dir string) error {
 	originals, asMerged := map[string]string{}, map[string]gitstore.File{}
-	for original, name := range copyNames(merge.Before, copied) {
+	for original, name := range CopyNames(merge.Before, copied) {
 		now := layout.Rebase(name, copied.To, dir)
 		originals[now], asMerged[now] = original, merge.After.File(name)
 	}

@@ -36,12 +36,16 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 
 // Replace is [WriteFile] for a batch: it follows no final symlink, and leaves [SyncDir] to the caller.
 func Replace(path string, data []byte, perm fs.FileMode) error {
+	return ReplaceVia(filepath.Join(filepath.Dir(path), TempPrefix), path, data, perm)
+}
+
+// ReplaceVia is [Replace] through a temporary file whose path starts with tempPrefix.
+func ReplaceVia(tempPrefix, path string, data []byte, perm fs.FileMode) error {
 	Step("write " + path)
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(dir, TempPrefix)
+	temp, err := os.CreateTemp(filepath.Split(tempPrefix))
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (s *Store) writeLoose() error {
 		stored := s.pending[id]
 		deflate(objectHeader(stored.kind, len(stored.data)), stored.data)
 		name := id.String()
-		if err := durable.WriteFile(filepath.Join(s.commonDir, "objects", name[:2], name[2:]), out.Bytes(), 0o644); err != nil {
+		if err := s.writeObjectFile(filepath.Join(name[:2], name[2:]), out.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -75,12 +75,22 @@ func (s *Store) writePack() error {
 		return err
 	}
 	// Git ignores a pack until its index is there, so the index goes last.
-	base := filepath.Join(s.commonDir, "objects", "pack", "pack-"+ID(checksum).String())
-	if err := durable.Replace(base+".pack", pack.Bytes(), 0o644); err != nil {
+	base := filepath.Join("pack", "pack-"+ID(checksum).String())
+	if err := s.writeObjectFile(base+".pack", pack.Bytes()); err != nil {
 		return err
 	}
 	defer s.reopenDisk()
-	return durable.WriteFile(base+".idx", encodedIndex, 0o644)
+	return s.writeObjectFile(base+".idx", encodedIndex)
+}
+
+// writeObjectFile names its temporary file as git does, so that git gc clears one that a crash left.
+func (s *Store) writeObjectFile(name string, data []byte) error {
+	objects := filepath.Join(s.commonDir, "objects")
+	path := filepath.Join(objects, name)
+	if err := durable.ReplaceVia(filepath.Join(objects, "tmp_obj_"), path, data, 0o644); err != nil {
+		return err
+	}
+	return durable.SyncDir(filepath.Dir(path))
 }
 
 func encodeIndex(writer *idxfile.Writer, packChecksum plumbing.Hash) ([]byte, error) {

@@ -15,6 +15,7 @@ type Dirty struct {
 	Path      string
 	Staged    bool
 	Untracked bool
+	Deleted   bool
 }
 
 // Status lists the dirty paths that git does not ignore.
@@ -27,7 +28,8 @@ func (s *Store) Status(ctx context.Context) ([]Dirty, error) {
 	for line := range strings.SplitSeq(string(out), "\x00") {
 		if len(line) > 3 {
 			untracked := line[0] == '?'
-			dirty = append(dirty, Dirty{Path: line[3:], Staged: !untracked && (line[0] != ' ' || line[1] == 'A'), Untracked: untracked})
+			staged := !untracked && (line[0] != ' ' || line[1] == 'A')
+			dirty = append(dirty, Dirty{Path: line[3:], Staged: staged, Untracked: untracked, Deleted: line[1] == 'D'})
 		}
 	}
 	return dirty, nil

@@ -18,17 +18,24 @@ import (
 // UnknownError reports a name that no skill has.
 type UnknownError struct {
 	Name string
+	// Kind is what was looked for; "" means a live skill.
+	Kind string
 	// Near are the closest names.
 	Near []string
 	next string
 }
 
-func (e *UnknownError) Error() string { return fmt.Sprintf("no skill named %q", e.Name) }
+func (e *UnknownError) Error() string {
+	return fmt.Sprintf("no %s named %q", cmp.Or(e.Kind, "skill"), e.Name)
+}
 
 // Hint suggests the near names.
 func (e *UnknownError) Hint() string {
 	if e.next == "" && len(e.Near) > 0 {
 		return "did you mean " + strings.Join(e.Near, ", ") + "?"
+	}
+	if e.Kind != "" {
+		return "see the archive with: curator list-archived"
 	}
 	return cmp.Or(e.next, "see the skills with: curator list")
 }

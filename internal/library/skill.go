@@ -57,8 +57,10 @@ type Memory struct {
 	Imported bool `json:"imported,omitempty"`
 	// Revived is when it last came back from the archive, which restarts its idle clock.
 	Revived time.Time `json:"revived,omitzero"`
-	// LastUsed is the day of its last use on any machine, by any agent.
+	// LastUsed is the day of its last use that no record here shows: by another agent, or on another machine.
 	LastUsed time.Time `json:"last_used,omitzero"`
+	// Recorded is the day of the last activity in its record, for other machines and for when the record is lost.
+	Recorded time.Time `json:"recorded,omitzero"`
 }
 
 // Folder returns the last element of the skill's path.
@@ -111,14 +113,17 @@ func (s *Skill) IsManaged() bool { return s.Origin == Agent || s.Origin == User 
 
 // LastActivity is the latest use, view or patch that any machine has recorded, or zero.
 func (s *Skill) LastActivity() time.Time {
+	if len(s.RecordKeys) == 0 {
+		return hermes.Latest(s.Memory.Recorded, s.Memory.LastUsed)
+	}
 	return hermes.Latest(s.Record.LastActivity(), s.Memory.LastUsed)
 }
 
 // IdleSince is when the skill's idle clock last started. A skill with no record starts it when first seen.
 func (s *Skill) IdleSince(now time.Time) time.Time {
-	for _, start := range []time.Time{s.LastActivity(), s.Record.Created, s.Memory.FirstSeen} {
+	for _, start := range []time.Time{s.Record.LastActivity(), s.Record.Created, s.Memory.FirstSeen} {
 		if !start.IsZero() {
-			return hermes.Latest(start, s.Memory.Revived)
+			return hermes.Latest(start, s.LastActivity(), s.Memory.Revived)
 		}
 	}
 	return now

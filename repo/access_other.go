@@ -1,0 +1,6 @@
+//go:build !unix
+
+package repo
+
+// isWritable cannot tell on Windows without trying.
+func isWritable(string) bool { return true }

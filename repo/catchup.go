@@ -1,0 +1,141 @@
+package repo
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// catchUp learns what plain git has done since the last write.
+func (tx *Tx) catchUp(ctx context.Context) error {
+	if tx.Head != tx.State.Synced && !tx.Head.IsZero() {
+		if err := tx.learnCommits(ctx, tx.State.Synced, tx.Head); err != nil {
+			return err
+		}
+	}
+	for _, moved := range tx.followRemovals() {
+		// Git moved the tracked files, and left the ignored ones behind.
+		isLeft := exists(tx.Abs(moved.From)) && !exists(tx.Abs(moved.From+"/"+skillmd.FileName))
+		if isLeft && exists(tx.Abs(moved.To+"/"+skillmd.FileName)) && !tx.IsDry() {
+			if err := tx.moveFiles(tx.planMove(tx.Tree, moved)); err != nil {
+				return err
+			}
+		}
+	}
+	tx.mirrorMarks()
+	return nil
+}
+
+// learnCommits reads the headers of commits that this machine did not land.
+func (tx *Tx) learnCommits(ctx context.Context, known, tip gitstore.ID) error {
+	args := []string{"--reverse", "--topo-order", "--grep=^Curator-Id:", tip.String()}
+	if !known.IsZero() && tx.Store.Has(known) {
+		args = append(args, "^"+known.String())
+	}
+	commits, err := tx.Store.Log(ctx, append(args, "--")...)
+	for _, commit := range commits {
+		tx.learn(change.ParseHeader(commit), commit.ID)
+	}
+	return err
+}
+
+// noteCommit is told of each commit of this write.
+func (tx *Tx) noteCommit(c change.Landed) {
+	tx.Applied = append(tx.Applied, c)
+	for _, moved := range c.Moves {
+		tx.moves = append(tx.moves, tx.planMove(c.Before, moved))
+	}
+	tx.learn(c.Header, c.Commit)
+	tx.carryQueue(c)
+	if c.Action == change.Merge && !change.HasSkill(c.Before, c.Into) {
+		tx.recordUmbrella(c)
+	}
+}
+
+func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
+	tx.Dequeue(h.ID)
+	for _, moved := range h.Moves {
+		switch from, to := layout.IsArchived(moved.From), layout.IsArchived(moved.To); {
+		case !from && to:
+			removal := Removal{Archive: moved.To, Commit: commit}
+			if i := slices.IndexFunc(h.Copies, func(c change.Move) bool { return c.From == moved.From }); i >= 0 {
+				removal.Into, removal.Copy, removal.With = h.Into, h.Copies[i].To, h.Skills
+			}
+			tx.State.Removed[moved.From] = removal
+		case from && !to && tx.State.Removed[moved.To].Archive != moved.From:
+			tx.State.Removed[moved.To] = Removal{Archive: moved.From}
+		case !from && !to:
+			tx.State.Skills[moved.To] = tx.State.Skills[moved.From]
+		}
+	}
+	if h.MergesAway() {
+		tx.restartClock(h.Into)
+	}
+	if h.Action == change.Restore {
+		for _, skill := range h.Skills {
+			tx.restartClock(skill)
+		}
+	}
+}
+
+// followRemovals notes each removed skill that is live again, however that happened, and each that has gone again.
+// It returns the moves that this implies.
+func (tx *Tx) followRemovals() []change.Move {
+	var moves []change.Move
+	for _, skill := range slices.Sorted(maps.Keys(tx.State.Removed)) {
+		removal := tx.State.Removed[skill]
+		now := hermes.Archived
+		if change.HasSkill(tx.Tree, skill) {
+			now = hermes.Active
+		}
+		if now == removal.Seen {
+			continue
+		}
+		removal.Seen = now
+		tx.State.Removed[skill] = removal
+		moved := change.Move{From: skill, To: removal.Archive}
+		if now == hermes.Active {
+			moved = moved.Reversed()
+			tx.restartClock(skill)
+			if removal.Into != "" {
+				tx.Decline(change.Merge, removal.With, removal.Into)
+			}
+		}
+		if change.HasSkill(tx.Tree, moved.To) {
+			tx.mirrorState(moved.To, skill, now)
+			moves = append(moves, moved)
+		}
+	}
+	return moves
+}
+
+func (tx *Tx) restartClock(path string) {
+	memory := tx.State.Skills[path]
+	memory.Revived = tx.Now.UTC().Truncate(time.Second)
+	tx.State.Skills[path] = memory
+	if skill := tx.Library.At(path); skill != nil {
+		skill.Memory.Revived = memory.Revived
+	}
+}
+
+// remember notes when each skill was first seen and last used. Days, not instants, keep the state from changing on each use.
+func (tx *Tx) remember() {
+	for _, skill := range tx.Library.Skills {
+		memory := tx.State.Skills[skill.Path]
+		if memory.FirstSeen.IsZero() {
+			memory.FirstSeen, memory.Imported = tx.Now.UTC().Truncate(time.Second), tx.stateRef.IsZero()
+			skill.Memory.FirstSeen, skill.Memory.Imported = memory.FirstSeen, memory.Imported
+		}
+		if last := skill.Record.LastActivity(); !last.IsZero() {
+			memory.Recorded = last.UTC().Truncate(24 * time.Hour)
+		}
+		tx.State.Skills[skill.Path] = memory
+	}
+}

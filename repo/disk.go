@@ -1,0 +1,116 @@
+package repo
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/library"
+)
+
+// disk is what is known of the work tree.
+type disk struct {
+	library.Location
+	// tree is what the tracked files hold, but for those in held.
+	tree   gitstore.Tree
+	config gitstore.Config
+	// held maps each file with uncommitted work, and its skill, to the reason why it must not be changed.
+	held map[string]error
+	// folders caches checkFolder.
+	folders map[string]error
+}
+
+var errTooLarge = errors.New("too large")
+
+// read returns a file as git would store it, and its bytes. Where the file system has no modes or links, it is like like.
+func (d *disk) read(like gitstore.File) (gitstore.File, []byte, error) {
+	file, name := gitstore.File{Path: like.Path, Mode: gitstore.Regular}, d.Abs(like.Path)
+	info, err := os.Lstat(name)
+	var data []byte
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return gitstore.File{Path: like.Path}, nil, err
+	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+		var target string
+		target, err = os.Readlink(name)
+		file.Mode, data = gitstore.Symlink, []byte(filepath.ToSlash(target))
+	case err != nil || !info.Mode().IsRegular():
+		return gitstore.File{Path: like.Path}, nil, nil
+	case info.Size() > layout.MaxFileSize:
+		return gitstore.File{Path: like.Path}, nil, errTooLarge
+	default:
+		data, err = os.ReadFile(name)
+		file.Mode = d.modeOf(info, like)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return gitstore.File{Path: like.Path}, nil, nil
+	}
+	file.ID = gitstore.BlobID(data)
+	return file, data, err
+}
+
+func (d *disk) modeOf(info fs.FileInfo, like gitstore.File) gitstore.Mode {
+	switch hasModes := d.config["core.filemode"] != "false"; {
+	case like.Mode == gitstore.Symlink && d.config["core.symlinks"] == "false", !hasModes && like.IsRegular():
+		return like.Mode
+	case hasModes && info.Mode()&0o100 != 0:
+		return gitstore.Executable
+	}
+	return gitstore.Regular
+}
+
+// checkWritable finds, before anything lands, what would stop a file from being written or removed.
+func (d *disk) checkWritable(file gitstore.File) error {
+	if err := d.checkFolder(path.Dir(file.Path)); err != nil {
+		return err
+	}
+	if !file.Exists() || d.tree.File(file.Path).Exists() || !d.tree.Dir(file.Path).ID().IsZero() || !exists(d.Abs(file.Path)) {
+		return nil
+	}
+	if there, _, _ := d.read(file); there.ID == file.ID {
+		return nil
+	}
+	return hint.Errorf("move it away first", "%s is in the way, and git does not track it", d.Abs(file.Path))
+}
+
+func (d *disk) checkFolder(dir string) error {
+	if err, checked := d.folders[dir]; checked {
+		return err
+	}
+	var err error
+	if dir != "." {
+		err = d.checkFolder(path.Dir(dir))
+	}
+	name := d.Abs(dir)
+	switch info, statErr := os.Lstat(name); {
+	case err != nil || statErr != nil || d.tree.File(dir).Exists():
+	case !info.IsDir() && dir != ".":
+		err = hint.Errorf("move it away first", "%s is in the way: it is not a plain folder", name)
+	case dir != "." && exists(filepath.Join(name, ".git")):
+		err = hint.Errorf("make the change in that clone", "%s is a nested clone", name)
+	case !isWritable(name):
+		err = hint.Errorf("make it writable first", "%s is read-only", name)
+	}
+	ensure(&d.folders)
+	d.folders[dir] = err
+	return err
+}
+
+// collides reports whether a file on disk at a move's destination has a namesake at its source.
+func (d *disk) collides(move change.Move) bool {
+	found := false
+	from, to := d.Abs(move.From), d.Abs(move.To)
+	_ = filepath.WalkDir(to, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && exists(from+name[len(to):]) {
+			found = found || !d.tree.File(move.To+filepath.ToSlash(name[len(to):])).Exists()
+		}
+		return nil
+	})
+	return found
+}

@@ -1,0 +1,107 @@
+package repo
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/library"
+)
+
+// RequirePerson refuses an agent something that only a person may do, such as "unlock a skill".
+func (r *Repo) RequirePerson(action string) error {
+	if !r.Caller.Agent {
+		return nil
+	}
+	return hint.Errorf("describe what you want to the user, who can do it in their own terminal",
+		"an agent may not %s (%s)", action, r.Caller.Sign)
+}
+
+// check holds the invariants for every change, whoever built it.
+func (d *Draft) check(c change.Change, permit library.Protection) error {
+	if d.view.Caller.Agent && d.landing != nil {
+		permit &^= library.ByLock | library.ByPin
+	}
+	for _, skill := range change.Touched(d.Tree, c.Tree) {
+		if err := d.checkSkill(c, skill, permit); err != nil {
+			return err
+		}
+	}
+	for _, delta := range d.Tree.Diff(c.Tree) {
+		if err := d.checkFile(c, delta); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(change.CheckLoss(d.Tree, c), d.view.Store.Err())
+}
+
+func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {
+	isRemoved := change.HasSkill(d.Tree, name) && !change.HasSkill(c.Tree, name)
+	if isRemoved {
+		permit &^= library.ByLock
+	}
+	skill := d.view.Library.At(name)
+	if skill == nil && !layout.IsArchived(name) && !change.HasSkill(d.Tree, name) {
+		return cmp.Or(d.checkNameIsFree(c.Tree, name, permit), d.disk.held[name])
+	}
+	if skill == nil {
+		// Its folder was deleted or is out of reach, but its marks stand.
+		skill = &library.Skill{Path: name, Locked: d.view.Library.Marks[layout.Locked.File(name)]}
+	}
+	return cmp.Or(skill.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.held[name])
+}
+
+func protectionsAgainst(h change.Header, isRemoved bool) library.Protection {
+	protections := library.ByLock | library.AsExternal | library.AsUnreadable
+	if h.Actor == change.Curator {
+		protections |= library.AgainstRunEdit
+	}
+	if h.Action == change.Merge {
+		protections |= library.AsBundled | library.AsHub
+	}
+	if isRemoved {
+		protections |= library.ByPin | library.ByCron | library.ByAnchor
+	}
+	if isRemoved && h.Action == change.Archive {
+		protections |= library.AsHub
+	}
+	return protections
+}
+
+// checkNameIsFree keeps a new skill from shadowing a locked one: agents find skills by name.
+func (d *Draft) checkNameIsFree(tree gitstore.Tree, name string, permit library.Protection) error {
+	if permit&library.ByLock != 0 {
+		return nil
+	}
+	called := change.Name(tree, name)
+	for _, other := range d.view.Library.Skills {
+		if other.Locked && (other.Name == called || other.Folder() == path.Base(name)) {
+			return fmt.Errorf("%s would take the name of a locked skill: %w", name, other.Check(library.ByLock))
+		}
+	}
+	return nil
+}
+
+func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
+	file := delta.New.Path
+	if !gitstore.ValidPath(file) {
+		return fmt.Errorf("%q is not a path inside the library", file)
+	}
+	if skill, mark, isMark := layout.ParseMark(file); isMark && !delta.New.Exists() && mark != layout.Adopted {
+		mayEnd := c.Action == change.Unpin || c.Action == change.Unlock || c.Action == change.Revert || c.Action == change.Sync
+		if !mayEnd || c.Actor == change.Curator {
+			return fmt.Errorf("%s is %s, and only a person ends that", skill, mark)
+		}
+		if err := d.view.RequirePerson(fmt.Sprintf("end the %s mark of %s", mark, skill)); err != nil {
+			return err
+		}
+	}
+	if c.Actor == change.Curator && change.Owner(d.Tree, file) == "" && change.Owner(c.Tree, file) == "" {
+		return fmt.Errorf("%s belongs to no skill, and a run changes only skills", file)
+	}
+	return cmp.Or(d.disk.held[file], d.disk.checkWritable(delta.New))
+}

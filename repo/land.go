@@ -1,0 +1,197 @@
+package repo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"curator/internal/durable"
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+)
+
+// journal is a landing that has begun. Moving the live branch is the point of no return: before it
+// nothing has changed, and after it every step can be repeated until the journal is removed.
+type journal struct {
+	// Refs starts with the live branch.
+	Refs []gitstore.RefUpdate `json:"refs"`
+	// Disk is the tree that the files held.
+	Disk  gitstore.ID `json:"disk"`
+	Moves []move      `json:"moves,omitempty"`
+	// Moved reports that the moves are done. They must not be repeated once files are being written.
+	Moved bool `json:"moved,omitempty"`
+	// Reindex lists paths whose index entries are reset even though the commits leave them alone.
+	Reindex    []string            `json:"reindex,omitempty"`
+	Records    []hermes.RecordEdit `json:"records,omitempty"`
+	Suppressed map[string]bool     `json:"suppressed,omitempty"`
+}
+
+var errInterrupted = hint.Errorf("finish it with: curator doctor --fix", "a landing was interrupted")
+
+func (r *Repo) journalFile() string { return filepath.Join(r.PrivateDir(), "journal.json") }
+
+// IsInterrupted reports whether a landing has begun and not ended. The next write finishes it.
+func (r *Repo) IsInterrupted() bool { return exists(r.journalFile()) }
+
+func (r *Repo) saveJournal(j journal) error {
+	data, err := json.Marshal(j)
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(r.journalFile(), data, 0o600)
+}
+
+func (r *Repo) removeJournal() error {
+	durable.Step("remove journal")
+	return errors.Join(os.Remove(r.journalFile()), durable.SyncDir(r.PrivateDir()))
+}
+
+func (tx *Tx) land(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// From here an interrupt waits for the landing, which is short.
+	ctx = context.WithoutCancel(ctx)
+	j, err := tx.plan()
+	if err != nil {
+		return err
+	}
+	branch := j.Refs[0]
+	filesChange := branch.Old != branch.New || j.Disk != tx.Tree.ID()
+	if !filesChange && len(j.Refs) == 1 {
+		return tx.mirror(ctx, j)
+	}
+	if filesChange && !waitUntilGone(filepath.Join(tx.gitDir, "index.lock"), 5*time.Second) {
+		return hint.Errorf("let it finish; if no git is running, delete that file", "another git command holds %s", filepath.Join(tx.gitDir, "index.lock"))
+	}
+	if err := tx.Store.Flush(); err != nil {
+		return hint.Wrap(err, "nothing was changed; free some space or fix the cause, then try again")
+	}
+	if err := tx.saveJournal(j); err != nil {
+		return hint.Wrap(err, "nothing was changed; free some space or fix the cause, then try again")
+	}
+	if err := tx.Store.UpdateRefs(ctx, "curator", j.Refs...); err != nil {
+		return hint.Wrap(errors.Join(err, tx.finishLanding(ctx, tx.Store)), "something else changed the repository meanwhile; try again")
+	}
+	return tx.complete(ctx, tx.Store, j)
+}
+
+func (tx *Tx) plan() (journal, error) {
+	tx.followRemovals()
+	tx.mirrorMarks()
+	tx.State.Synced = tx.Tip
+	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() {
+		tx.State.Built = tx.Tip
+		tx.SetRef(ReviewBranch, tx.Tip)
+	}
+	err := tx.saveQueue()
+	if tx.mode != catchingUp || !tx.stateRef.IsZero() {
+		err = errors.Join(err, tx.saveState())
+	}
+	others := slices.DeleteFunc(tx.refs, func(update gitstore.RefUpdate) bool { return update.Old == update.New })
+	return journal{
+		Refs:  append([]gitstore.RefUpdate{{Name: tx.Branch, Old: tx.Head, New: tx.Tip}}, others...),
+		Disk:  tx.disk.tree.ID(),
+		Moves: tx.moves, Reindex: tx.reindex, Records: tx.records, Suppressed: tx.suppressed,
+	}, errors.Join(err, tx.Store.Err())
+}
+
+// complete brings the files, the index and Hermes's records to where the branch is.
+func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) error {
+	err := r.updateWorkTree(ctx, store, j)
+	if err == nil {
+		err = r.mirror(ctx, j)
+	}
+	if err == nil {
+		err = r.removeJournal()
+	}
+	if err != nil && hint.Of(err) == "" {
+		return hint.Errorf("nothing is lost; fix the cause, then finish with: curator doctor --fix", "the change is committed but not finished: %w", err)
+	}
+	return err
+}
+
+func (r *Repo) mirror(ctx context.Context, j journal) error {
+	if err := hermes.EditUsage(ctx, r.Dir, j.Records, r.Clock()); err != nil {
+		return err
+	}
+	return hermes.Suppress(r.Dir, j.Suppressed)
+}
+
+// finishLanding completes an interrupted landing, or drops it if it never moved the branch.
+func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
+	data, err := os.ReadFile(r.journalFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var j journal
+	if err = errors.Join(err, json.Unmarshal(data, &j)); err != nil || len(j.Refs) == 0 {
+		return hint.Errorf("delete it; then git status shows any files that differ from history", "cannot read %s", r.journalFile())
+	}
+	ctx = context.WithoutCancel(ctx)
+	r.clearStaleLocks(store, j)
+	branch := j.Refs[0]
+	now := store.Ref(branch.Name)
+	hasLanded := now == branch.New
+	if !hasLanded && now != branch.Old && store.Has(branch.New) {
+		if hasLanded, err = store.IsAncestor(ctx, branch.New, now); err != nil {
+			return err
+		}
+	}
+	var updates []gitstore.RefUpdate
+	for _, update := range j.Refs[1:] {
+		if !hasLanded {
+			update.Old, update.New = update.New, update.Old
+		}
+		if store.Ref(update.Name) == update.Old {
+			updates = append(updates, update)
+		}
+	}
+	if err := store.UpdateRefs(ctx, "curator: recover", updates...); err != nil {
+		return err
+	}
+	if !hasLanded {
+		return r.removeJournal()
+	}
+	r.Warn(fmt.Errorf("finishing a change to %s that was interrupted", r.Dir))
+	return r.complete(ctx, store, j)
+}
+
+// clearStaleLocks removes the lock files of a git that was killed with us. That git started after the journal
+// was written and held them for moments; a lock from any other time is someone else's.
+func (r *Repo) clearStaleLocks(store *gitstore.Store, j journal) {
+	journal, err := os.Stat(r.journalFile())
+	if err != nil {
+		return
+	}
+	locks := []string{filepath.Join(store.Dir(), "index"), filepath.Join(store.Dir(), "HEAD"), filepath.Join(store.CommonDir(), "packed-refs")}
+	for _, update := range j.Refs {
+		locks = append(locks, filepath.Join(store.CommonDir(), filepath.FromSlash(update.Name)))
+	}
+	for _, file := range locks {
+		lock, err := os.Stat(file + ".lock")
+		if err != nil {
+			continue
+		}
+		age := lock.ModTime().Sub(journal.ModTime())
+		if age > -time.Second && age < time.Minute && !waitUntilGone(file+".lock", 2*time.Second-time.Since(lock.ModTime())) {
+			_ = os.Remove(file + ".lock")
+		}
+	}
+}
+
+func waitUntilGone(file string, patience time.Duration) bool {
+	for deadline := time.Now().Add(patience); exists(file); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}

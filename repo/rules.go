@@ -1,0 +1,85 @@
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/internal/durable"
+	"curator/internal/gitstore"
+)
+
+// hermesFiles are at the top of the library. They change all the time and must never be rewound through git.
+var hermesFiles = []string{
+	".usage.json*", ".usage_*.tmp", "..usage*.tmp", ".curator_state*", "..curator_state*", ".curator_suppressed*",
+	".bundled_manifest*", ".curator_ledger.jsonl*", ".curator_backups", ".hub", ".locks",
+}
+
+// untracked are caches, environments and key files, at any depth.
+var untracked = []string{
+	durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp",
+	"node_modules/", "__pycache__/", "*.pyc", ".venv/", "venv/", "site-packages/", ".tox/", ".nox/",
+	".pytest_cache/", ".mypy_cache/", ".ruff_cache/",
+	".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", ".envrc",
+	"*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "!*.key/",
+	".netrc", ".git-credentials", "auth.json", "credentials.json", "google_token.json", "google_oauth.json", ".anthropic_oauth.json",
+}
+
+// writeRules keeps the rules in the git directory, where they outlast Hermes's rollback and bind no outer repository.
+func writeRules(store *gitstore.Store) error {
+	var rules []string
+	for _, name := range hermesFiles {
+		rules = append(rules, "/"+name)
+	}
+	if err := setBlock(infoFile(store, "exclude"), "not tracked", append(rules, untracked...)); err != nil {
+		return err
+	}
+	return setBlock(infoFile(store, "attributes"), "bytes are stored exactly", []string{"* -text -filter -ident -working-tree-encoding"})
+}
+
+// leaveOut has git ignore the nested clones and oversize files in paths, as well as the earlier ones for which still is true.
+func leaveOut(store *gitstore.Store, paths []string, still func(path string) bool) error {
+	const title = "nested clones and files over the size limit"
+	file := infoFile(store, "exclude")
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
+	unescape := strings.NewReplacer(`\\`, `\`, `\*`, "*", `\?`, "?", `\[`, "[", `\ `, " ")
+	_, rules, _ := splitBlock(file, title)
+	rules = slices.DeleteFunc(rules, func(rule string) bool { return !still(unescape.Replace(strings.Trim(rule, "/"))) })
+	for _, path := range paths {
+		if !strings.ContainsAny(path, "\r\n") {
+			rules = append(rules, "/"+escape.Replace(path))
+		}
+	}
+	return setBlock(file, title, rules)
+}
+
+func infoFile(store *gitstore.Store, name string) string {
+	return filepath.Join(store.CommonDir(), "info", name)
+}
+
+const blockEnd = "# curator: end\n"
+
+func blockStart(title string) string { return "# curator: " + title + "\n" }
+
+// splitBlock returns the lines of one of our blocks in a file, and the text around it.
+func splitBlock(file, title string) (before string, lines []string, after string) {
+	data, _ := os.ReadFile(file)
+	before, rest, _ := strings.Cut(string(data), blockStart(title))
+	block, after, _ := strings.Cut(rest, blockEnd)
+	if before != "" && !strings.HasSuffix(before, "\n") {
+		before += "\n"
+	}
+	return before, strings.FieldsFunc(block, func(r rune) bool { return r == '\n' }), after
+}
+
+func setBlock(file, title string, lines []string) error {
+	before, old, after := splitBlock(file, title)
+	if slices.Equal(old, lines) {
+		return nil
+	}
+	if len(lines) > 0 {
+		before += blockStart(title) + strings.Join(lines, "\n") + "\n" + blockEnd
+	}
+	return durable.WriteFile(file, []byte(before+after), 0o644)
+}

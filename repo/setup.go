@@ -1,0 +1,191 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"curator/internal/change"
+	"curator/internal/durable"
+	"curator/internal/gitstore"
+	"curator/internal/library"
+)
+
+// Keys in the repository's configuration.
+const (
+	formatKey  = "curator.format"
+	machineKey = "curator.machine"
+)
+
+// placeholder is the identity of a user who has given git none.
+var placeholder = gitstore.Person{Name: "curator", Email: "curator@localhost"}
+
+// checkFirstUse finds what would stop the first write before that write has made anything.
+func (r *Repo) checkFirstUse(ctx context.Context) error {
+	if r.Exists() {
+		return nil
+	}
+	store := gitstore.Open(r.gitDir, r.Dir)
+	defer store.Close()
+	if _, err := readConfig(store); err != nil {
+		return err
+	}
+	if err := gitstore.CheckVersion(ctx); err != nil {
+		return err
+	}
+	return library.Load(library.Input{Location: r.Location}).Damage
+}
+
+// setUp makes or adopts the repository, and puts back what backups and rollbacks drop. Each step can be repeated.
+func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
+	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
+		return err
+	}
+	if r.gitDir == homeGitDir(r.Home) {
+		// A backup repository around the home then carries on unchanged.
+		if err := writeIfDifferent(filepath.Join(filepath.Dir(r.gitDir), ".gitignore"), "*\n"); err != nil {
+			return err
+		}
+	}
+	if err := configure(ctx, store); err != nil {
+		return err
+	}
+	if _, head := store.Head(); !head.IsZero() && !exists(filepath.Join(r.gitDir, "index")) && !r.IsInterrupted() {
+		if _, err := store.Git(ctx, "read-tree", "HEAD"); err != nil {
+			return err
+		}
+	}
+	if r.gitDir != homeGitDir(r.Home) {
+		return nil
+	}
+	return r.writePointer(store)
+}
+
+func configure(ctx context.Context, store *gitstore.Store) error {
+	config, err := readConfig(store)
+	if err != nil {
+		return err
+	}
+	isNew := config[formatKey] == "" && (!isGitDir(store.Dir()) || config["core.bare"] == "true" && store.Dir() == store.CommonDir())
+	if isNew {
+		if err := create(ctx, store.Dir()); err != nil {
+			return err
+		}
+	}
+	// Hermes's backup keeps no empty folders, and git knows no repository without these.
+	for _, dir := range []string{"refs/heads", "objects"} {
+		if err := os.MkdirAll(filepath.Join(store.CommonDir(), dir), 0o755); err != nil {
+			return err
+		}
+	}
+	if err := writeRules(store); err != nil || config[formatKey] != "" {
+		return err
+	}
+	if err := os.Chmod(store.Dir(), 0o700); err != nil {
+		return err
+	}
+	file := filepath.Join(store.CommonDir(), "config")
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	content := string(data)
+	if isNew {
+		content = strings.Replace(content, "bare = true", "bare = false\n\tlogallrefupdates = true", 1)
+	}
+	// With directory renames on, a file added to the archive later would break a plain git revert.
+	content += fmt.Sprintf("\n[merge]\n\tdirectoryRenames = false\n[curator]\n\tformat = %d\n\tmachine = %s\n", formatVersion, newMachineName())
+	return durable.WriteFile(file, []byte(content), 0o600)
+}
+
+// create makes a bare repository, so that git records no absolute path: a copied home must not point at its original.
+func create(ctx context.Context, gitDir string) error {
+	for _, stale := range []string{"config.lock", "HEAD.lock"} {
+		_ = os.Remove(filepath.Join(gitDir, stale))
+	}
+	durable.Step("git init")
+	cmd := gitstore.Command(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1", gitDir)
+	cmd.Env = append(cmd.Env, "GIT_DEFAULT_REF_FORMAT=files")
+	_, err := gitstore.Output(cmd)
+	return err
+}
+
+// newMachineName has a random part, so that two clones on one host keep separate state.
+func newMachineName() string {
+	host, _ := os.Hostname()
+	host, _, _ = strings.Cut(strings.ToLower(host), ".")
+	if host == "" || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		host = "machine"
+	}
+	return host + "-" + change.NewID()[:4]
+}
+
+// writePointer is relative, so that it holds in a copy of the home.
+func (r *Repo) writePointer(store *gitstore.Store) error {
+	library, err := filepath.EvalSymlinks(r.Dir)
+	if err != nil {
+		return err
+	}
+	gitDir, err := filepath.EvalSymlinks(r.gitDir)
+	if err != nil || gitstore.Pointer(r.Dir) == gitDir {
+		return err
+	}
+	if _, head := store.Head(); !head.IsZero() && isEmptied(r.Location, store.TreeOf(head)) {
+		return r.deleted()
+	}
+	return pointTo(library, gitDir)
+}
+
+func pointTo(library, gitDir string) error {
+	if relative, err := filepath.Rel(library, gitDir); err == nil {
+		gitDir = relative
+	}
+	return durable.WriteFile(filepath.Join(library, ".git"), []byte("gitdir: "+filepath.ToSlash(gitDir)+"\n"), 0o644)
+}
+
+// isEmptied reports whether a tree has skills and the folder has none of them.
+func isEmptied(at library.Location, tree gitstore.Tree) bool {
+	skills := change.Skills(tree)
+	for _, skill := range skills {
+		if exists(at.Abs(skill)) {
+			return false
+		}
+	}
+	return len(skills) > 0
+}
+
+func writeIfDifferent(file, content string) error {
+	if old, err := os.ReadFile(file); err == nil && string(old) == content {
+		return nil
+	}
+	return durable.WriteFile(file, []byte(content), 0o644)
+}
+
+// identity returns the author of new commits. For a user with no git identity it sets a local one,
+// so that plain git revert works, and takes it away again once they have their own.
+func (tx *Tx) identity(ctx context.Context) (gitstore.Person, error) {
+	person, outer, err := tx.Store.Identities(ctx)
+	if err != nil {
+		return person, err
+	}
+	for _, part := range []struct {
+		key            string
+		value          *string
+		outer, standIn string
+	}{{"user.name", &person.Name, outer.Name, placeholder.Name}, {"user.email", &person.Email, outer.Email, placeholder.Email}} {
+		var args []string
+		switch {
+		case *part.value == "":
+			*part.value, args = part.standIn, []string{part.key, part.standIn}
+		case tx.config[part.key] == part.standIn && part.outer != "":
+			*part.value, args = part.outer, []string{"--unset", part.key}
+		}
+		if args != nil && !tx.IsDry() {
+			// Curator's own commits do not need the setting, so a failure stops nothing.
+			_, _ = tx.Store.Git(ctx, append([]string{"config", "--local"}, args...)...)
+		}
+	}
+	return person, nil
+}

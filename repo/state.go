@@ -1,0 +1,195 @@
+package repo
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/library"
+)
+
+const (
+	// StateRefs is the prefix of each machine's state. A machine writes only its own, and reads them all.
+	StateRefs = "refs/curator/state/"
+	stateFile = "state.json"
+)
+
+// State is what curator remembers on one machine. Changes to it in a [Tx] land with the Tx.
+type State struct {
+	Format int `json:"format"`
+	// Synced is the last live commit that Hermes's files and this state were brought in step with.
+	Synced gitstore.ID `json:"synced"`
+	// Built is the review branch as curator last built it.
+	Built gitstore.ID `json:"built"`
+	// Pruned is the live commit at which every proposal was last found current.
+	Pruned gitstore.ID               `json:"pruned"`
+	Skills map[string]library.Memory `json:"skills"`
+	// Removed holds the latest archiving or merging of each skill, by its live path.
+	Removed  map[string]Removal `json:"removed"`
+	Declined []Declined         `json:"declined"`
+	// Mirrored are the mark files that were copied to Hermes's records.
+	Mirrored map[string]bool `json:"mirrored"`
+	// Judged holds the groups that a model has seen, under keys that change when their skills do.
+	Judged map[string]Judgement `json:"judged"`
+}
+
+// Judgement records that a model has considered a group of skills.
+type Judgement struct {
+	At time.Time `json:"at"`
+	// Proposals are those that came of it. If one goes out of date, the group is free again.
+	Proposals []string `json:"proposals,omitempty"`
+}
+
+// Removal records that a skill went to the archive.
+type Removal struct {
+	Archive string      `json:"archive"`
+	Commit  gitstore.ID `json:"commit,omitzero"`
+	// Into is the umbrella of a merge, Copy the skill's folder in it, and With all the merge's sources.
+	Into string   `json:"into,omitempty"`
+	Copy string   `json:"copy,omitempty"`
+	With []string `json:"with,omitempty"`
+	// Seen is where the skill was at the last look: archived, or active if the removal was undone.
+	Seen hermes.State `json:"seen,omitempty"`
+}
+
+// LivePath returns where an archived skill lived. It returns a live path as it is.
+func (s *State) LivePath(skill string) string {
+	guess := layout.Unarchived(skill)
+	if guess == skill || s.Removed[guess].Archive == skill {
+		return guess
+	}
+	for live, removal := range s.Removed {
+		if removal.Archive == skill && removal.Seen != hermes.Active {
+			return live
+		}
+	}
+	return guess
+}
+
+// Declined is a change that a person rejected or undid. It is not offered again until its skills change.
+type Declined struct {
+	Action change.Action `json:"action"`
+	Into   string        `json:"into,omitempty"`
+	// Skills maps each skill to its [change.Fingerprint] at the time.
+	Skills map[string]gitstore.ID `json:"skills"`
+}
+
+func (d Declined) holds(tree gitstore.Tree) bool {
+	for skill, fingerprint := range d.Skills {
+		if change.HasSkill(tree, skill) && change.Fingerprint(tree, skill) != fingerprint {
+			return false
+		}
+	}
+	return true
+}
+
+func (d Declined) covers(in change.Intent) bool {
+	shared := 0
+	for _, skill := range in.Subjects() {
+		if _, declined := d.Skills[skill]; declined || skill == d.Into {
+			shared++
+		}
+	}
+	if in.Action == change.Merge && d.Action == change.Merge {
+		return shared >= 2
+	}
+	return in.Action == d.Action && shared > 0
+}
+
+// IsDeclined reports whether a person has refused this change to these skills as they are now.
+// For a merge, it is enough that it brings two of the same skills together.
+func (d *Draft) IsDeclined(in change.Intent) bool {
+	refuses := func(declined Declined) bool { return declined.covers(in) && declined.holds(d.Tree) }
+	return slices.ContainsFunc(d.view.State.Declined, refuses) || slices.ContainsFunc(d.view.elsewhere, refuses)
+}
+
+// Decline remembers that a person does not want this change to these skills.
+func (tx *Tx) Decline(action change.Action, skills []string, into string) {
+	declined := Declined{Action: action, Into: into, Skills: map[string]gitstore.ID{}}
+	for _, skill := range skills {
+		if change.HasSkill(tx.Tree, skill) {
+			declined.Skills[skill] = change.Fingerprint(tx.Tree, skill)
+		}
+	}
+	tx.State.Declined = append(slices.DeleteFunc(tx.State.Declined, func(old Declined) bool {
+		return old.Action == action && old.Into == into && maps.Equal(old.Skills, declined.Skills)
+	}), declined)
+}
+
+// readState reads this machine's state, and returns what all machines together know of each skill.
+func (v *View) readState() (map[string]library.Memory, error) {
+	v.State = &State{}
+	own := StateRefs + v.Machine()
+	var others []*State
+	for name, commit := range v.Store.Refs(StateRefs) {
+		state := &State{}
+		if err := v.readJSON(name, commit, stateFile, state); err != nil {
+			return nil, err
+		}
+		if err := checkFormat(v.Store, state.Format); err != nil {
+			return nil, err
+		}
+		if name == own {
+			v.State, v.stateRef = state, commit
+		} else {
+			others = append(others, state)
+		}
+	}
+	v.State.Format = formatVersion
+	ensure(&v.State.Skills)
+	ensure(&v.State.Removed)
+	ensure(&v.State.Mirrored)
+	ensure(&v.State.Judged)
+	if len(others) == 0 {
+		return v.State.Skills, nil
+	}
+	memory := maps.Clone(v.State.Skills)
+	for _, other := range others {
+		v.elsewhere = append(v.elsewhere, other.Declined...)
+		for skill, theirs := range other.Skills {
+			ours := memory[skill]
+			ours.LastUsed = hermes.Latest(ours.LastUsed, theirs.LastUsed, theirs.Recorded)
+			ours.Revived = hermes.Latest(ours.Revived, theirs.Revived)
+			memory[skill] = ours
+		}
+	}
+	return memory, nil
+}
+
+func ensure[V any](m *map[string]V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+}
+
+func (v *View) readJSON(ref string, commit gitstore.ID, file string, into any) error {
+	data := v.Store.TreeOf(commit).Read(file)
+	if err := v.Store.Err(); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return hint.Errorf("go back to its last good version with: git update-ref "+ref+" "+ref+"~", "cannot read %s in %s: %w", file, ref, err)
+	}
+	return nil
+}
+
+// commitFiles moves a bookkeeping ref to a commit of tree, unless that is what it holds.
+func (tx *Tx) commitFiles(ref string, parent gitstore.ID, tree gitstore.Tree, message string) {
+	if tree.ID() != tx.Store.Commit(parent).Tree {
+		commit := gitstore.Commit{Tree: tree.ID(), Parents: []gitstore.ID{parent}, Author: placeholder, Time: tx.Now, Message: message + "\n"}
+		tx.refs = append(tx.refs, gitstore.RefUpdate{Name: ref, Old: parent, New: tx.Store.PutCommit(commit)})
+	}
+}
+
+func (tx *Tx) saveState() error {
+	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(declined Declined) bool { return !declined.holds(tx.Tree) })
+	data, err := json.Marshal(tx.State)
+	tx.commitFiles(StateRefs+tx.Machine(), tx.stateRef, tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data)), "state")
+	return err
+}

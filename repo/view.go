@@ -1,0 +1,118 @@
+package repo
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/library"
+)
+
+// View is a library, its history and what curator remembers of it, at one instant.
+type View struct {
+	*Repo
+	Store *gitstore.Store
+	// Branch is the full name of the live branch, and Head its commit. Head is zero with no history.
+	Branch string
+	Head   gitstore.ID
+	Now    time.Time
+
+	Library *library.Library
+	State   *State
+	// Queue holds the proposals, oldest first. Some may be outdated.
+	Queue []Proposal
+
+	config   gitstore.Config
+	stateRef gitstore.ID
+	queueRef gitstore.ID
+	// elsewhere holds the declined changes of other machines.
+	elsewhere []Declined
+}
+
+// View reads the library. It starts no process, and works before there is a repository.
+// It succeeds on a library with a damaged state file: see [library.Library.Damage]. Close it when done.
+func (r *Repo) View() (*View, error) {
+	if err := r.checkFolder(); err != nil {
+		return nil, err
+	}
+	store := gitstore.Open(r.gitDir, r.Dir)
+	v, err := r.read(store)
+	if err != nil {
+		_ = store.Close()
+	}
+	return v, err
+}
+
+func (r *Repo) read(store *gitstore.Store) (*View, error) {
+	config, err := readConfig(store)
+	if err != nil {
+		return nil, err
+	}
+	v := &View{Repo: r, Store: store, Now: r.Clock(), config: config}
+	v.Branch, v.Head = store.Head()
+	memory, err := v.readState()
+	if err != nil {
+		return nil, err
+	}
+	queued := make(chan error, 1)
+	go func() { queued <- v.readQueue() }()
+	v.Library = library.Load(library.Input{
+		Location:       r.Location,
+		ExternalDirs:   r.Settings.ExternalDirs,
+		CommittedMarks: marksIn(store.TreeOf(v.Head)),
+		MirroredMarks:  v.State.Mirrored,
+		Memory:         memory,
+	})
+	return v, errors.Join(<-queued, store.Err())
+}
+
+func marksIn(tree gitstore.Tree) map[string]bool {
+	marks := map[string]bool{}
+	for file := range tree.Files(layout.MarksDir, nil) {
+		marks[file.Path] = true
+	}
+	return marks
+}
+
+// Close releases the repository, and reports any object that could not be read meanwhile.
+func (v *View) Close() error { return errors.Join(v.Store.Err(), v.Store.Close()) }
+
+// IsSetUp reports whether curator has set the repository up.
+func (v *View) IsSetUp() bool { return v.config[formatKey] != "" }
+
+// Machine returns the name under which this clone keeps its state.
+func (v *View) Machine() string { return v.config[machineKey] }
+
+// Obstacle says why curator will not write now, or is nil.
+func (v *View) Obstacle() error {
+	for _, operation := range []struct{ file, name string }{
+		{"MERGE_HEAD", "merge"},
+		{"rebase-merge", "rebase"},
+		{"rebase-apply", "rebase"},
+		{"REVERT_HEAD", "revert"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+	} {
+		if exists(filepath.Join(v.Store.Dir(), operation.file)) {
+			return hint.Errorf("finish it, or run: git "+operation.name+" --abort", "%s is in the middle of a git %s", v.Dir, operation.name)
+		}
+	}
+	return v.checkBranch()
+}
+
+func (v *View) checkBranch() error {
+	switch {
+	case v.Branch == ReviewBranch:
+		return hint.Errorf("go back with: git switch -",
+			"the curator branch is checked out in %s, so the agent now sees every proposal", v.Dir)
+	case v.Branch == "" && !v.Head.IsZero():
+		return hint.Errorf("go back to a branch with: git switch -", "%s is on a detached head", v.Dir)
+	}
+	return nil
+}
+
+// BranchName returns the live branch's short name.
+func (v *View) BranchName() string { return strings.TrimPrefix(v.Branch, "refs/heads/") }
