@@ -36,10 +36,10 @@ func newVector(list []weighted) vector {
 
 // A space holds a vector for each skill, in the same order.
 type space struct {
-	skills     []Skill
-	vectors    []vector
-	names      []vector
-	vocabulary *terms.Vocabulary
+	skills      []Skill
+	vectors     []vector
+	names       []vector
+	vocabulary  *terms.Vocabulary
 	boilerplate boilerplate
 	// siblings counts the skills in each category.
 	siblings map[string]int

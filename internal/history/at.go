@@ -1,0 +1,33 @@
+package history
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+	"curator/repo"
+)
+
+// At returns the commit that a change's id or a git revision names, or the last one by a date. A bare day means its end.
+func At(ctx context.Context, v *repo.View, when string) (gitstore.ID, error) {
+	found, err := Find(ctx, v, when)
+	moment, isDate := hermes.ParseTime(when)
+	if err == nil || !isDate || v.Head.IsZero() {
+		return found.Commit, err
+	}
+	if !strings.Contains(when, ":") && moment.Equal(moment.Truncate(24*time.Hour)) {
+		moment = time.Date(moment.Year(), moment.Month(), moment.Day(), 23, 59, 59, 0, time.Local)
+	}
+	commits, err := v.Store.Log(ctx, "--first-parent", "--max-count=1", "--min-age="+strconv.FormatInt(moment.Unix(), 10), v.Head.String(), "--")
+	if err != nil {
+		return gitstore.ID{}, err
+	}
+	if len(commits) == 0 {
+		return gitstore.ID{}, hint.Errorf("see when it starts with: curator log", "the history starts after %s", when)
+	}
+	return commits[0].ID, nil
+}

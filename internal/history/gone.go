@@ -1,0 +1,80 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+	"curator/repo"
+)
+
+// Gone is a skill that history has, and that neither the library nor its archive does.
+type Gone struct {
+	// Path is where it lived.
+	Path, Name string
+	// Tree is the last tree that had it, in the folder Dir.
+	Tree gitstore.Tree
+	Dir  string
+	// Missing reports that it was deleted outside curator while it was live.
+	Missing bool
+}
+
+// GoneSkills lists the skills that are gone from a tree, which may be ahead of the view's head.
+func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, error) {
+	if v.Head.IsZero() {
+		return nil, nil
+	}
+	out, err := v.Store.Git(ctx, "log", "-z", "--topo-order", "--diff-filter=D", "--no-renames", "--name-only", "--format=%x01%H", v.Head.String(), "--")
+	if err != nil {
+		return nil, err
+	}
+	head := v.Store.TreeOf(v.Head)
+	s := goneSearch{view: v, now: now, settled: map[string]bool{}}
+	latest := change.Landed{Header: change.Header{Action: change.Snapshot, Moves: change.InferMoves(head, now)}, Before: head}
+	for _, skill := range change.Touched(head, now) {
+		s.consider(skill, func() change.Landed { return latest })
+	}
+	var commit gitstore.ID
+	for field := range strings.SplitSeq(string(out), "\x00") {
+		field = strings.TrimPrefix(field, "\n")
+		if id, isCommit := strings.CutPrefix(field, "\x01"); isCommit {
+			commit, _ = gitstore.ParseID(id)
+		} else if skill, isSkill := strings.CutSuffix(field, "/"+skillmd.FileName); isSkill {
+			s.consider(skill, func() change.Landed { return change.Load(v.Store, commit) })
+		}
+	}
+	slices.SortFunc(s.gone, func(a, b Gone) int { return cmp.Compare(a.Path, b.Path) })
+	return s.gone, nil
+}
+
+type goneSearch struct {
+	view    *repo.View
+	now     gitstore.Tree
+	settled map[string]bool
+	gone    []Gone
+}
+
+// consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.
+func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
+	live := s.view.State.LivePath(dir)
+	if s.settled[live] || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) || change.HasSkill(s.now, s.view.State.Removed[live].Archive) {
+		return
+	}
+	c := deletion()
+	if change.Owner(c.Before, dir) != dir {
+		return
+	}
+	s.settled[live] = true
+	if slices.ContainsFunc(c.Moves, func(moved change.Move) bool { return moved.From == dir }) {
+		return
+	}
+	outside := c.Action == change.Snapshot || c.Action == change.Commit || c.Action == change.Edit
+	s.gone = append(s.gone, Gone{
+		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside && !layout.IsArchived(dir),
+	})
+}

@@ -1,0 +1,112 @@
+// Package history reads what has happened to a library: its changes, each skill's lineage, and drift. It writes nothing.
+package history
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/repo"
+)
+
+// Entry is one change, landed or proposed, as scripts see it.
+type Entry struct {
+	ID      string        `json:"id"`
+	Commit  gitstore.ID   `json:"commit"`
+	Action  change.Action `json:"action"`
+	Actor   change.Actor  `json:"actor"`
+	Session string        `json:"session"`
+	Skills  []string      `json:"skills"`
+	Into    string        `json:"into"`
+	Subject string        `json:"subject"`
+	Reason  string        `json:"reason"`
+	Run     string        `json:"run"`
+	Tool    string        `json:"tool,omitempty"`
+	Time    time.Time     `json:"time"`
+	// Waits says why a proposal waits.
+	Waits string `json:"waits,omitempty"`
+}
+
+// NewEntry describes a change that was made at a time.
+func NewEntry(c change.Landed, at time.Time) Entry {
+	return Entry{
+		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Session: c.Session, Skills: append([]string{}, c.Skills...),
+		Into: c.Into, Subject: c.Subject, Reason: c.Reason, Run: c.Run, Tool: c.Tool, Time: at.UTC().Truncate(time.Second),
+	}
+}
+
+// ProposalEntry describes a proposal.
+func ProposalEntry(p repo.Proposal) Entry {
+	header := change.Header{
+		ID: p.ID, Action: p.Action, Actor: p.Actor, Session: p.Session, Tool: p.Tool, Run: p.Run,
+		Skills: p.Skills, Into: p.Into, Subject: change.Subject(p.Action, p.Skills, p.Into), Reason: p.Reason,
+	}
+	entry := NewEntry(change.Landed{Header: header, Commit: p.Commit}, p.Created)
+	entry.Waits = p.Why
+	return entry
+}
+
+// Query selects commits of the live branch. The zero query selects all.
+type Query struct {
+	// Run keeps the changes of one run.
+	Run string
+	// Paths keeps the commits that touch one of these folders.
+	Paths       []string
+	Skip, Limit int
+}
+
+// Log lists changes, newest first.
+func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
+	entries := []Entry{}
+	if v.Head.IsZero() {
+		return entries, nil
+	}
+	args := []string{"--topo-order", "--skip=" + strconv.Itoa(q.Skip)}
+	if q.Limit > 0 {
+		args = append(args, "--max-count="+strconv.Itoa(q.Limit))
+	}
+	if q.Run != "" {
+		args = append(args, "--fixed-strings", "--grep=Curator-Run: "+q.Run)
+	}
+	commits, err := v.Store.Log(ctx, slices.Concat(args, []string{v.Head.String(), "--"}, q.Paths)...)
+	for _, commit := range commits {
+		c := change.Landed{Header: change.ParseHeader(commit), Commit: commit.ID}
+		if c.IsForeign() {
+			c = change.Load(v.Store, commit.ID)
+		}
+		if q.Run == "" || c.Run == q.Run {
+			entries = append(entries, NewEntry(c, commit.Time))
+		}
+	}
+	return entries, err
+}
+
+// Find returns the change that an id, or any git revision, names.
+func Find(ctx context.Context, v *repo.View, id string) (change.Landed, error) {
+	if v.Head.IsZero() {
+		return change.Landed{}, hint.Errorf("start one with: curator init", "%s has no history yet", v.Dir)
+	}
+	if len(id) >= 4 && len(id) <= 8 && strings.Trim(id, "0123456789abcdef") == "" {
+		commits, err := v.Store.Log(ctx, "--grep=^Curator-Id: "+id, v.Head.String(), "--")
+		if err != nil {
+			return change.Landed{}, err
+		}
+		if len(commits) > 0 {
+			other := func(c gitstore.Commit) bool { return change.ParseHeader(c).ID != change.ParseHeader(commits[0]).ID }
+			if slices.ContainsFunc(commits, other) {
+				return change.Landed{}, hint.Errorf("give more of it", "several changes have an id that starts with %q", id)
+			}
+			return change.Load(v.Store, commits[0].ID), nil
+		}
+	}
+	commit, err := v.Store.Resolve(ctx, id)
+	if err != nil {
+		return change.Landed{}, err
+	}
+	return change.Load(v.Store, commit), nil
+}

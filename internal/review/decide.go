@@ -1,0 +1,120 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"curator/internal/change"
+	"curator/internal/hint"
+	"curator/repo"
+)
+
+// Apply builds a proposal on a draft and commits it there. On a preview, that shows what accepting would do.
+func Apply(ctx context.Context, d *repo.Draft, p repo.Proposal) (change.Landed, error) {
+	intent, err := d.Intent(ctx, p)
+	if err != nil {
+		return change.Landed{}, err
+	}
+	c, err := d.Build(intent)
+	if err != nil {
+		return change.Landed{}, err
+	}
+	c.ID, c.Actor, c.Session, c.Tool, c.Run = p.ID, p.Actor, p.Session, p.Tool, p.Run
+	return d.Apply(c, permit(p))
+}
+
+// Land accepts one proposal within a write.
+func Land(ctx context.Context, tx *repo.Tx, p repo.Proposal) (change.Landed, error) {
+	if err := tx.RequirePerson("accept a proposal"); err != nil {
+		return change.Landed{}, err
+	}
+	if why := outdatedNow(tx, p); why != "" {
+		return change.Landed{}, hint.Errorf("the next run looks at its skills again", "proposal %s is out of date: %s", p.ID, why)
+	}
+	landed, err := Apply(ctx, tx.Draft, p)
+	if err != nil {
+		return landed, fmt.Errorf("proposal %s: %w", p.ID, err)
+	}
+	return landed, nil
+}
+
+// Selection names some proposals, or all of them.
+type Selection struct {
+	IDs []string
+	All bool
+}
+
+// Outcome is what came of a decision.
+type Outcome struct {
+	Landed   []change.Landed
+	Rejected []repo.Proposal
+	// Left are the proposals that All passed over, because each needs a decision of its own.
+	Left []repo.Proposal
+}
+
+// Accept lands proposals. One that cannot land does not stop the others: the error is returned with the outcome.
+func Accept(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error) {
+	return decide(ctx, r, "accept a proposal", which, func(tx *repo.Tx, p repo.Proposal, outcome *Outcome) error {
+		if which.All && p.Care == repo.OneByOne {
+			outcome.Left = append(outcome.Left, p)
+			return nil
+		}
+		landed, err := Land(ctx, tx, p)
+		if err == nil {
+			outcome.Landed = append(outcome.Landed, landed)
+		}
+		return err
+	})
+}
+
+// Reject drops proposals. They are not made again until their skills change.
+func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error) {
+	return decide(ctx, r, "reject a proposal", which, func(tx *repo.Tx, p repo.Proposal, outcome *Outcome) error {
+		tx.Dequeue(p.ID)
+		tx.Decline(p.Action, p.Skills, p.Into)
+		outcome.Rejected = append(outcome.Rejected, p)
+		return nil
+	})
+}
+
+func decide(ctx context.Context, r *repo.Repo, action string, which Selection, one func(*repo.Tx, repo.Proposal, *Outcome) error) (Outcome, error) {
+	if err := r.RequirePerson(action); err != nil {
+		return Outcome{}, err
+	}
+	var outcome Outcome
+	var failures []error
+	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
+		chosen, err := choose(tx, which)
+		if err != nil {
+			return err
+		}
+		for _, p := range chosen {
+			failures = append(failures, one(tx, p, &outcome))
+		}
+		return Rebuild(ctx, tx)
+	})
+	if err != nil {
+		return Outcome{}, err
+	}
+	return outcome, errors.Join(failures...)
+}
+
+func choose(tx *repo.Tx, which Selection) ([]repo.Proposal, error) {
+	if which.All {
+		Prune(tx)
+		return slices.Clone(tx.Queue), nil
+	}
+	var chosen []repo.Proposal
+	for _, id := range which.IDs {
+		p, err := Find(tx.Queue, id)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(chosen, func(other repo.Proposal) bool { return other.ID == p.ID }) {
+			chosen = append(chosen, p)
+		}
+	}
+	return chosen, nil
+}

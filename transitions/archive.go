@@ -1,0 +1,75 @@
+package transitions
+
+import (
+	"context"
+
+	"curator/internal/change"
+	"curator/internal/library"
+	"curator/repo"
+)
+
+// ArchiveRequest names the skills to archive.
+type ArchiveRequest struct {
+	Skills []string
+	Reason string
+	// Force archives a skill even if a cron job uses it.
+	Force bool
+}
+
+// Archive moves skills to the archive, one commit each. If one is refused, none moves.
+func Archive(ctx context.Context, r *repo.Repo, req ArchiveRequest) ([]change.Landed, error) {
+	var permit library.Protection
+	if req.Force {
+		permit = library.ByCron
+	}
+	return withSkills(ctx, r, req.Skills, func(tx *repo.Tx, skills []*library.Skill) error {
+		for _, skill := range skills {
+			if err := archive(tx, skill, req.Reason, permit); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func archive(tx *repo.Tx, skill *library.Skill, reason string, permit library.Protection) error {
+	// These come first because git tracks no such skill, which would be a less useful complaint.
+	if err := skill.Check(library.AsExternal | library.AsUnreadable); err != nil {
+		return err
+	}
+	c, err := tx.Build(change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: reason})
+	if err == nil {
+		_, err = tx.Apply(c, permit)
+	}
+	return err
+}
+
+// Idle lists the managed skills that have been idle for so many days and that nothing protects.
+func Idle(v *repo.View, days int) []*library.Skill {
+	var idle []*library.Skill
+	for _, skill := range v.Library.Skills {
+		if skill.IsManaged() && Exempt(skill, 0) == nil && idleDays(skill, v.Now) >= days {
+			idle = append(idle, skill)
+		}
+	}
+	return idle
+}
+
+// Prune archives those of the given skills that are still [Idle]. One that cannot move is skipped with a warning.
+func Prune(ctx context.Context, r *repo.Repo, paths []string, days int) ([]change.Landed, error) {
+	agreed := map[string]bool{}
+	for _, path := range paths {
+		agreed[path] = true
+	}
+	return write(ctx, r, func(tx *repo.Tx) error {
+		for _, skill := range Idle(tx.View, days) {
+			if !agreed[skill.Path] {
+				continue
+			}
+			if err := archive(tx, skill, IdleReason(skill, tx.Now), 0); err != nil {
+				tx.Warn(err)
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,168 @@
+package transitions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"curator/internal/change"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+	"curator/internal/history"
+	"curator/internal/layout"
+	"curator/internal/library"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// RestoreRequest names the skills to bring back.
+type RestoreRequest struct {
+	Skills []string
+	// At, if set, asks for the version of a change, a commit or a date.
+	At string
+	// Missing adds every skill that was deleted outside curator.
+	Missing bool
+}
+
+// Restore brings skills back to their original paths, from the archive or else from history, one commit each.
+// A merged skill is taken out of its umbrella.
+func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.Landed, error) {
+	return write(ctx, r, func(tx *repo.Tx) error {
+		for _, name := range req.Skills {
+			if err := restoreNamed(ctx, tx, name, req.At); err != nil {
+				return err
+			}
+		}
+		if !req.Missing {
+			return nil
+		}
+		gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
+		for _, skill := range gone {
+			if !skill.Missing {
+				continue
+			}
+			if err := restoreGone(ctx, tx, skill); err != nil {
+				tx.Warn(err)
+			}
+		}
+		return err
+	})
+}
+
+func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
+	live, liveErr := tx.Library.Find(name)
+	if at != "" && liveErr == nil {
+		return restoreVersion(ctx, tx, live.Path, at)
+	}
+	path, err := bringBack(ctx, tx, name)
+	var unknown *library.UnknownError
+	switch {
+	case errors.As(err, &unknown) && liveErr == nil:
+		return hint.Errorf("for an older version, run: curator restore "+text.ShellWord(live.Path)+" --at COMMIT", "%s is not archived", live.Path)
+	case errors.As(err, &unknown) && !errors.As(liveErr, new(*library.UnknownError)):
+		return liveErr
+	case err != nil || at == "":
+		return err
+	}
+	return restoreVersion(ctx, tx, path, at)
+}
+
+// bringBack restores the archived or deleted skill that name stands for, and returns its path.
+func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
+	archived := tx.Library.Archived()
+	// The path that it lived at comes first: Hermes's own archives drop the category.
+	lastArchive := tx.State.Removed[tx.Relative(name)].Archive
+	matches := slices.DeleteFunc(slices.Clone(archived), func(s *library.Skill) bool { return s.Path != lastArchive })
+	if len(matches) == 0 {
+		matches = tx.Match(archived, name)
+	}
+	if len(matches) > 0 {
+		return restoreArchived(ctx, tx, name, matches)
+	}
+	gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
+	if err != nil {
+		return "", err
+	}
+	known := make([]*library.Skill, len(gone))
+	for i, skill := range gone {
+		known[i] = &library.Skill{Path: skill.Path, Name: skill.Name}
+	}
+	switch matches = tx.Match(known, name); len(matches) {
+	case 0:
+		return "", &library.UnknownError{Name: name, Kind: "archived or deleted skill", Near: library.Near(slices.Concat(archived, known), name)}
+	case 1:
+		return matches[0].Path, restoreGone(ctx, tx, gone[slices.Index(known, matches[0])])
+	}
+	return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}
+}
+
+// restoreArchived takes the newest of several archives of one skill.
+func restoreArchived(ctx context.Context, tx *repo.Tx, name string, matches []*library.Skill) (string, error) {
+	live := tx.State.LivePath(matches[0].Path)
+	if slices.ContainsFunc(matches, func(s *library.Skill) bool { return tx.State.LivePath(s.Path) != live }) {
+		return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}
+	}
+	paths := library.Paths(matches)
+	archive := paths[len(paths)-1]
+	if slices.Contains(paths, tx.State.Removed[live].Archive) {
+		archive = tx.State.Removed[live].Archive
+	}
+	if !change.HasSkill(tx.Tree, archive) {
+		return "", hint.Errorf("see why with: git status --ignored "+text.ShellWord(archive), "git does not track %s", archive)
+	}
+	if tx.State.Removed[live].Archive == archive && isMerged(tx, live) {
+		return live, unmerge(ctx, tx, live)
+	}
+	c, err := change.FromArchive(tx.Tree, archive, live)
+	return live, applyRestore(tx, c, err)
+}
+
+func restoreGone(ctx context.Context, tx *repo.Tx, skill history.Gone) error {
+	if layout.IsArchived(skill.Dir) && isMerged(tx, skill.Path) {
+		return unmerge(ctx, tx, skill.Path)
+	}
+	c, err := change.FromHistory(tx.Tree, skill.Tree, skill.Dir, skill.Path)
+	c.Reason = "From history."
+	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Active})
+	return applyRestore(tx, c, err)
+}
+
+func isMerged(tx *repo.Tx, live string) bool {
+	removal := tx.State.Removed[live]
+	return removal.Into != "" && removal.Seen != hermes.Active && tx.Store.Has(removal.Commit)
+}
+
+func unmerge(ctx context.Context, tx *repo.Tx, live string) error {
+	c, err := tx.BuildUnmerge(ctx, change.Load(tx.Store, tx.State.Removed[live].Commit), live)
+	return applyRestore(tx, c, err)
+}
+
+func applyRestore(tx *repo.Tx, c change.Change, err error) error {
+	if err == nil && c.Tree.ID() != tx.Tree.ID() {
+		_, err = tx.Apply(c, library.ByLock)
+	}
+	return err
+}
+
+func restoreVersion(ctx context.Context, tx *repo.Tx, live, at string) error {
+	commit, err := history.At(ctx, tx.View, at)
+	if err != nil {
+		return err
+	}
+	older := tx.Store.TreeOf(commit)
+	from := live
+	if !change.HasSkill(older, live) {
+		moves := change.InferMoves(older, tx.Tree)
+		if i := slices.IndexFunc(moves, func(moved change.Move) bool { return moved.To == live }); i >= 0 {
+			from = moves[i].From
+		}
+	}
+	if !change.HasSkill(older, from) {
+		return hint.Errorf("see its versions with: curator log "+text.ShellWord(live), "%s did not exist at %s", live, at)
+	}
+	c, err := change.FromHistory(tx.Tree, older, from, live)
+	c.Reason = fmt.Sprintf("As it was at %s.", commit.Short())
+	return applyRestore(tx, c, cmp.Or(err, tx.Store.Err()))
+}

@@ -1,0 +1,77 @@
+package transitions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"curator/internal/change"
+	"curator/internal/hint"
+	"curator/internal/history"
+	"curator/internal/library"
+	"curator/internal/review"
+	"curator/repo"
+)
+
+// Revert undoes the changes with these ids, in the order given, with a new commit each. A conflict changes nothing.
+func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, error) {
+	return write(ctx, r, func(tx *repo.Tx) error {
+		for _, id := range ids {
+			if p, err := review.Find(tx.Queue, id); err == nil {
+				return hint.Errorf("turn it down with: curator reject "+p.ID, "%s is a proposal, and has not landed", id)
+			}
+			target, err := history.Find(ctx, tx.View, id)
+			if err != nil {
+				return err
+			}
+			if hasLanded, err := tx.Store.IsAncestor(ctx, target.Commit, tx.Head); err != nil || !hasLanded {
+				return errors.Join(err, hint.Errorf("see the changes with: curator log", "%s is not on the branch %s", id, tx.BranchName()))
+			}
+			if err := revert(ctx, tx, target); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// RevertRun undoes what is left of a run's changes, newest first. A conflict changes nothing.
+func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, error) {
+	return write(ctx, r, func(tx *repo.Tx) error {
+		entries, err := history.Log(ctx, tx.View, history.Query{Run: run})
+		if err != nil {
+			return err
+		}
+		if len(entries) == 0 {
+			return hint.Errorf("see each change's run with: curator log --json", "no change of the run %q has landed", run)
+		}
+		before := tx.Tip
+		for _, entry := range entries {
+			if err := revert(ctx, tx, change.Load(tx.Store, entry.Commit)); err != nil && !errors.Is(err, change.ErrUndone) {
+				return err
+			}
+		}
+		if tx.Tip == before {
+			return fmt.Errorf("cannot undo the run %s: %w", run, change.ErrUndone)
+		}
+		return nil
+	})
+}
+
+func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
+	if target.Action == change.Init || target.Before.ID().IsZero() {
+		return hint.Errorf("to put one skill away, use: curator archive SKILL", "%s began the history, and cannot be undone", target.ID)
+	}
+	c, err := tx.BuildRevert(ctx, target)
+	if err == nil {
+		// A lock binds the agent: a person may undo an edit to a locked skill.
+		_, err = tx.Apply(c, library.ByLock)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot undo %s (%s): %w", target.ID, target.Subject, err)
+	}
+	if target.Action == change.Edit && target.Actor == change.Curator {
+		tx.Decline(change.Edit, target.Skills, "")
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+// Package transitions moves skills between active, stale and archived, and sets their marks.
+//
+// Each move is one commit. Edits made outside curator are committed first,
+// so undoing a move never takes someone's work with it.
+package transitions
+
+import (
+	"fmt"
+	"time"
+
+	"curator/internal/hermes"
+	"curator/internal/library"
+	"curator/internal/settings"
+)
+
+const day = 24 * time.Hour
+
+// Next returns the state that its idleness calls for, whatever protects the skill.
+func Next(skill *library.Skill, limits settings.Settings, now time.Time) hermes.State {
+	switch idle := idleDays(skill, now); {
+	case idle >= limits.ArchiveAfterDays:
+		return hermes.Archived
+	case idle >= limits.StaleAfterDays:
+		return hermes.Stale
+	}
+	return hermes.Active
+}
+
+// Exempt says why the rules must not touch a skill, or is nil. It overlooks the protections in permit.
+func Exempt(skill *library.Skill, permit library.Protection) error {
+	if err := skill.Check(library.AgainstRunRemoval &^ permit); err != nil {
+		return err
+	}
+	if skill.Record.BadTime != "" {
+		return fmt.Errorf("%s may be in use: in %s its %s, which is not a clear date (write it as 2026-05-31)",
+			skill.Path, hermes.UsageFile, skill.Record.BadTime)
+	}
+	return nil
+}
+
+// IdleReason is the reason given for archiving an idle skill.
+func IdleReason(skill *library.Skill, now time.Time) string {
+	return fmt.Sprintf("Idle for %d days, since %s.", idleDays(skill, now), skill.IdleSince(now).UTC().Format(time.DateOnly))
+}
+
+func idleDays(skill *library.Skill, now time.Time) int {
+	return int(now.Sub(skill.IdleSince(now)) / day)
+}
