@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/skillmd"
 )
 
@@ -85,6 +86,9 @@ const (
 // Find groups skills. The result does not depend on their order.
 func Find(skills []Skill) Result {
 	skills = slices.SortedFunc(slices.Values(skills), func(a, b Skill) int { return strings.Compare(a.Path, b.Path) })
+	for i := range skills {
+		skills[i].Doc.Body = change.OwnWords(skills[i].Doc.Body)
+	}
 	s := newSpace(skills)
 	links := s.links()
 	result := Result{boilerplate: s.boilerplate}

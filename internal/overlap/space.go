@@ -15,9 +15,6 @@ const (
 	maxBody = 24 << 10
 	// maxTerms is how many terms stand for a skill.
 	maxTerms = 128
-	// minLibrary is the size that a smaller library is taken to have. Three skills
-	// out of four on one subject are an overlap, not a sign that its words are common.
-	minLibrary = 100
 )
 
 type weighted struct {
@@ -102,14 +99,18 @@ func (s *space) rarity(profiles []profile, sums *tally) []float32 {
 			users[w.term]++
 		}
 	}
-	size := float64(max(len(profiles), minLibrary))
+	// A tiny library is taken to be larger. Three skills out of four on one subject
+	// are an overlap, not a sign that its words are common.
+	count := float64(len(profiles))
+	size, rare := count+300/count, min(4, 2+count/50)
 	rarity := make([]float32, len(users))
 	for id, n := range users {
 		// The power keeps a naming pattern that dozens of skills follow from passing for a subject.
-		rarity[id] = float32(math.Pow(math.Log((size+1)/max(n, 4)), 1.1))
+		rarity[id] = float32(math.Pow(math.Log((size+1)/max(n, rare)), 1.1))
 		// A term that one skill alone uses links it to nothing, and must not drown the terms that do.
+		// In a small library most terms are such, and they are what tells its skills apart.
 		if n == 1 {
-			rarity[id] /= 2
+			rarity[id] *= float32(1 - 0.5*min(count/100, 1))
 		}
 	}
 	return rarity

@@ -28,6 +28,7 @@ var ErrFrontmatterTooLarge = errors.New("the frontmatter is over the limit of 25
 // Doc is a parsed SKILL.md. Fields that the file lacks are empty.
 type Doc struct {
 	Name, Description, Version, Author, License string
+	Compatibility                               string
 	Tags, Related, Platforms, Environments      []string
 
 	// Body is the text after the frontmatter, with LF line endings.
@@ -59,6 +60,7 @@ func Parse(data []byte) Doc {
 	doc.Version = scalar(field(fields, "version"))
 	doc.Author = scalar(field(fields, "author"))
 	doc.License = scalar(field(fields, "license"))
+	doc.Compatibility = scalar(field(fields, "compatibility"))
 	doc.Platforms = list(field(fields, "platforms"))
 	doc.Environments = list(field(fields, "environments"))
 	doc.Tags = list(field(hermes, "tags"), field(metadata, "tags"), field(fields, "tags"))

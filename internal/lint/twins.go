@@ -1,0 +1,68 @@
+package lint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"curator/internal/overlap"
+	"curator/internal/routing"
+	"curator/internal/text"
+)
+
+// checkTwins reports skills that an agent cannot tell apart, once for each set of them.
+func (l *linter) checkTwins(skills []overlap.Skill) {
+	for _, set := range sets(skills, func(s overlap.Skill) string { return s.Name }) {
+		l.reportSet(duplicateName, set, fmt.Sprintf("shares the name %q with", set[0].Name))
+	}
+	shown := func(s overlap.Skill) string {
+		folded := []rune(strings.ToLower(routing.Shown(s.Doc.Description)))
+		return text.Line(string(folded[:min(len(folded), routing.ShownChars)]))
+	}
+	for _, set := range sets(skills, shown) {
+		if slices.ContainsFunc(set, func(s overlap.Skill) bool { return s.Name != set[0].Name }) {
+			l.reportSet(confusable, set, fmt.Sprintf("shows as %q in the index, like", routing.Shown(set[0].Doc.Description)))
+		}
+	}
+}
+
+// sets returns the sets of two or more skills that have the same key. An empty key is no key.
+func sets(skills []overlap.Skill, key func(overlap.Skill) string) [][]overlap.Skill {
+	byKey := map[string][]overlap.Skill{}
+	for _, skill := range skills {
+		k := key(skill)
+		byKey[k] = append(byKey[k], skill)
+	}
+	var found [][]overlap.Skill
+	for k, set := range byKey {
+		if k != "" && len(set) > 1 {
+			found = append(found, set)
+		}
+	}
+	return found
+}
+
+func (l *linter) reportSet(rule string, set []overlap.Skill, lead string) {
+	first := slices.IndexFunc(set, func(s overlap.Skill) bool { return l.chosen[s.Path] })
+	if first < 0 {
+		return
+	}
+	var others []string
+	for i, skill := range set {
+		if i != first {
+			others = append(others, skill.Path)
+		}
+	}
+	l.findings = append(l.findings, Finding{Path: set[first].Path, Rule: rule, Message: lead + " " + text.List(others, 3), Others: others})
+}
+
+func (l *linter) checkArchive(skills []overlap.Skill) {
+	if len(l.lib.Archived()) == 0 {
+		return
+	}
+	for _, pair := range overlap.Find(skills).LookAlikes {
+		if live, archived := pair.Skills[0], pair.Skills[1]; l.chosen[live] {
+			l.findings = append(l.findings, Finding{Path: live, Rule: repeatsArchived, Message: "repeats " + archived, Others: []string{archived}})
+		}
+	}
+}
