@@ -1,0 +1,113 @@
+// Package consolidate plans the merging of skills that overlap.
+//
+// A local search finds the groups, a model judges them, and each of its calls is
+// tried on a draft in memory. Nothing here writes: the result is a list of
+// intents, each of which repo has accepted once and will check again as it lands.
+package consolidate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/judge"
+	"curator/internal/llm"
+	"curator/internal/overlap"
+	"curator/repo"
+)
+
+// Request says what to plan on.
+type Request struct {
+	View *repo.View
+	// Draft holds the tree to start from. It is left as it is.
+	Draft *repo.Draft
+	// Busy holds the skills that wait for review. They are left alone.
+	Busy map[string]bool
+	// Model may be nil: only the clear groups are then merged, and each waits for review.
+	Model *llm.Client
+	// Progress may be nil.
+	Progress func(judge.Progress)
+}
+
+// Plan is what a run should do. Its steps can land in any order.
+type Plan struct {
+	Steps []Step
+	// Eligible counts the skills that could have been merged, and Groups the overlaps among them.
+	Eligible, Groups int
+	// Settled counts the groups that were left out because they were judged or declined before.
+	Settled int
+	// Young lists the skills that overlap another, and are too new to be merged.
+	Young []string
+	// Dropped says which merges could not be made after all, and why.
+	Dropped []string
+	Routing Routing
+	// Log is the record of the model's work. If its Err is set, the steps are still whole.
+	Log judge.Log
+
+	judged []string
+}
+
+// Step is one change.
+type Step struct {
+	Intent change.Intent
+	// Why, if set, is the reason that the step must wait for a person, whoever wrote its skills.
+	Why  string
+	Care repo.Care
+}
+
+// Routing is the result of the routing check, over all the merges of a plan.
+type Routing struct {
+	// Checked counts the merged skills, and Found those whose description still leads to their umbrella.
+	Checked int `json:"checked"`
+	Found   int `json:"found"`
+	// The index's size now, and once every step has landed.
+	IndexTokensBefore int `json:"index_tokens_before"`
+	IndexTokensAfter  int `json:"index_tokens_after"`
+}
+
+// Make plans one run's consolidation.
+func Make(ctx context.Context, req Request) Plan {
+	d := newDesk(req)
+	found := overlap.Find(d.candidates())
+	plan := Plan{Eligible: len(d.eligible), Groups: len(found.Groups), Young: d.heldByAge()}
+	if req.Model == nil {
+		d.mergeClear(found.Sure(), &plan)
+		d.finish(&plan)
+		return plan
+	}
+	limits := req.View.Settings
+	pass := judge.Pass{Model: req.Model, Desk: d, Progress: req.Progress, Limits: judge.Limits{
+		Calls:       limits.MaxIterations,
+		Tokens:      limits.MaxTokens,
+		Time:        time.Duration(limits.MaxMinutes * float64(time.Minute)),
+		Concurrency: limits.Concurrency,
+	}}
+	offers := d.firstLook(found, &plan)
+	unjudged := pass.Judge(ctx, offers)
+	if len(unjudged) < len(offers) {
+		unjudged = append(unjudged, pass.Judge(ctx, d.lastLook(offers, unjudged))...)
+	}
+	plan.Log = pass.Log()
+	plan.judged = d.judgedKeys(d.finish(&plan), unjudged)
+	return plan
+}
+
+// Remember records what the model has judged, so that the next run asks only about what has changed.
+func (p Plan) Remember(tx *repo.Tx) {
+	if p.Log.Calls == 0 {
+		return
+	}
+	judged := make(map[string]repo.Judgement, len(p.judged))
+	for _, key := range p.judged {
+		judged[key] = repo.Judgement{At: cmp.Or(tx.State.Judged[key].At, tx.Now.UTC().Truncate(time.Second))}
+	}
+	tx.State.Judged = judged
+}
+
+// Overlaps finds the groups among all of a library's skills, whether or not a run may merge them.
+func Overlaps(view *repo.View) overlap.Result {
+	lib := view.Library
+	return overlap.Find(overlap.Read(slices.Concat(lib.Skills, lib.Archived())))
+}

@@ -1,0 +1,208 @@
+package consolidate
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/library"
+	"curator/internal/llm/llmtest"
+	"curator/internal/review"
+	"curator/internal/settings"
+	"curator/internal/testenv"
+	"curator/repo"
+)
+
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "consolidate-home-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	clean := testenv.Environ(home)
+	os.Clearenv()
+	for _, pair := range clean {
+		name, value, _ := strings.Cut(pair, "=")
+		_ = os.Setenv(name, value)
+	}
+	m.Run()
+}
+
+type files = map[string]string
+
+func skill(at, description, body string) files {
+	return files{at + "/SKILL.md": fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n%s\n", path.Base(at), description, body)}
+}
+
+func postgres() files {
+	return join(
+		skill("data/pg-dump", "Back up PostgreSQL databases with pg_dump", "Run `pg_dump -Fc app` for a nightly PostgreSQL backup."),
+		skill("data/pg-restore", "Restore PostgreSQL databases from a pg_dump backup", "Run `pg_restore -d app` on a PostgreSQL backup."),
+		skill("lights", "Dim the living room lights", "Call the bridge with a scene."),
+	)
+}
+
+// pairs gives n groups of two skills, each on a subject of its own.
+func pairs(n int) files {
+	all := files{}
+	for i := range n {
+		word := fmt.Sprintf("%c%cx", 'a'+i/26, 'a'+i%26)
+		words := fmt.Sprintf("%[1]sa %[1]sb %[1]sc", word)
+		all = join(all, skill(word+"-one", words, words), skill(word+"-two", words, words+"."))
+	}
+	return all
+}
+
+func join(sets ...files) files {
+	all := files{}
+	for _, set := range sets {
+		maps.Copy(all, set)
+	}
+	return all
+}
+
+type fixture struct {
+	*testing.T
+	*repo.Repo
+	// env changes the model's settings.
+	env []string
+}
+
+func setUp(t *testing.T, sets ...files) *fixture {
+	t.Helper()
+	home := t.TempDir()
+	testenv.Write(t, filepath.Join(home, "skills"), join(sets...))
+	return open(t, library.Location{Dir: filepath.Join(home, "skills"), Home: home, InHome: true})
+}
+
+func open(t *testing.T, at library.Location) *fixture {
+	t.Helper()
+	r, err := repo.Open(repo.Options{Location: at, Settings: settings.Default()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &fixture{T: t, Repo: r}
+}
+
+func (f *fixture) write(fn func(*repo.Tx) error) {
+	f.Helper()
+	if err := f.Write(f.Context(), repo.Normal, fn); err != nil {
+		f.Fatal(err)
+	}
+}
+
+// plan plans with a scripted model, or with none, and remembers what was judged.
+func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
+	f.Helper()
+	var req Request
+	var server *llmtest.Server
+	if model != nil {
+		server = llmtest.New(f, model)
+		req.Model = server.Client(f, f.env...)
+	}
+	var plan Plan
+	f.write(func(tx *repo.Tx) error {
+		review.Prune(tx)
+		req.View, req.Draft, req.Busy = tx.View, tx.Fork(), review.Busy(tx.Queue)
+		plan = Make(f.Context(), req)
+		plan.Remember(tx)
+		return nil
+	})
+	if server == nil {
+		return plan, nil
+	}
+	return plan, server.Requests()
+}
+
+func (f *fixture) land(plan Plan) {
+	f.Helper()
+	f.write(func(tx *repo.Tx) error {
+		for _, step := range plan.Steps {
+			built, err := tx.Build(step.Intent)
+			if err != nil {
+				return err
+			}
+			built.Actor = change.Curator
+			if _, err := tx.Apply(built, 0); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (f *fixture) propose(plan Plan) {
+	f.Helper()
+	f.write(func(tx *repo.Tx) error {
+		for _, step := range plan.Steps {
+			if _, err := tx.Enqueue(repo.Proposal{Actor: change.Curator}, step.Intent); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (f *fixture) read(file string) string {
+	f.Helper()
+	data, err := os.ReadFile(f.Abs(file))
+	if err != nil {
+		f.Fatal(err)
+	}
+	return string(data)
+}
+
+func (f *fixture) daysLater(days int) {
+	f.Clock = func() time.Time { return time.Now().AddDate(0, 0, days) }
+}
+
+// expect compares a plan with lines such as "merge a b > c".
+func (f *fixture) expect(plan Plan, want ...string) {
+	f.Helper()
+	var got []string
+	for _, step := range plan.Steps {
+		line := string(step.Intent.Action) + " " + strings.Join(slices.Sorted(slices.Values(step.Intent.Skills)), " ")
+		if step.Intent.Into != "" {
+			line += " > " + step.Intent.Into
+		}
+		got = append(got, line)
+	}
+	if !slices.Equal(got, want) {
+		f.Fatalf("got steps %q, want %q\nlog: %+v\ndropped: %q", got, want, plan.Log, plan.Dropped)
+	}
+}
+
+type args = map[string]any
+
+func merge(umbrella string, sources ...string) llmtest.Reply {
+	return mergeWith(args{}, umbrella, sources...)
+}
+
+func mergeWith(extra args, umbrella string, sources ...string) llmtest.Reply {
+	call := args{"umbrella": umbrella, "sources": sources, "description": "PostgreSQL backup and restore", "overview": "Pick one.", "reason": "One job."}
+	maps.Copy(call, extra)
+	return llmtest.Call("skill_merge", call)
+}
+
+func manage(action, name string, more ...string) llmtest.Reply {
+	call := args{"action": action, "name": name}
+	for i := 0; i < len(more); i += 2 {
+		call[more[i]] = more[i+1]
+	}
+	return llmtest.Call("skill_manage", call)
+}
+
+// together puts the calls of several replies in one.
+func together(replies ...llmtest.Reply) (all llmtest.Reply) {
+	for _, reply := range replies {
+		all.Calls = append(all.Calls, reply.Calls...)
+	}
+	return all
+}
