@@ -61,6 +61,7 @@ func (tx *Tx) noteCommit(c change.Landed) {
 
 func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 	tx.Dequeue(h.ID)
+	tx.State.HasInstalls = tx.State.HasInstalls || recordsInstallation(h)
 	for _, moved := range h.Moves {
 		switch from, to := layout.IsArchived(moved.From), layout.IsArchived(moved.To); {
 		case !from && to:

@@ -31,6 +31,8 @@ type journal struct {
 	Reindex    []string            `json:"reindex,omitempty"`
 	Records    []hermes.RecordEdit `json:"records,omitempty"`
 	Suppressed map[string]bool     `json:"suppressed,omitempty"`
+	// HubLock says that lock.json may be out of step with history.
+	HubLock bool `json:"hub_lock,omitempty"`
 }
 
 var errInterrupted = hint.Errorf("finish it with: curator doctor --fix", "a landing was interrupted")
@@ -86,6 +88,7 @@ func (tx *Tx) land(ctx context.Context) error {
 func (tx *Tx) plan() (journal, error) {
 	tx.followRemovals()
 	tx.mirrorMarks()
+	hubLock := tx.mayHaveMovedInstalls()
 	tx.State.Synced = tx.Tip
 	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() {
 		tx.State.Built = tx.Tip
@@ -99,7 +102,7 @@ func (tx *Tx) plan() (journal, error) {
 	return journal{
 		Refs:  append([]gitstore.RefUpdate{{Name: tx.Branch, Old: tx.Head, New: tx.Tip}}, others...),
 		Disk:  tx.disk.tree.ID(),
-		Moves: tx.moves, Reindex: tx.reindex, Records: tx.records, Suppressed: tx.suppressed,
+		Moves: tx.moves, Reindex: tx.reindex, Records: tx.records, Suppressed: tx.suppressed, HubLock: hubLock,
 	}, errors.Join(err, tx.Store.Err())
 }
 
@@ -122,7 +125,10 @@ func (r *Repo) mirror(ctx context.Context, j journal) error {
 	if err := hermes.EditUsage(ctx, r.Dir, j.Records, r.Clock()); err != nil {
 		return err
 	}
-	return hermes.Suppress(r.Dir, j.Suppressed)
+	if err := hermes.Suppress(r.Dir, j.Suppressed); err != nil || !j.HubLock {
+		return err
+	}
+	return r.mirrorInstalls(ctx)
 }
 
 // finishLanding completes an interrupted landing, or drops it if it never moved the branch.

@@ -35,6 +35,8 @@ type State struct {
 	Declined []Declined         `json:"declined"`
 	// Mirrored are the mark files that were copied to Hermes's records.
 	Mirrored map[string]bool `json:"mirrored"`
+	// HasInstalls reports whether any commit records an [Installation].
+	HasInstalls bool `json:"has_installs,omitempty"`
 	// Judged holds the groups that a model has seen, under keys that change when their skills do.
 	Judged map[string]Judgement `json:"judged"`
 }

@@ -97,7 +97,7 @@ type Audit struct {
 	Detail                               string
 }
 
-// Append adds the line, unless the log has it already. No field can break the line, and only Detail holds spaces.
+// Append adds the line, unless the log ends with it already. No field can break the line, and only Detail holds spaces.
 func (a Audit) Append(library string) error {
 	words := []string{a.Time.UTC().Format(time.RFC3339), a.Action, a.Name, a.Source + ":" + a.Trust, a.Verdict}
 	for i, word := range words {
@@ -105,7 +105,7 @@ func (a Audit) Append(library string) error {
 	}
 	line, path := strings.Join(append(words, text.Line(a.Detail)), " ")+"\n", hubFile(library, "audit.log")
 	logged, _ := os.ReadFile(path)
-	if strings.Contains(string(logged), line) {
+	if strings.HasSuffix(string(logged), line) {
 		return nil
 	}
 	if len(logged) > 0 && logged[len(logged)-1] != '\n' {

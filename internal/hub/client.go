@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/secrets"
 )
 
 // Client reaches the sources.
@@ -82,7 +83,7 @@ func (c *Client) Fetch(ctx context.Context, source Source) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	b.Name, b.Source.ID = cmp.Or(b.Name, b.doc().Name), withoutPassword(b.Source.ID)
+	b.Name, b.Source.ID = cmp.Or(b.Name, b.doc().Name), secrets.Mask(withoutPassword(b.Source.ID))
 	return b, nil
 }
 

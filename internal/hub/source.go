@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/secrets"
 )
 
 // Kind is a sort of source, spelled as in Hermes's lock.json.
@@ -42,7 +43,7 @@ type Source struct {
 
 // String spells the source as a person would type it, less any password.
 func (s Source) String() string {
-	typed := withoutPassword(s.ID)
+	typed := secrets.Mask(withoutPassword(s.ID))
 	if s.Kind == ClawHub {
 		typed = "clawhub/" + typed
 	}

@@ -1,0 +1,104 @@
+package install
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/hub"
+	"curator/internal/library"
+	"curator/repo"
+)
+
+// baseRefs keep the source's own files for each update that merged local edits, since no commit holds those.
+const baseRefs = "refs/curator/upstream/"
+
+func baseRef(content string) string { return baseRefs + strings.TrimPrefix(content, "sha256:") }
+
+func keepBase(tx *repo.Tx, in repo.Installation, upstream gitstore.Tree) {
+	if tx.Store.Ref(baseRef(in.Content)).IsZero() {
+		tx.SetRef(baseRef(in.Content), tx.Store.PutCommit(gitstore.Commit{
+			Tree: upstream.ID(), Author: tx.Store.Commit(tx.Tip).Author, Time: tx.Now, Message: "upstream\n",
+		}))
+	}
+}
+
+// findBase looks for the files that have the installed version's hash. Without them it returns an empty tree.
+func (m *merger) findBase(ctx context.Context, tx *repo.Tx, in repo.Installation) (base gitstore.Tree, found bool, err error) {
+	none := tx.Store.Tree(gitstore.ID{})
+	candidates := []gitstore.Tree{tx.Tree.Dir(in.Path)}
+	if ref := baseRef(in.Content); gitstore.ValidPath(ref) {
+		candidates = append(candidates, tx.Store.TreeOf(tx.Store.Ref(ref)))
+	}
+	if m.fetchedBase != nil {
+		candidates = append(candidates, treeOf(tx.Store, m.fetchedBase))
+	}
+	if !tx.Head.IsZero() {
+		commits, err := tx.Store.Log(ctx, "--full-history", tx.Head.String(), "--", in.Path)
+		if err != nil {
+			return none, false, err
+		}
+		for _, commit := range commits {
+			candidates = append(candidates, tx.Store.Tree(commit.Tree).Dir(in.Path))
+		}
+	}
+	for _, tree := range candidates {
+		if isVersion(tree, in.Content) {
+			return tree, true, nil
+		}
+	}
+	if source := sourceOf(in); in.Revision != "" && !m.hasAsked {
+		source.Ref = in.Revision
+		return none, false, needsBase{source}
+	}
+	return none, false, nil
+}
+
+// isVersion reports whether a tree has a hash from lock.json or from the manifest of bundled skills.
+func isVersion(tree gitstore.Tree, hash string) bool {
+	files := map[string][]byte{}
+	for file := range tree.Files("", nil) {
+		files[file.Path] = tree.Read(file.Path)
+	}
+	if strings.HasPrefix(hash, "sha256:") {
+		return hermes.ContentHash(files) == hash
+	}
+	return hermes.BundledHash(files) == hash
+}
+
+func treeOf(store *gitstore.Store, b *hub.Bundle) gitstore.Tree {
+	files := make([]gitstore.File, len(b.Files))
+	for i, f := range b.Files {
+		files[i] = store.NewFile(f.Path, f.Data)
+		files[i].Mode = modeOf(f)
+	}
+	return store.Tree(gitstore.ID{}).With(files...)
+}
+
+// installationOf adds bundled skills to what history and lock.json say. Hermes's manifest is left as it is,
+// so curator's last update is the installed version until Hermes changes the manifest itself.
+func installationOf(v *repo.View, skill *library.Skill, installed map[string]repo.Installation) (repo.Installation, bool) {
+	in, ok := installed[skill.Path]
+	if skill.Origin != library.Bundled {
+		return in, ok && in.Kind != repo.BundledSource
+	}
+	if shipped := v.Library.Manifest[skill.Name]; !ok || in.WasContent != shipped {
+		in = repo.Installation{Path: skill.Path, Kind: repo.BundledSource, Identifier: skill.Name, Trust: string(hub.Builtin), Content: shipped}
+	}
+	return in, true
+}
+
+// isAsShipped reports whether Hermes will update a bundled skill by itself.
+func isAsShipped(skill *library.Skill, hash string) bool {
+	files, dir := map[string][]byte{}, os.DirFS(skill.Dir)
+	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[name], err = fs.ReadFile(dir, name)
+		}
+		return err
+	})
+	return hash == "" || err == nil && hermes.BundledHash(files) == hash
+}

@@ -1,0 +1,115 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"curator/internal/change"
+	"curator/internal/hermes"
+	"curator/internal/hint"
+	"curator/internal/hub"
+	"curator/internal/scan"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// gate decides whether a fetched skill may land, and records why.
+type gate struct {
+	Options
+	bundle *hub.Bundle
+	// report has no finding accepted.
+	report scan.Report
+
+	forced   bool
+	accepted []scan.Finding
+}
+
+func newGate(b *hub.Bundle, options Options) *gate {
+	files := make([]scan.File, len(b.Files))
+	for i, f := range b.Files {
+		files[i] = scan.File{Path: f.Path, Data: f.Data}
+	}
+	return &gate{Options: options, bundle: b, report: scan.Files(files)}
+}
+
+// pass applies the trust matrix. For an update, narrow picks the findings that count.
+func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow func(scan.Report) scan.Report) error {
+	report := g.report
+	if narrow != nil {
+		report = narrow(report)
+	}
+	earlier, err := AcceptedIDs(ctx, tx.View)
+	if err != nil {
+		return err
+	}
+	g.accepted = slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool { return !slices.Contains(g.Accept, f.ID) })
+	report = report.Accepting(append(earlier, g.Accept...))
+	result.Report = &report
+	if !g.bundle.Trust.Allows(report.Verdict, g.Force) {
+		result.Status = Blocked
+		return blocked(*result)
+	}
+	if g.forced = !g.bundle.Trust.Allows(report.Verdict, false); g.forced || len(g.accepted) > 0 {
+		if err := tx.RequirePerson("let a skill past the scanner"); err != nil {
+			result.Status = Blocked
+			return err
+		}
+	}
+	return nil
+}
+
+func blocked(result Result) error {
+	next := "read the findings; if they are harmless, run it again with --force"
+	if result.Verdict == scan.Dangerous {
+		var flags []string
+		for _, f := range result.Findings {
+			if f.Counts() && f.Severity == scan.Critical {
+				flags = append(flags, "--accept "+f.ID)
+			}
+		}
+		next = "--force never lifts this; if you have read each critical finding and it is harmless, add: " + strings.Join(flags[:min(len(flags), 5)], " ")
+	}
+	return hint.Errorf(next, "%s is blocked: the verdict is %s, from a %s source", result.Path, result.Verdict, result.Trust)
+}
+
+// record keeps the verdict that the rules gave, whatever a person then allowed.
+func (g *gate) record(skill string) repo.Installation {
+	b := g.bundle
+	return repo.Installation{
+		Path: skill, Kind: string(b.Source.Kind), Identifier: b.Source.ID, Ref: b.Source.Ref, Revision: b.Revision, Pinned: b.Pinned,
+		Trust: string(b.Trust), Verdict: string(g.report.Verdict), Forced: g.forced, Content: hermes.ContentHash(b.Contents()),
+	}
+}
+
+func (g *gate) commit(tx *repo.Tx, c change.Change, in repo.Installation, result *Result) error {
+	c.Actor, c.Session = change.Hub, tx.Caller.Session
+	c.Reason = fmt.Sprintf("From %s, a %s source. Scan: %s.", g.bundle.Source, in.Trust, g.report.Verdict.Words())
+	c.Extra = in.Trailers()
+	noteAccepted(&c.Header, g.accepted)
+	landed, err := tx.Apply(c, 0)
+	if !g.DryRun {
+		result.ID = landed.ID
+	}
+	return err
+}
+
+// conclude logs what the commit itself cannot: a refusal, and who accepted what.
+func (g *gate) conclude(r *repo.Repo, result Result, err error) (Result, error) {
+	if err != nil && result.Status != Blocked && result.Status != Conflict {
+		result.Status, result.ID = Failed, ""
+	}
+	line := hermes.Audit{Time: r.Clock(), Name: path.Base(result.Path), Source: string(g.bundle.Source.Kind), Trust: string(g.bundle.Trust), Verdict: string(g.report.Verdict)}
+	switch {
+	case g.DryRun:
+	case result.Status == Blocked:
+		line.Action, line.Detail = "BLOCKED", strings.ReplaceAll(text.Count(len(result.Findings), "finding"), " ", "_")
+		err = errors.Join(err, line.Append(r.Dir))
+	case result.ID != "":
+		err = logAccepted(r, line, g.accepted)
+	}
+	return result, err
+}

@@ -1,0 +1,168 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"curator/internal/change"
+	"curator/internal/diff"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/history"
+	"curator/internal/hub"
+	"curator/internal/scan"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// merger is the three-way merge of one skill: the installed version, the local edits and the source's next version.
+// Its trees start at the skill's folder.
+type merger struct {
+	*gate
+	result Result
+	theirs bool
+
+	hasAsked    bool
+	fetchedBase *hub.Bundle
+}
+
+func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
+	installed, err := tx.Installations(ctx)
+	if err != nil {
+		return err
+	}
+	skill := tx.Library.At(m.result.Path)
+	if skill == nil {
+		return hint.Errorf("run it again", "%s went away during the update", m.result.Path)
+	}
+	was, _ := installationOf(tx.View, skill, installed)
+	upstream := treeOf(tx.Store, m.bundle)
+	if isVersion(upstream, was.Content) && m.bundle.Source.Ref == was.Ref {
+		m.result.Status = Current
+		return nil
+	}
+	base, found, err := m.findBase(ctx, tx, was)
+	if err != nil {
+		return err
+	}
+	local := tx.Tree.Dir(skill.Path)
+	merged, conflicts, err := m.merge(ctx, base, local, upstream)
+	if err != nil {
+		return err
+	}
+	if len(conflicts) > 0 {
+		m.result.Status, m.result.Patch = Conflict, patch(skill.Path, base, upstream)
+		return conflictError(skill.Path, conflicts, found)
+	}
+	m.result.Patch = patch(skill.Path, local, merged)
+	if err := m.pass(ctx, tx, &m.result, func(report scan.Report) scan.Report { return whatIsNew(report, local, merged) }); err != nil {
+		return err
+	}
+	c, err := tx.Build(change.Intent{Action: change.Update, Skills: []string{skill.Path}, Writes: writesFor(skill.Path, local, merged)})
+	if err != nil {
+		return err
+	}
+	if err := checkName(tx, c); err != nil {
+		return err
+	}
+	in := m.record(skill.Path)
+	in.WasContent, in.WasRevision = was.Content, was.Revision
+	if in.Kind == repo.BundledSource {
+		in.WasContent = tx.Library.Manifest[skill.Name]
+	}
+	if merged.ID() != upstream.ID() {
+		keepBase(tx, in, upstream)
+	}
+	m.result.Status = Updated
+	return m.commit(tx, c, in, &m.result)
+}
+
+func (m *merger) merge(ctx context.Context, base, local, upstream gitstore.Tree) (merged gitstore.Tree, conflicts []string, err error) {
+	var deleted, written []gitstore.File
+	for _, delta := range base.Diff(upstream) {
+		ours := local.File(delta.New.Path)
+		// Hermes's installs lose execute bits, which is no edit.
+		if ours.ID == delta.New.ID && ours.IsRegular() {
+			ours = delta.New
+		}
+		file, clean, err := local.Store().MergeFile(ctx, delta.Old, ours, delta.New)
+		switch {
+		case err != nil:
+			return merged, nil, err
+		case !clean && !m.theirs:
+			conflicts = append(conflicts, ours.Path)
+		case !clean:
+			file = delta.New
+		}
+		if file.Exists() {
+			written = append(written, file)
+		} else {
+			deleted = append(deleted, file)
+		}
+	}
+	kept := local.With(deleted...)
+	merged = kept.With(written...)
+	// A file that takes the place of a local folder, or the reverse, would drop what was there.
+	for _, delta := range kept.Diff(merged) {
+		if !delta.New.Exists() && !m.theirs {
+			conflicts = append(conflicts, delta.Old.Path)
+		}
+	}
+	return merged, conflicts, nil
+}
+
+func conflictError(skill string, files []string, hasBase bool) error {
+	next := fmt.Sprintf("nothing was changed; make those lines agree, or take the source's files (yours stay in history): curator update %s --theirs", text.ShellWord(skill))
+	if !hasBase {
+		return hint.Errorf(next, "%s has local edits, and the version they were made to is not in history; these differ from the source: %s", skill, text.List(files, 10))
+	}
+	return hint.Errorf(next, "%s: the update conflicts with local edits in %s", skill, text.List(files, 10))
+}
+
+// whatIsNew keeps the findings that an update must answer for: the source's that the skill does not have yet,
+// any that only the merge produces, and every critical one, since accepting it held for the old content only.
+func whatIsNew(upstream scan.Report, local, merged gitstore.Tree) scan.Report {
+	before := scanTree(local)
+	findings := slices.DeleteFunc(upstream.Since(before).Findings, isCritical)
+	for _, f := range upstream.Findings {
+		if isCritical(f) {
+			findings = append(findings, f)
+		}
+	}
+	return scan.NewReport(append(findings, scanTree(merged).Since(before).Since(upstream).Findings...))
+}
+
+func isCritical(f scan.Finding) bool { return f.Severity == scan.Critical }
+
+func scanTree(tree gitstore.Tree) scan.Report {
+	var files []scan.File
+	for file := range tree.Files("", nil) {
+		if file.IsRegular() {
+			files = append(files, scan.File{Path: file.Path, Data: tree.Read(file.Path)})
+		}
+	}
+	return scan.Files(files)
+}
+
+func writesFor(skill string, before, after gitstore.Tree) (writes []change.Write) {
+	for _, delta := range before.Diff(after) {
+		file := delta.New
+		writes = append(writes, change.Write{Path: skill + "/" + file.Path, Data: after.Read(file.Path), Mode: file.Mode, Delete: !file.Exists()})
+	}
+	return writes
+}
+
+// patch reads its files at once, because it is shown after the store has closed.
+func patch(skill string, before, after gitstore.Tree) []diff.File {
+	files := history.Between(before, after)
+	for _, file := range files {
+		for _, side := range []*diff.Side{file.Old, file.New} {
+			if side != nil {
+				data, err := side.Read()
+				side.Path, side.Read = skill+"/"+side.Path, func() ([]byte, error) { return data, err }
+			}
+		}
+	}
+	return files
+}

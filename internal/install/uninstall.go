@@ -1,0 +1,63 @@
+package install
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"curator/internal/change"
+	"curator/internal/hint"
+	"curator/internal/library"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// Uninstall moves installed skills, with their local edits, to the archive: one commit each, and all or none.
+// Force goes ahead even if a cron job uses one.
+func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (landed []change.Landed, err error) {
+	var permit library.Protection
+	if force {
+		permit = library.ByCron
+	}
+	err = r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
+		installed, err := tx.Installations(ctx)
+		if err != nil {
+			return err
+		}
+		skills, err := tx.Library.FindAll(names)
+		if err != nil {
+			return err
+		}
+		for _, skill := range skills {
+			in, ok := installed[skill.Path]
+			if !ok || in.Kind == repo.BundledSource {
+				return notInstalled(skill, installed, "to put it away, run: curator archive "+text.ShellWord(skill.Path))
+			}
+			// The skills that came inside it go with it. Those written here since stay.
+			nested := slices.DeleteFunc(change.Nested(tx.Tree, in.Path), func(inner string) bool {
+				return !slices.Contains(in.Files, strings.TrimPrefix(inner, in.Path+"/")+"/"+skillmd.FileName)
+			})
+			c, err := tx.Build(change.Intent{Action: change.Uninstall, Skills: append([]string{in.Path}, nested...), Extra: in.Trailers()})
+			if err != nil {
+				return err
+			}
+			done, err := tx.Apply(c, permit)
+			if err != nil {
+				return err
+			}
+			landed = append(landed, done)
+		}
+		return nil
+	})
+	return landed, err
+}
+
+func notInstalled(skill *library.Skill, installed map[string]repo.Installation, next string) error {
+	for outer, in := range installed {
+		if strings.HasPrefix(skill.Path, outer+"/") && in.Kind != repo.BundledSource {
+			return hint.Errorf("name that skill instead", "%s is part of %s", skill.Path, outer)
+		}
+	}
+	return hint.Errorf(next, "%s was not installed from a source: its origin is %s", skill.Path, skill.Origin)
+}
