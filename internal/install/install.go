@@ -112,7 +112,7 @@ func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request)
 		return add(ctx, tx, g, &result)
 	})
 	if isThere && err == nil {
-		return (&updater{r, client, UpdateRequest{Options: req.Options}}).apply(ctx, result.Path, bundle)
+		return (&updater{repo: r, client: client, UpdateRequest: UpdateRequest{Options: req.Options}}).apply(ctx, result.Path, bundle)
 	}
 	return g.conclude(r, result, err)
 }

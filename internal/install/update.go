@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,11 +41,13 @@ type updater struct {
 	repo   *repo.Repo
 	client *hub.Client
 	UpdateRequest
+	// writing lets fetches overlap, and nothing else.
+	writing sync.Mutex
 }
 
 // Update merges each skill's next version into it, as a commit of its own. One that fails does not stop the rest.
 func Update(ctx context.Context, r *repo.Repo, client *hub.Client, req UpdateRequest) ([]Outcome, error) {
-	u := &updater{r, client, req}
+	u := &updater{repo: r, client: client, UpdateRequest: req}
 	targets, err := u.targets(ctx)
 	outcomes := make([]Outcome, len(targets))
 	var group errgroup.Group
@@ -132,6 +135,8 @@ func (needsBase) Error() string { return "the installed version is not in histor
 func (u *updater) apply(ctx context.Context, skill string, bundle *hub.Bundle) (Result, error) {
 	m := &merger{gate: newGate(bundle, u.Options), result: newResult(bundle), theirs: u.Theirs}
 	m.result.Path = skill
+	u.writing.Lock()
+	defer u.writing.Unlock()
 	write := func() error {
 		return u.repo.Write(ctx, u.mode(), func(tx *repo.Tx) error { return m.run(ctx, tx) })
 	}
