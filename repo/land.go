@@ -35,12 +35,18 @@ type journal struct {
 	HubLock bool `json:"hub_lock,omitempty"`
 }
 
-var errInterrupted = hint.Errorf("finish it with: curator doctor --fix", "a landing was interrupted")
-
 func (r *Repo) journalFile() string { return filepath.Join(r.PrivateDir(), "journal.json") }
 
 // IsInterrupted reports whether a landing has begun and not ended. The next write finishes it.
 func (r *Repo) IsInterrupted() bool { return exists(r.journalFile()) }
+
+// Interruption is [Repo.IsInterrupted] as an error that says what to do.
+func (r *Repo) Interruption() error {
+	if !r.IsInterrupted() {
+		return nil
+	}
+	return hint.Errorf("if no other curator is at work, finish it with: curator doctor --fix", "a change to %s has not finished landing", r.Dir)
+}
 
 func (r *Repo) saveJournal(j journal) error {
 	data, err := json.Marshal(j)

@@ -112,8 +112,8 @@ func (r *Repo) deleted() error {
 	return hint.Errorf("rebuild it with: curator doctor --fix", "%s: %w", r.Dir, ErrDeleted)
 }
 
-// checkFolder accepts a home that has no skills folder yet.
-func (r *Repo) checkFolder() error {
+// CheckFolder fails if there is no library to work on. It accepts a home that has no skills folder yet.
+func (r *Repo) CheckFolder() error {
 	info, err := os.Stat(r.Dir)
 	switch {
 	case err == nil && info.IsDir():

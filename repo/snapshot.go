@@ -72,6 +72,12 @@ func (v *View) Uncommitted(ctx context.Context) ([]Edit, error) {
 	return edits, err
 }
 
+// OnDisk returns the tree that a snapshot of everything would have.
+func (v *View) OnDisk(ctx context.Context) (gitstore.Tree, error) {
+	edits, err := v.Uncommitted(ctx)
+	return v.Store.TreeOf(v.Head).With(filesOf(edits)...), err
+}
+
 func (tx *Tx) readEdits(ctx context.Context) (edits []Edit, leftOut []string, err error) {
 	dirty, err := tx.Store.Status(ctx)
 	if err != nil {

@@ -36,7 +36,7 @@ type View struct {
 // View reads the library. It starts no process, and works before there is a repository.
 // It succeeds on a library with a damaged state file: see [library.Library.Damage]. Close it when done.
 func (r *Repo) View() (*View, error) {
-	if err := r.checkFolder(); err != nil {
+	if err := r.CheckFolder(); err != nil {
 		return nil, err
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)

@@ -53,7 +53,7 @@ type Tx struct {
 // Write runs fn under the write lock, then lands what it did. If fn fails, nothing lands.
 // The first write sets the repository up.
 func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
-	if err := r.checkFolder(); err != nil {
+	if err := r.CheckFolder(); err != nil {
 		return err
 	}
 	if mode == Dry {
@@ -91,7 +91,7 @@ func (r *Repo) acquire(ctx context.Context) (store *gitstore.Store, release func
 	if err := os.MkdirAll(r.PrivateDir(), 0o700); err != nil {
 		return nil, nil, err
 	}
-	unlock, err := durable.Lock(ctx, filepath.Join(r.PrivateDir(), "write.lock"), lockPatience)
+	unlock, err := r.lock(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -159,14 +159,31 @@ func (r *Repo) rehearse(ctx context.Context, fn func(*Tx) error) error {
 		if err := configure(ctx, store); err != nil {
 			return err
 		}
-	} else if r.IsInterrupted() {
-		return errInterrupted
 	}
-	tx, err := r.begin(ctx, store, Dry)
+	tx, err := r.beginDry(ctx, store)
 	if err != nil {
 		return err
 	}
 	return errors.Join(fn(tx), store.Err())
+}
+
+// beginDry holds the write lock only while it reads, so that it sees no landing half done.
+func (r *Repo) beginDry(ctx context.Context, store *gitstore.Store) (*Tx, error) {
+	if r.Exists() {
+		unlock, err := r.lock(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	if err := r.Interruption(); err != nil {
+		return nil, err
+	}
+	return r.begin(ctx, store, Dry)
+}
+
+func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
+	return durable.Lock(ctx, filepath.Join(r.PrivateDir(), "write.lock"), lockPatience)
 }
 
 // CatchUp brings Hermes's files and ignored files back in step after plain git. It makes no commit.

@@ -180,7 +180,7 @@ func requireLive(tree gitstore.Tree, skill string) error {
 
 // SetMark puts a mark on skills, or takes it off.
 func SetMark(tree gitstore.Tree, skills []string, mark layout.Mark, on bool) Change {
-	action := map[layout.Mark]Action{layout.Pinned: Pin, layout.Locked: Lock, layout.Adopted: Adopt}[mark]
+	action := Action(mark.Verb())
 	if !on {
 		action = "un" + action
 	}

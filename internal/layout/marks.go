@@ -19,6 +19,14 @@ const (
 	Adopted Mark = "adopted"
 )
 
+// Verb returns the command that sets the mark.
+func (m Mark) Verb() string {
+	if m == Pinned {
+		return "pin"
+	}
+	return strings.TrimSuffix(string(m), "ed")
+}
+
 // outside leads the mark of a skill in one of Hermes's external_dirs, whose path is absolute.
 const outside = "@/"
 

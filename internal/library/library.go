@@ -33,6 +33,8 @@ type Library struct {
 	Skills   []*Skill
 	Usage    hermes.Usage
 	Manifest hermes.Manifest
+	// Jobs is the number of cron jobs.
+	Jobs int
 	// Marks are the mark files, committed or on disk.
 	Marks map[string]bool
 	// Warnings are about folders that could not be searched and skills that could not be read.
@@ -75,6 +77,7 @@ func Load(in Input) *Library {
 	}
 	l.attachMarks(in.MirroredMarks)
 	l.attachAnchors(found.links)
+	l.Jobs = len(jobs)
 	l.attachJobs(jobs)
 	l.archived = sync.OnceValue(l.loadArchived)
 	return l

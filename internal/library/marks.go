@@ -1,6 +1,7 @@
 package library
 
 import (
+	"os"
 	"slices"
 
 	"curator/internal/layout"
@@ -57,4 +58,10 @@ func (l *Library) recordHas(key string, mark layout.Mark) bool {
 // IsMirrored reports whether Hermes's record shows the skill's pin or lock.
 func (l *Library) IsMirrored(skill *Skill, mark layout.Mark) bool {
 	return slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return l.recordHas(key, mark) })
+}
+
+// HasMarkFile reports whether the skill's mark is on disk.
+func (l *Library) HasMarkFile(skill *Skill, mark layout.Mark) bool {
+	_, err := os.Lstat(l.Abs(mark.File(skill.Path)))
+	return err == nil
 }

@@ -118,3 +118,12 @@ func choose(tx *repo.Tx, which Selection) ([]repo.Proposal, error) {
 	}
 	return chosen, nil
 }
+
+// Show returns what accepting a proposal would do now, or else what it would have done when the review branch was built.
+func Show(ctx context.Context, v *repo.View, p repo.Proposal) (change.Landed, error) {
+	c, err := Apply(ctx, v.Preview(), p)
+	if err != nil && v.Store.Has(p.Commit) {
+		return change.Load(v.Store, p.Commit), nil
+	}
+	return c, err
+}

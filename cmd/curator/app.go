@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"curator/internal/caller"
+	"curator/internal/library"
+	"curator/internal/settings"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// app is one invocation: its surroundings and its global flags.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	clock          func() time.Time
+
+	dir, profile string
+	json         bool
+
+	// mu guards stderr, and what it has shown.
+	mu                sync.Mutex
+	warned            map[string]bool
+	progressShownAt   time.Time
+	isProgressInPlace bool
+	answers           *bufio.Reader
+}
+
+func newApp() *app {
+	return &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, clock: time.Now}
+}
+
+// open finds the library and reads its settings. It touches neither skills nor git.
+func (a *app) open() (*repo.Repo, error) {
+	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := settings.Load(location.Home, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range loaded.Warnings {
+		a.warn(errors.New(warning))
+	}
+	return repo.Open(repo.Options{
+		Location: location,
+		Settings: loaded,
+		Caller:   caller.Detect(a.getenv, loaded.StrictHooks, isTerminal(a.stdin) || isTerminal(a.stderr)),
+		Clock:    a.clock,
+		Warn:     a.warn,
+	})
+}
+
+// read runs a reading command. A damaged state file fails it: the answer would be wrong.
+func (a *app) read(fn func(*repo.View) error) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	view, err := r.View()
+	if err != nil {
+		return err
+	}
+	if err = view.Library.Damage; err == nil {
+		a.warnOf(view)
+		err = fn(view)
+	}
+	return cmp.Or(view.Close(), err)
+}
+
+func (a *app) warnOf(view *repo.View) {
+	for _, warning := range view.Library.Warnings {
+		a.warn(warning)
+	}
+	a.warn(view.Obstacle())
+	a.warn(view.Interruption())
+}
+
+// command spells a curator command for the user to paste, with the flags that chose this library.
+func (a *app) command(args ...string) string {
+	if a.profile != "" {
+		args = append(args, "-p", a.profile)
+	}
+	if a.dir != "" {
+		args = append(args, "--dir", a.dir)
+	}
+	return "curator " + text.ShellWords(args)
+}

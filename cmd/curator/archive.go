@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"curator/transitions"
+)
+
+func reasonFlag() cli.Flag {
+	return &cli.StringFlag{Name: "reason", Aliases: []string{"m"}, Usage: "say why, as `TEXT` in the commit"}
+}
+
+func (a *app) archiveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "archive",
+		Usage:     "move skills to .archive/",
+		ArgsUsage: "SKILL...",
+		Flags:     []cli.Flag{reasonFlag(), &cli.BoolFlag{Name: "force", Usage: "archive a skill even if a cron job uses it"}},
+		Action:    a.archive,
+	}
+}
+
+func (a *app) archive(c *cli.Context) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	landed, err := transitions.Archive(c.Context, r, transitions.ArchiveRequest{Skills: c.Args().Slice(), Reason: c.String("reason"), Force: c.Bool("force")})
+	if err != nil {
+		return err
+	}
+	return a.printLanded(landed, "Nothing to archive.")
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/text"
+	"curator/repo"
+)
+
+func (a *app) initCommand() *cli.Command {
+	return &cli.Command{Name: "init", Usage: "put the library under git, and change no skill", Action: a.initialize}
+}
+
+func (a *app) initialize(c *cli.Context) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	result := struct {
+		Library string `json:"library"`
+		GitDir  string `json:"git_dir"`
+		Branch  string `json:"branch"`
+		Skills  int    `json:"skills"`
+		Created bool   `json:"created"`
+	}{Library: r.Dir, GitDir: r.GitDir(), Created: !r.Exists()}
+	a.progress("reading the library")
+	err = r.Write(c.Context, repo.Normal, func(tx *repo.Tx) error {
+		result.Branch, result.Skills = tx.BranchName(), len(tx.Library.Skills)
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case a.json:
+		return a.printJSON(result)
+	case !result.Created:
+		a.printf("%s is set up already, with %s on the branch %s.\n", result.Library, text.Count(result.Skills, "skill"), result.Branch)
+		return nil
+	}
+	a.printf("Tracking %s in %s, on the branch %s.\nThe history is in %s. No skill was changed, so there is nothing to undo.\nNext: %s\n",
+		text.Count(result.Skills, "skill"), result.Library, result.Branch, result.GitDir, a.command("run", "--dry-run"))
+	return nil
+}

@@ -1,0 +1,136 @@
+// Curator keeps an agent's skills folder tidy, and keeps every change in git.
+//
+// Each command has a file of its name, and only parses, calls and prints.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+// Exit codes, which scripts rely on.
+const (
+	exitOK        = 0
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+func main() { os.Exit(newApp().main(os.Args[1:])) }
+
+func (a *app) commands() []*cli.Command {
+	var all []*cli.Command
+	group := func(category string, commands ...*cli.Command) {
+		for _, command := range commands {
+			command.Category = category
+		}
+		all = append(all, commands...)
+	}
+	group("Curate",
+		a.initCommand(),
+		a.statusCommand(),
+		a.runCommand(),
+		a.pauseCommand(),
+		a.resumeCommand(),
+		a.archiveCommand(),
+		a.pruneCommand(),
+		a.mergeCommand(),
+	)
+	group("Look",
+		a.listCommand(),
+		a.listArchivedCommand(),
+		a.listUnmanagedCommand(),
+		a.usageCommand(),
+	)
+	group("Review and undo",
+		a.reviewCommand(),
+		a.acceptCommand(),
+		a.rejectCommand(),
+		a.logCommand(),
+		a.showCommand(),
+		a.diffCommand(),
+		a.revertCommand(),
+		a.restoreCommand(),
+		a.snapshotCommand(),
+	)
+	group("Protect",
+		a.pinCommand(),
+		a.unpinCommand(),
+		a.adoptCommand(),
+		a.lockCommand(),
+		a.unlockCommand(),
+	)
+	group("Set up",
+		a.demoCommand(),
+	)
+	return all
+}
+
+// main runs one command line and returns its exit code.
+func (a *app) main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first interrupt lets a landing finish. The second kills.
+	context.AfterFunc(ctx, stop)
+
+	err := a.execute(ctx, args)
+	a.clearProgress()
+	var wrong wrongCall
+	var exit silentExit
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.As(err, &exit):
+		return int(exit)
+	case errors.As(err, &wrong):
+		a.report("error", err)
+		return exitWrongCall
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
+	}
+	a.report("error", err)
+	return exitFailure
+}
+
+func (a *app) execute(ctx context.Context, args []string) error {
+	program := a.program()
+	args, err := reorder(program, args)
+	if err != nil {
+		return err
+	}
+	return program.RunContext(ctx, append([]string{program.Name}, args...))
+}
+
+func (a *app) program() *cli.App {
+	program := &cli.App{
+		Name:        "curator",
+		Usage:       "keep an agent's skills tidy, with every change a git commit",
+		Description: "Start with `curator demo`, then `curator run --dry-run`. SKILL is a path, a folder name or a frontmatter name.",
+		Version:     version(),
+		Reader:      a.stdin,
+		Writer:      a.stdout,
+		ErrWriter:   a.stderr,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "profile", Aliases: []string{"p"}, Usage: "use this Hermes `PROFILE`", Destination: &a.profile},
+			&cli.StringFlag{Name: "dir", Usage: "use this skills folder, the `LIBRARY`, instead of Hermes's", Destination: &a.dir},
+			&cli.BoolFlag{Name: "json", Usage: "print results as JSON", Destination: &a.json, DisableDefaultText: true},
+		},
+		Commands:       a.commands(),
+		ExitErrHandler: func(*cli.Context, error) {},
+		// A comma can be part of a skill's name.
+		DisableSliceFlagSeparator: true,
+	}
+	program.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return wrongCall{err, "curator"} }
+	prepare("curator", program.Commands)
+	return program
+}
+
+// silentExit ends the program with this code. The command has said all there is to say.
+type silentExit int
+
+func (e silentExit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"curator/transitions"
+)
+
+func (a *app) mergeCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "merge",
+		Usage:       "merge skills into an umbrella, losing nothing",
+		Description: "Each skill is copied whole to the umbrella's references/ and then archived, in one commit.",
+		ArgsUsage:   "SKILL...",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "into", Usage: "the umbrella: a skill, or the `NAME` or path of a new one"},
+			&cli.StringFlag{Name: "description", Usage: "the umbrella's description, as `TEXT`"},
+			&cli.StringFlag{Name: "overview", Usage: "`TEXT` to put above the umbrella's index"},
+			reasonFlag(),
+		},
+		Action: a.merge,
+	}
+}
+
+func (a *app) merge(c *cli.Context) error {
+	if c.String("into") == "" {
+		return wrongCallf(c, "name the umbrella with --into")
+	}
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	landed, err := transitions.Merge(c.Context, r, transitions.MergeRequest{
+		Skills: c.Args().Slice(), Into: c.String("into"),
+		Description: c.String("description"), Overview: c.String("overview"), Reason: c.String("reason"),
+	})
+	if err != nil {
+		return err
+	}
+	return a.printLanded(landed, "Nothing to merge.")
+}

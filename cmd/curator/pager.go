@@ -1,0 +1,32 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// page shows long output through the user's pager on a terminal, and as it is elsewhere.
+func (a *app) page(write func(io.Writer) error) error {
+	a.clearProgress()
+	var content bytes.Buffer
+	if err := write(&content); err != nil {
+		return err
+	}
+	words := strings.Fields(cmp.Or(a.getenv("CURATOR_PAGER"), a.getenv("PAGER"), "less"))
+	if isTerminal(a.stdout) && len(words) > 0 {
+		pager := exec.Command(words[0], words[1:]...)
+		pager.Stdin, pager.Stdout, pager.Stderr = bytes.NewReader(content.Bytes()), a.stdout, a.stderr
+		// As git does: pass colours through, and quit if it all fits on the screen.
+		pager.Env = append(os.Environ(), "LESS="+cmp.Or(a.getenv("LESS"), "FX")+" -R")
+		if pager.Start() == nil {
+			_ = pager.Wait()
+			return nil
+		}
+	}
+	_, err := a.stdout.Write(content.Bytes())
+	return err
+}

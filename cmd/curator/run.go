@@ -1,0 +1,168 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/change"
+	"curator/internal/hint"
+	"curator/internal/history"
+	"curator/internal/run"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+// maxListed is how many changes a summary names. The report has them all.
+const maxListed = 15
+
+func (a *app) runCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "run",
+		Usage: "archive idle skills and merge overlapping ones",
+		Description: "Changes to the agent's and adopted skills land. Changes to your own wait as proposals: " +
+			"a run on a terminal asks once, and --yes applies them.",
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "dry-run", Usage: "print the diffs, and write nothing"},
+			&cli.BoolFlag{Name: "review", Usage: "make every change a proposal"},
+			yesFlag("apply the proposals too, except those that failed a check"),
+			&cli.BoolFlag{Name: "consolidate", Usage: "merge overlapping skills, even if the settings do not say to"},
+			&cli.BoolFlag{Name: "if-due", Usage: "run only if enabled, not paused, the interval has passed and the agent is idle"},
+			// Hermes's flags. A run is always in the foreground.
+			&cli.BoolFlag{Name: "sync", Aliases: []string{"synchronous", "background"}, Hidden: true},
+		},
+		Action: a.run,
+	}
+}
+
+func (a *app) run(c *cli.Context) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	options := run.Options{
+		DryRun: c.Bool("dry-run"), Review: c.Bool("review"), Yes: c.Bool("yes"), Scheduled: c.Bool("if-due"),
+		Consolidate: r.Settings.Consolidate, Progress: a.progress,
+	}
+	if c.IsSet("consolidate") {
+		options.Consolidate = c.Bool("consolidate")
+	}
+	if options.Scheduled {
+		if why, err := run.NotDue(c.Context, r, options.DryRun); err != nil || why != "" {
+			return errors.Join(err, a.printNotDue(why))
+		}
+	} else if !r.Settings.Enabled {
+		return hint.Errorf("set enabled = true under [curator] in "+filepath.Join(r.Home, "settings.toml"), "curator is disabled")
+	}
+	if !a.json {
+		options.Show = func(c change.Landed) error {
+			a.clearProgress()
+			defer a.printf("\n")
+			return a.writeChange(a.stdout, c)
+		}
+	}
+	answer := ""
+	if a.canAsk() && !options.Scheduled && !r.Caller.Agent {
+		options.Ask = func(before, after int, waiting []repo.Proposal) bool {
+			answer = a.askToApply(before, after, waiting)
+			return answer == "apply"
+		}
+	}
+	report, err := run.Run(c.Context, r, options)
+	switch {
+	case report == nil:
+		return err
+	case a.json:
+		return errors.Join(err, a.printJSON(report))
+	}
+	a.printRun(report)
+	if answer == "review" && err == nil {
+		return a.walkProposals(c.Context)
+	}
+	return err
+}
+
+func (a *app) printNotDue(why string) error {
+	if why != "" && a.json {
+		return a.printJSON(struct {
+			Due    bool   `json:"due"`
+			Reason string `json:"reason"`
+		}{Reason: why})
+	} else if why != "" {
+		a.printf("Not due: %s.\n", why)
+	}
+	return nil
+}
+
+func (a *app) askToApply(before, after int, waiting []repo.Proposal) string {
+	for _, p := range waiting[:min(len(waiting), maxListed)] {
+		a.note("  %s", history.ProposalEntry(p).Subject)
+	}
+	if len(waiting) > maxListed {
+		a.note("  and %d more", len(waiting)-maxListed)
+	}
+	return a.ask(fmt.Sprintf("%d → %d skills. Apply, review or leave? [a/r/L]", before, after), "apply", "review", "leave")
+}
+
+func (a *app) printRun(report *run.Report) {
+	landed, waiting := "Landed", "Waiting for review"
+	if report.DryRun {
+		landed, waiting = "Would land", "Would wait for review"
+	}
+	printSome(a, landed, report.Commits, func(e history.Entry) string { return e.ID + "  " + e.Subject })
+	printSome(a, waiting, report.Proposals, func(e history.Entry) string { return e.ID + "  " + e.Subject + " (" + e.Waits + ")" })
+	printSome(a, "Left alone", report.Skipped, func(skip run.Skip) string { return skip.Reason })
+	printSome(a, "The model claimed, with no change behind it", report.UnbackedClaims, func(claim string) string { return claim })
+
+	counts, auto := report.Counts, report.AutoTransitions
+	a.printf("%s: %d archived, %d merged, %d marked stale, %d reactivated.\n",
+		a.style(bold, fmt.Sprintf("%d → %d skills", counts.Before, counts.After)), counts.Pruned, counts.Consolidated, auto.MarkedStale, auto.Reactivated)
+	if auto.Seeded > 0 {
+		a.printf("The idle clock starts now for %s with no usage record.\n", text.Count(auto.Seeded, "skill"))
+	}
+	switch {
+	case report.DryRun && report.Model != "":
+		a.printf("This was a dry run, and the model's answers are not kept. To keep them as proposals: %s\n", a.command("run", "--consolidate", "--review"))
+		return
+	case report.DryRun:
+		a.printf("This was a dry run: nothing was written.\n")
+		return
+	}
+	a.printf("Report: %s\n", filepath.Join(report.Dir, "REPORT.md"))
+	if counts.Waiting > 0 {
+		a.printf("Accepting all that waits would leave %s. Next: %s, or %s\n",
+			text.Count(counts.IfAccepted, "skill"), a.command("review"), a.command("accept", "--all"))
+	}
+	if undo := undoRun(report); len(report.Commits) > 0 {
+		a.printf("Undo with: %s\n", a.command(undo...))
+	}
+}
+
+// undoRun names the changes one by one if some were proposed by an earlier run, whose name they keep.
+func undoRun(report *run.Report) []string {
+	byRun, byID := []string{"revert", "--run", report.Run}, []string{"revert"}
+	for i := len(report.Commits) - 1; i >= 0; i-- {
+		if byID = append(byID, report.Commits[i].ID); report.Commits[i].Run != report.Run {
+			byRun = nil
+		}
+	}
+	if byRun == nil {
+		return byID
+	}
+	return byRun
+}
+
+func printSome[T any](a *app, title string, items []T, line func(T) string) {
+	if len(items) == 0 {
+		return
+	}
+	a.printf("%s (%d):\n", a.style(bold, title), len(items))
+	for _, item := range items[:min(len(items), maxListed)] {
+		a.printf("  %s\n", text.Line(line(item)))
+	}
+	if len(items) > maxListed {
+		a.printf("  and %d more\n", len(items)-maxListed)
+	}
+}

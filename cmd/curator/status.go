@@ -1,0 +1,212 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/hermes"
+	"curator/internal/layout"
+	"curator/internal/library"
+	"curator/internal/review"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+func (a *app) statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "status",
+		Usage:  "show the last run, the settings, pins, locks and waiting proposals",
+		Action: func(*cli.Context) error { return a.read(a.status) },
+	}
+}
+
+type statusReport struct {
+	Library          string  `json:"library"`
+	SetUp            bool    `json:"set_up"`
+	Branch           string  `json:"branch"`
+	Enabled          bool    `json:"enabled"`
+	Paused           bool    `json:"paused"`
+	RunCount         int     `json:"run_count"`
+	LastRunAt        *string `json:"last_run_at"`
+	LastRunSummary   string  `json:"last_run_summary"`
+	LastReportPath   string  `json:"last_report_path"`
+	IntervalHours    float64 `json:"interval_hours"`
+	StaleAfterDays   int     `json:"stale_after_days"`
+	ArchiveAfterDays int     `json:"archive_after_days"`
+	Consolidate      bool    `json:"consolidate"`
+
+	Skills  int                    `json:"skills"`
+	Origins map[library.Origin]int `json:"origins"`
+	States  map[hermes.State]int   `json:"states"`
+	Pinned  []string               `json:"pinned"`
+	Locked  []string               `json:"locked"`
+	Waiting int                    `json:"proposals"`
+	// Notices are what a person should look at, each with the command that settles it.
+	Notices   []notice   `json:"notices"`
+	MostUsed  []usageRow `json:"most_used"`
+	LeastUsed []usageRow `json:"least_used"`
+}
+
+type notice struct {
+	Message string `json:"message"`
+	Next    string `json:"next,omitempty"`
+}
+
+func (a *app) status(v *repo.View) error {
+	state, err := hermes.ReadRunState(v.Dir)
+	if err != nil {
+		return err
+	}
+	report := statusReport{
+		Library: v.Dir, SetUp: v.IsSetUp(), Branch: v.BranchName(), Enabled: v.Settings.Enabled, Paused: state.Paused,
+		RunCount: state.RunCount, LastRunAt: timeOrNull(state.LastRun), LastRunSummary: state.LastSummary, LastReportPath: state.LastReportPath,
+		IntervalHours: v.Settings.IntervalHours, StaleAfterDays: v.Settings.StaleAfterDays, ArchiveAfterDays: v.Settings.ArchiveAfterDays,
+		Consolidate: v.Settings.Consolidate, Skills: len(v.Library.Skills),
+		Origins: map[library.Origin]int{}, States: map[hermes.State]int{hermes.Active: 0, hermes.Stale: 0},
+		Pinned: []string{}, Locked: []string{}, Notices: []notice{}, MostUsed: []usageRow{}, LeastUsed: []usageRow{},
+	}
+	for _, skill := range v.Library.Skills {
+		report.Origins[skill.Origin]++
+		report.States[skill.State]++
+		if skill.Pinned {
+			report.Pinned = append(report.Pinned, skill.Path)
+		}
+		if skill.Locked {
+			report.Locked = append(report.Locked, skill.Path)
+		}
+	}
+	report.States[hermes.Archived] = len(v.Library.Archived())
+	report.Waiting = len(review.Waiting(v))
+	report.Notices = append(report.Notices, a.markNotices(v)...)
+	most, least := mostAndLeastUsed(v.Library.Skills)
+	if !a.json {
+		a.printStatus(v, report, state)
+		a.printRanking(v, "most active (top 5):", most)
+		a.printRanking(v, "least active (top 5):", least)
+		return nil
+	}
+	for _, skill := range most {
+		report.MostUsed = append(report.MostUsed, newUsageRow(skill))
+	}
+	for _, skill := range least {
+		report.LeastUsed = append(report.LeastUsed, newUsageRow(skill))
+	}
+	return a.printJSON(report)
+}
+
+// markNotices shows where a mark and what mirrors it disagree. The mark holds meanwhile.
+func (a *app) markNotices(v *repo.View) []notice {
+	var notices []notice
+	for _, skill := range v.Library.Skills {
+		for _, mark := range []layout.Mark{layout.Pinned, layout.Locked} {
+			if !skill.Has(mark) || !v.State.Mirrored[mark.File(skill.Path)] {
+				continue
+			}
+			message := skill.Path + " is " + string(mark)
+			switch {
+			case !v.Library.IsMirrored(skill, mark):
+				message += ", but Hermes's record says that it is not"
+			case !v.Library.HasMarkFile(skill, mark):
+				message += ", but its mark was deleted without a commit"
+			default:
+				continue
+			}
+			next := fmt.Sprintf("keep it with: %s, or end it with: %s", a.command(mark.Verb(), skill.Path), a.command("un"+mark.Verb(), skill.Path))
+			notices = append(notices, notice{message, next})
+		}
+	}
+	return notices
+}
+
+func mostAndLeastUsed(skills []*library.Skill) (most, least []*library.Skill) {
+	ranked := slices.SortedStableFunc(slices.Values(skills), mostActiveFirst)
+	top := min(len(ranked), 5)
+	most = slices.DeleteFunc(slices.Clone(ranked[:top]), func(skill *library.Skill) bool { return skill.Record.Activity() == 0 })
+	least = ranked[len(ranked)-top:]
+	slices.Reverse(least)
+	return most, least
+}
+
+func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunState) {
+	heading := a.style(green, "ENABLED")
+	if report.Paused {
+		heading = a.style(yellow, "PAUSED")
+	} else if !report.Enabled {
+		heading = a.style(red, "DISABLED")
+	}
+	a.printf("curator: %s\n", heading)
+	field := func(label, value string) {
+		if value != "" {
+			a.printf("  %-16s%s\n", label+":", value)
+		}
+	}
+	summary, _, _ := strings.Cut(report.LastRunSummary, "\n")
+	field("runs", fmt.Sprint(report.RunCount))
+	field("last run", text.Ago(state.LastRun, v.Now))
+	field("last summary", summary)
+	field("last report", report.LastReportPath)
+	field("interval", "every "+interval(report.IntervalHours))
+	field("stale after", fmt.Sprintf("%dd unused", report.StaleAfterDays))
+	field("archive after", fmt.Sprintf("%dd unused", report.ArchiveAfterDays))
+	field("consolidate", map[bool]string{true: "on", false: "off"}[report.Consolidate])
+	if report.SetUp {
+		field("library", v.Dir+", on the branch "+report.Branch)
+	} else {
+		field("library", v.Dir+", not under git yet (start with: "+a.command("init")+")")
+	}
+
+	var origins []string
+	for _, origin := range []library.Origin{library.Agent, library.User, library.Bundled, library.Hub, library.External} {
+		if n := report.Origins[origin]; n > 0 {
+			origins = append(origins, fmt.Sprintf("%d %s", n, origin))
+		}
+	}
+	a.printf("\nskills: %d total%s\n", report.Skills, parenthesized(origins))
+	for _, state := range []hermes.State{hermes.Active, hermes.Stale, hermes.Archived} {
+		a.printf("  %-10s %d\n", state, report.States[state])
+	}
+	if len(report.Pinned) > 0 {
+		a.printf("\npinned (%d): %s\n", len(report.Pinned), strings.Join(report.Pinned, ", "))
+	}
+	if len(report.Locked) > 0 {
+		a.printf("\nlocked (%d): %s\n", len(report.Locked), strings.Join(report.Locked, ", "))
+	}
+	if report.Waiting > 0 {
+		a.printf("\n%s waiting for review: %s\n", a.style(yellow, text.Count(report.Waiting, "proposal")), a.command("review"))
+	}
+	for _, n := range report.Notices {
+		a.printf("\n%s %s\n", a.style(yellow, "note:"), n.Message)
+		if n.Next != "" {
+			a.printf("  %s\n", n.Next)
+		}
+	}
+}
+
+func parenthesized(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(items, ", ") + ")"
+}
+
+func interval(hours float64) string {
+	if hours >= 24 && math.Mod(hours, 24) == 0 {
+		return fmt.Sprintf("%gd", hours/24)
+	}
+	return fmt.Sprintf("%gh", hours)
+}
+
+func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) {
+	if len(skills) > 0 {
+		a.printf("\n%s\n", title)
+	}
+	for _, skill := range skills {
+		r := skill.Record
+		a.printf("  %s  activity=%3d  use=%3d  view=%3d  patches=%3d  last_activity=%s\n",
+			pad(text.Line(skill.Name), 40), r.Activity(), r.Uses, r.Views, r.Patches, text.Ago(skill.LastActivity(), v.Now))
+	}
+}

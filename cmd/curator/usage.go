@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/hermes"
+	"curator/internal/library"
+	"curator/internal/text"
+	"curator/repo"
+)
+
+func (a *app) usageCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "usage",
+		Usage: "show how much each skill is used",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "sort", Value: "activity", Usage: "`ORDER`: activity, recent or name"},
+			&cli.StringFlag{Name: "provenance", Usage: "show one `ORIGIN`: agent (all local skills, as in Hermes), user, bundled, hub or external"},
+		},
+		Action: a.usage,
+	}
+}
+
+// usageRow has the fields of "hermes curator usage --json", and ours.
+type usageRow struct {
+	Name           string         `json:"name"`
+	Path           string         `json:"path"`
+	Origin         library.Origin `json:"origin"`
+	Provenance     library.Origin `json:"provenance"`
+	State          hermes.State   `json:"state"`
+	Pinned         bool           `json:"pinned"`
+	Locked         bool           `json:"locked"`
+	UseCount       int            `json:"use_count"`
+	ViewCount      int            `json:"view_count"`
+	PatchCount     int            `json:"patch_count"`
+	ActivityCount  int            `json:"activity_count"`
+	CreatedAt      *string        `json:"created_at"`
+	LastUsedAt     *string        `json:"last_used_at"`
+	LastViewedAt   *string        `json:"last_viewed_at"`
+	LastPatchedAt  *string        `json:"last_patched_at"`
+	LastActivityAt *string        `json:"last_activity_at"`
+}
+
+func newUsageRow(skill *library.Skill) usageRow {
+	record := skill.Record
+	return usageRow{
+		Name: skill.Name, Path: skill.Path, Origin: skill.Origin, Provenance: provenance(skill), State: skill.State,
+		Pinned: skill.Pinned, Locked: skill.Locked,
+		UseCount: record.Uses, ViewCount: record.Views, PatchCount: record.Patches, ActivityCount: record.Activity(),
+		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(record.LastUsed), LastViewedAt: timeOrNull(record.LastViewed),
+		LastPatchedAt: timeOrNull(record.LastPatched), LastActivityAt: timeOrNull(skill.LastActivity()),
+	}
+}
+
+// provenance is the origin as Hermes names it: it calls every local skill the agent's.
+func provenance(skill *library.Skill) library.Origin {
+	if skill.IsLocal() {
+		return library.Agent
+	}
+	return skill.Origin
+}
+
+func timeOrNull(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(hermes.FormatTime(t))
+}
+
+func mostActiveFirst(x, y *library.Skill) int {
+	return cmp.Or(cmp.Compare(y.Record.Activity(), x.Record.Activity()), mostRecentFirst(x, y))
+}
+
+func mostRecentFirst(x, y *library.Skill) int { return y.LastActivity().Compare(x.LastActivity()) }
+
+func (a *app) usage(c *cli.Context) error {
+	order, ok := map[string]func(x, y *library.Skill) int{
+		"activity": mostActiveFirst,
+		"recent":   mostRecentFirst,
+		"name":     func(x, y *library.Skill) int { return cmp.Compare(x.Name, y.Name) },
+	}[c.String("sort")]
+	if !ok {
+		return wrongCallf(c, "--sort takes activity, recent or name")
+	}
+	origin := library.Origin(c.String("provenance"))
+	if !slices.Contains([]library.Origin{"", library.Agent, library.User, library.Bundled, library.Hub, library.External}, origin) {
+		return wrongCallf(c, "--provenance takes agent, user, bundled, hub or external")
+	}
+	return a.read(func(v *repo.View) error {
+		entries := []usageRow{}
+		rows := [][]string{{"SKILL", "ORIGIN", "USES", "VIEWS", "PATCHES", "LAST ACTIVE"}}
+		for _, skill := range slices.SortedStableFunc(slices.Values(v.Library.Skills), order) {
+			if origin != "" && origin != skill.Origin && origin != provenance(skill) {
+				continue
+			}
+			record := skill.Record
+			entries = append(entries, newUsageRow(skill))
+			rows = append(rows, []string{
+				skill.Path, string(skill.Origin), strconv.Itoa(record.Uses), strconv.Itoa(record.Views), strconv.Itoa(record.Patches),
+				text.Ago(skill.LastActivity(), v.Now),
+			})
+		}
+		return a.printList(entries, rows, "No skills.")
+	})
+}

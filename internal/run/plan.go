@@ -1,0 +1,122 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/library"
+	"curator/internal/review"
+	"curator/repo"
+)
+
+// plan is a change that the run wants.
+type plan struct {
+	change.Intent
+	// inputs holds the [change.Fingerprint] of each of its skills as the planner saw them, if that was in an earlier write.
+	inputs map[string]gitstore.ID
+	// why, if set, says why it must wait for a person, with so much care.
+	why  string
+	care repo.Care
+	// idleSince is set on an idle archive.
+	idleSince time.Time
+}
+
+// carryOut lands or proposes each plan. One that fails is reported, and the rest go on.
+func (run *runner) carryOut(tx *repo.Tx, idle []plan) error {
+	busy := review.Busy(tx.Queue)
+	idle = slices.DeleteFunc(idle, func(p plan) bool {
+		return busy[p.Skills[0]] || !change.HasSkill(tx.Tree, p.Skills[0]) && change.HasSkill(run.start, p.Skills[0]) || tx.IsDeclined(p.Intent)
+	})
+	plans := slices.Concat(run.plans, idle)
+	blanket := run.blanketReason(tx, plans)
+	proposed, failed := make([]string, len(plans)), make([]bool, len(plans))
+	for i, p := range plans {
+		run.Progress(fmt.Sprintf("%d/%d %s", i+1, len(plans), change.Subject(p.Action, p.Skills, p.Into)))
+		err := run.checkInputs(p, busy)
+		if err == nil {
+			proposed[i], err = run.landOrPropose(tx, p, blanket)
+		}
+		if err := tx.Store.Err(); err != nil {
+			return err
+		}
+		if failed[i] = err != nil; failed[i] {
+			run.report.skip(p.Skills, err)
+		}
+	}
+	for key, indexes := range run.judged {
+		judgement := repo.Judgement{At: tx.Now.UTC().Truncate(time.Second)}
+		for _, i := range indexes {
+			if proposed[i] != "" {
+				judgement.Proposals = append(judgement.Proposals, proposed[i])
+			}
+		}
+		if !slices.ContainsFunc(indexes, func(i int) bool { return failed[i] }) {
+			tx.State.Judged[key] = judgement
+		}
+	}
+	return nil
+}
+
+func (run *runner) checkInputs(p plan, busy map[string]bool) error {
+	for skill, fingerprint := range p.inputs {
+		if change.Fingerprint(run.start, skill) != fingerprint || busy[skill] && skill != p.Into {
+			return fmt.Errorf("%s changed while the model was working", skill)
+		}
+	}
+	return nil
+}
+
+// blanketReason says why all the run's changes must wait, or is "".
+func (run *runner) blanketReason(tx *repo.Tx, plans []plan) string {
+	removed := 0
+	for _, p := range plans {
+		if p.Action == change.Archive || p.Action == change.Merge {
+			removed += len(p.Skills)
+		}
+	}
+	switch {
+	case run.Review:
+		return "review is on"
+	case run.Scheduled && removed*4 > len(tx.Library.Skills):
+		return "a scheduled run would remove over a quarter of the library"
+	}
+	return ""
+}
+
+// landOrPropose returns the id of the proposal, or "" if the change landed.
+func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) (string, error) {
+	c, err := tx.Build(p.Intent)
+	if err != nil {
+		return "", err
+	}
+	if c.Tree.ID() == tx.Tree.ID() {
+		return "", errors.New("it would change nothing")
+	}
+	c.Actor, c.Run = change.Curator, run.report.Run
+	proposal := repo.Proposal{Actor: c.Actor, Run: c.Run, Care: p.care, IdleSince: p.idleSince}
+	var theirs string
+	for _, path := range change.Touched(tx.Tree, c.Tree) {
+		switch skill := tx.Library.At(path); {
+		case skill == nil:
+		case skill.Pinned:
+			proposal.OverPin, proposal.Care, p.why = true, repo.OneByOne, path+" is pinned"
+		case skill.Origin == library.User && !skill.Adopted:
+			theirs = cmp.Or(theirs, path+" is not marked as the agent's")
+		}
+	}
+	proposal.Why = cmp.Or(p.why, blanket, theirs)
+	if proposal.Why == "" || run.Yes && proposal.Care == repo.Routine {
+		_, err := tx.Apply(c, 0)
+		return "", err
+	}
+	if _, err := tx.Fork().Apply(c, run.permit()); err != nil {
+		return "", err
+	}
+	proposal, err = tx.Enqueue(proposal, p.Intent)
+	return proposal.ID, err
+}

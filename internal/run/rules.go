@@ -1,0 +1,77 @@
+package run
+
+import (
+	"errors"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/hermes"
+	"curator/internal/library"
+	"curator/internal/review"
+	"curator/repo"
+	"curator/transitions"
+)
+
+// permit returns the protections that this library's runs may propose to override.
+func (run *runner) permit() library.Protection {
+	if run.repo.Settings.PinProtected {
+		return 0
+	}
+	return library.ByPin
+}
+
+// applyRules marks skills stale and active, which takes no commit, and plans the archiving of the idle ones.
+func (run *runner) applyRules(tx *repo.Tx) []plan {
+	var plans []plan
+	for _, skill := range tx.Library.Skills {
+		if !skill.IsLocal() {
+			continue
+		}
+		run.report.AutoTransitions.Checked++
+		next := transitions.Next(skill, tx.Settings, tx.Now)
+		if err := transitions.Exempt(skill, run.permit()); err != nil {
+			// A protection is only news where it made a difference.
+			if next == hermes.Archived || skill.Problem != nil || !errors.As(err, new(*library.ProtectedError)) {
+				run.report.skip([]string{skill.Path}, err)
+			}
+			continue
+		}
+		if next == hermes.Archived {
+			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: transitions.IdleReason(skill, tx.Now)}
+			plans = append(plans, plan{Intent: intent, idleSince: skill.IdleSince(tx.Now)})
+			next = hermes.Stale
+		}
+		if next != skill.State {
+			run.setState(tx, skill, next)
+		}
+	}
+	return plans
+}
+
+func (run *runner) setState(tx *repo.Tx, skill *library.Skill, state hermes.State) {
+	key := skill.Name
+	if len(skill.RecordKeys) > 0 {
+		key = skill.RecordKeys[0]
+	}
+	tx.EditRecord(hermes.RecordEdit{Key: key, State: state, Created: skill.IdleSince(tx.Now)})
+	run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, state})
+}
+
+// offered lists the skills that consolidation may merge away: local, unprotected, old enough,
+// not about to be archived as idle, and not in a proposal already.
+func (run *runner) offered(tx *repo.Tx) []*library.Skill {
+	busy := review.Busy(tx.Queue)
+	var skills []*library.Skill
+	for _, skill := range tx.Library.Skills {
+		if skill.Check(library.AgainstRunRemoval&^run.permit()) == nil && !busy[skill.Path] && change.HasSkill(tx.Tree, skill.Path) &&
+			!skill.IsYoung(tx.Now, 24*time.Hour*time.Duration(tx.Settings.MinAgeDays)) && !isIdle(tx, skill) {
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}
+
+func isIdle(tx *repo.Tx, skill *library.Skill) bool {
+	return transitions.Next(skill, tx.Settings, tx.Now) == hermes.Archived &&
+		!tx.IsDeclined(change.Intent{Action: change.Archive, Skills: []string{skill.Path}})
+}

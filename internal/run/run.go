@@ -1,0 +1,236 @@
+// Package run is one pass over a library: snapshot, rules, consolidation, landing and the report.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hermes"
+	"curator/internal/review"
+	"curator/repo"
+)
+
+// Options shape a run. Its functions may be nil.
+type Options struct {
+	// DryRun takes the same path and writes nothing.
+	DryRun bool
+	// Review makes every change a proposal.
+	Review bool
+	// Yes lands the routine proposals, also those of earlier runs.
+	Yes         bool
+	Consolidate bool
+	// Scheduled says that nobody is watching.
+	Scheduled bool
+
+	// Progress is told what the run is doing.
+	Progress func(string)
+	// Show is given each change of a dry run.
+	Show func(change.Landed) error
+	// Ask is called once if routine proposals wait, with the number of skills before the run and after
+	// accepting them. It reports whether to accept them.
+	Ask func(before, after int, waiting []repo.Proposal) bool
+}
+
+type runner struct {
+	Options
+	repo    *repo.Repo
+	report  *Report
+	started time.Time
+	// start is the tree before the run's first change.
+	start gitstore.Tree
+	// plans are the changes that consolidation wants.
+	plans []plan
+	// judged holds the groups that the model has considered, and the plans that came of each.
+	judged map[string][]int
+}
+
+// Run curates a library. If only the model fails, what was finished lands, and the report comes with the error.
+func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
+	if options.Progress == nil {
+		options.Progress = func(string) {}
+	}
+	options.Review = options.Review || r.Settings.Review
+	if options.Yes && r.Caller.Agent {
+		r.Warn(r.RequirePerson("accept proposals, so --yes is ignored"))
+		options.Yes = false
+	}
+	if _, err := hermes.ReadRunState(r.Dir); err != nil {
+		return nil, err
+	}
+	run := &runner{Options: options, repo: r, started: r.Clock(), report: newReport(r, options)}
+	options.Progress("reading the library")
+	var modelErr error
+	if options.Consolidate {
+		if err := run.think(ctx, &modelErr); err != nil {
+			return nil, err
+		}
+		// An interrupt ends the thinking. What was finished by then still lands.
+		ctx = context.WithoutCancel(ctx)
+	}
+	mode := repo.Normal
+	if options.DryRun {
+		mode = repo.Dry
+	}
+	if err := r.Write(ctx, mode, func(tx *repo.Tx) error { return run.act(ctx, tx) }); err != nil {
+		return nil, err
+	}
+	askErr := run.ask(ctx)
+	return run.report, errors.Join(modelErr, askErr, run.finish(ctx))
+}
+
+// think plans the consolidation on a rehearsal, which holds no lock: a model can take minutes, and the agent's hooks must not wait.
+func (run *runner) think(ctx context.Context, modelErr *error) error {
+	if !run.DryRun {
+		// Whatever would stop the landing should do so before any tokens are spent.
+		if err := run.repo.Write(ctx, repo.Normal, func(*repo.Tx) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return run.repo.Write(ctx, repo.Dry, func(tx *repo.Tx) error {
+		review.Prune(tx)
+		*modelErr = run.consolidate(ctx, tx, run.offered(tx))
+		return nil
+	})
+}
+
+func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
+	if err := run.reserveID(); err != nil {
+		return err
+	}
+	run.report.noteSeeded(tx, run.started)
+	run.report.Counts.Before = len(tx.Library.Skills)
+	review.Prune(tx)
+	first := len(tx.Applied)
+	run.start = tx.Tree
+	idle := run.applyRules(tx)
+	if run.Yes {
+		run.acceptRoutine(ctx, tx)
+	}
+	if err := run.carryOut(tx, idle); err != nil {
+		return err
+	}
+	run.Progress("landing")
+	if err := review.Rebuild(ctx, tx); err != nil {
+		return err
+	}
+	run.report.noteLanded(tx, tx.Applied[first:])
+	run.report.noteWaiting(tx)
+	if run.DryRun && run.Show != nil {
+		return run.showAll(ctx, tx, tx.Applied[first:])
+	}
+	return nil
+}
+
+func (run *runner) showAll(ctx context.Context, tx *repo.Tx, landed []change.Landed) error {
+	for _, p := range tx.Queue {
+		if p.Run == run.report.Run && !p.Commit.IsZero() {
+			landed = append(landed, change.Load(tx.Store, p.Commit))
+		}
+	}
+	for _, c := range landed {
+		if err := cmp.Or(ctx.Err(), run.Show(c)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reserveID names the run after its start, and claims its report folder.
+func (run *runner) reserveID() error {
+	stamp := run.started.UTC().Format("20060102-150405")
+	if run.report.Run = stamp; run.DryRun {
+		return nil
+	}
+	if err := os.MkdirAll(run.repo.ReportsDir(), 0o700); err != nil {
+		return err
+	}
+	for n := 2; ; n++ {
+		run.report.Dir = filepath.Join(run.repo.ReportsDir(), run.report.Run)
+		if err := os.Mkdir(run.report.Dir, 0o700); !errors.Is(err, os.ErrExist) {
+			return err
+		}
+		run.report.Run = stamp + "-" + strconv.Itoa(n)
+	}
+}
+
+func (run *runner) acceptRoutine(ctx context.Context, tx *repo.Tx) {
+	for _, p := range routine(tx.Queue) {
+		run.Progress("accepting " + change.Subject(p.Action, p.Skills, p.Into))
+		if _, err := review.Land(ctx, tx, p); err != nil {
+			run.report.skip(p.Skills, err)
+		}
+	}
+}
+
+func routine(queue []repo.Proposal) []repo.Proposal {
+	var found []repo.Proposal
+	for _, p := range queue {
+		if p.Care == repo.Routine && p.Actor == change.Curator {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+func (run *runner) ask(ctx context.Context) error {
+	waiting := routine(run.report.queue)
+	if run.Ask == nil || run.DryRun || run.Yes || len(waiting) == 0 {
+		return nil
+	}
+	if !run.Ask(run.report.Counts.Before, run.report.Counts.After+growth(waiting), waiting) {
+		return nil
+	}
+	return run.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
+		first := len(tx.Applied)
+		review.Prune(tx)
+		run.acceptRoutine(ctx, tx)
+		err := review.Rebuild(ctx, tx)
+		run.report.noteLanded(tx, tx.Applied[first:])
+		run.report.noteWaiting(tx)
+		return err
+	})
+}
+
+// growth returns by how much accepting proposals would change the number of skills.
+func growth(proposals []repo.Proposal) int {
+	net, created := 0, map[string]bool{}
+	for _, p := range proposals {
+		if p.Action == change.Archive || p.Action == change.Merge {
+			net -= len(p.Skills)
+		}
+		for skill, fingerprint := range p.Inputs {
+			if fingerprint.IsZero() {
+				created[skill] = true
+			}
+		}
+	}
+	return net + len(created)
+}
+
+func (run *runner) finish(ctx context.Context) error {
+	report := run.report
+	report.DurationSeconds = run.repo.Clock().Sub(run.started).Round(time.Millisecond).Seconds()
+	report.tally()
+	if run.DryRun {
+		return nil
+	}
+	if err := report.save(); err != nil {
+		return err
+	}
+	err := hermes.EditRunState(run.repo.Dir, func(state *hermes.RunState) {
+		state.RunCount++
+		state.LastRun, state.LastSeconds = run.started, report.DurationSeconds
+		state.LastSummary, state.LastReportPath = report.Summary(), report.Dir
+	})
+	if err := run.repo.Tidy(ctx); err != nil {
+		run.repo.Warn(err)
+	}
+	return err
+}
