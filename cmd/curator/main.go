@@ -46,6 +46,7 @@ func (a *app) commands() []*cli.Command {
 		a.listArchivedCommand(),
 		a.listUnmanagedCommand(),
 		a.usageCommand(),
+		a.compareCommand(),
 	)
 	group("Review and undo",
 		a.reviewCommand(),
