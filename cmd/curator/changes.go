@@ -41,7 +41,7 @@ func describe(h change.Header) string {
 	}
 	verb, ok := map[change.Action]string{
 		change.Archive: "Archived", change.Restore: "Restored", change.Adopt: "Adopted", change.Pin: "Pinned", change.Unpin: "Unpinned",
-		change.Lock: "Locked", change.Unlock: "Unlocked", change.Edit: "Edited",
+		change.Lock: "Locked", change.Unlock: "Unlocked", change.Edit: "Edited", change.Uninstall: "Uninstalled",
 	}[h.Action]
 	if !ok {
 		return text.Line(h.Subject)

@@ -66,6 +66,14 @@ func (a *app) commands() []*cli.Command {
 		a.lockCommand(),
 		a.unlockCommand(),
 	)
+	group("Other people's skills",
+		a.searchCommand(),
+		a.installCommand(),
+		a.updateCommand(),
+		a.uninstallCommand(),
+		a.tapCommand(),
+		a.scanCommand(),
+	)
 	group("Set up",
 		a.demoCommand(),
 	)

@@ -18,7 +18,6 @@ import (
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/gitstore"
-	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/hub"
 	"curator/internal/layout"
@@ -207,14 +206,4 @@ func checkVacant(tx *repo.Tx, skill string, installed map[string]repo.Installati
 
 func sourceOf(in repo.Installation) hub.Source {
 	return hub.Source{Kind: hub.Kind(in.Kind), ID: in.Identifier, Ref: in.Ref}
-}
-
-// Taps returns the taps that a person added to a library.
-func Taps(library string) ([]hub.Tap, error) {
-	stored, err := hermes.ReadTaps(library)
-	taps := make([]hub.Tap, len(stored))
-	for i, tap := range stored {
-		taps[i] = hub.Tap(tap)
-	}
-	return taps, err
 }

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/hub"
+	"curator/internal/install"
+	"curator/internal/text"
+)
+
+func (a *app) searchCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "search",
+		Usage:     "look for skills in the hubs and taps",
+		ArgsUsage: "WORDS...",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "source", Value: "all", Usage: "search only this `SOURCE`: " + strings.Join(hub.SearchSources(), ", ")},
+			&cli.UintFlag{Name: "limit", Value: 25, Usage: "show at most `N` skills"},
+		},
+		Action: a.search,
+	}
+}
+
+func (a *app) search(c *cli.Context) error {
+	only := strings.NewReplacer("all", "", "skills-sh", string(hub.SkillsSh)).Replace(c.String("source"))
+	if only != "" && !slices.Contains(hub.SearchSources(), only) {
+		return wrongCallf(c, "unknown source %q", c.String("source"))
+	}
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	taps, err := install.Taps(r.Dir)
+	a.warn(err)
+	a.progress("Searching…")
+	hits, failures := hub.NewClient(r.Home, a.getenv).Search(c.Context, hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps})
+	if err := c.Context.Err(); err != nil {
+		return err
+	}
+	for _, failure := range failures {
+		a.warn(errors.New(text.Cut(failure.Error(), 200)))
+	}
+	if limit := int(c.Uint("limit")); len(hits) > limit {
+		a.note("Showing %d of %d. See more with --limit.", limit, len(hits))
+		hits = hits[:limit]
+	}
+	if err := a.printListings(hits); err != nil || len(hits) > 0 || len(failures) == 0 {
+		return err
+	}
+	// With sources down, "nothing found" is not an answer.
+	return silentExit(exitFailure)
+}
+
+func (a *app) printListings(listings []hub.Listing) error {
+	if a.json {
+		return a.printJSON(append([]hub.Listing{}, listings...))
+	}
+	if len(listings) == 0 {
+		a.printf("No skills found.\n")
+		return nil
+	}
+	rows := [][]string{{"NAME", "INSTALL AS", "DESCRIPTION"}}
+	for _, l := range listings {
+		rows = append(rows, []string{text.Cut(l.Name, 40), l.Identifier, text.Cut(text.Line(l.Description), 70)})
+	}
+	a.printTable(rows)
+	return nil
+}
