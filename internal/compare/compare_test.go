@@ -166,7 +166,7 @@ func TestEvalsAsPeopleWriteThem(t *testing.T) {
 	want := []eval{{id: "1", task: "p", prompt: "p", expectations: []string{"e"}}}
 	for _, content := range []string{
 		"\xef\xbb\xbf{\"evals\": [\r\n{\"id\": 1, \"prompt\": \"p\", \"expectations\": [\"e\"], \"files\": null}]}",
-		`[{"prompt": " p ", "expectations": "e"}]`,
+		`[{"id": 1.0, "prompt": " p ", "expectations": "e"}]`,
 		`{"Evals": [{"id": "1", "Prompt": "p", "assertions": [{"text": "e"}, ""]}]}`,
 	} {
 		if got, err := read(content); err != nil || !reflect.DeepEqual(got, want) {

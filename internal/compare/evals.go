@@ -105,7 +105,7 @@ func parseEval(raw json.RawMessage, read func(file string) []byte) (eval, error)
 		expectations: slices.Concat(written.Expectations, written.Assertions),
 	}
 	if json.Unmarshal(written.ID, &e.id) != nil {
-		e.id = string(written.ID)
+		e.id = strings.TrimSuffix(string(written.ID), ".0")
 	}
 	e.id, e.prompt = strings.TrimSpace(e.id), e.task
 	switch {

@@ -3,6 +3,8 @@ package settings
 import (
 	"encoding/json"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // modelSection is one table that describes a model: [curator.llm], or any of the several in Hermes's config.
@@ -92,5 +94,7 @@ func readModel(l layers) (modelSection, error) {
 	return m, err
 }
 
-// providerKey spells a provider's name as Hermes compares it.
-func providerKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), " ", "-") }
+// providerKey spells a provider's name for comparing. Any name is valid with a base_url, so a slip would lose the key silently.
+func providerKey(name string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimRight(width.Fold.String(name), ".,;")), " ", "-")
+}

@@ -24,6 +24,17 @@ func syntaxError(format string, line int, advice string) error {
 	return hint.Errorf("correct that line: "+advice, "line %d is not valid %s", line, format)
 }
 
+// pasteAdvice names what copying from a web page or a chat leaves behind, which is easy to look past.
+func pasteAdvice(content string) string {
+	if strings.HasPrefix(strings.TrimSpace(content), "```") {
+		return "remove the ``` lines; if that is not all, "
+	}
+	if before, _, found := strings.Cut(content, "\u00a0"); found {
+		return fmt.Sprintf("retype the no-break space in line %d; if that is not all, ", 1+strings.Count(before, "\n"))
+	}
+	return ""
+}
+
 func parseTOML(content string) (table, error) {
 	var values table
 	err := toml.Unmarshal([]byte(content), &values)

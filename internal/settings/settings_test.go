@@ -132,6 +132,8 @@ func TestWrongSettings(t *testing.T) {
 		{"settings.toml", "[curator]\nreview = true\nreview = false", "only once"},
 		{"settings.toml", "[[curator]]\nreview = true", "curator must be a table"},
 		{"settings.json", "{\n\"curator\": " + key + "}", "line 2 is not valid JSON"},
+		{"settings.toml", "[curator]\nreview\u00a0= true", "no-break space in line 2"},
+		{"config.yaml", "```yaml\ncurator: {}\n```", "remove the ``` lines"},
 		{"settings.json", "[]", "not a JSON object"},
 		{"config.yaml", "model:\n  api_key: *" + key, "not valid YAML"},
 		{"config.yaml", "a: 1\nb: c: d", "line 2 is not valid YAML"},

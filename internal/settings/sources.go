@@ -61,7 +61,7 @@ func readSources(home string, getenv func(string) string) (*sources, error) {
 		}
 		values, err := file.parse(content)
 		if err != nil {
-			return nil, hint.Errorf(hint.Of(err), "%s: %w", file.path, err)
+			return nil, hint.Errorf(pasteAdvice(content)+hint.Of(err), "%s: %w", file.path, err)
 		}
 		*file.into = append(*file.into, section{file: file.path, rank: file.rank, value: values, lookup: src.variable})
 	}
