@@ -28,6 +28,8 @@ type Call struct {
 	Dir string
 	// Input holds the tool's arguments.
 	Input json.RawMessage
+	// Failed is set after a call that was blocked or went wrong.
+	Failed bool
 }
 
 // ParseCall reads a hook's payload.
@@ -40,8 +42,9 @@ func ParseCall(payload []byte) (Call, error) {
 		Dir     string          `json:"cwd"`
 		ID      string          `json:"tool_use_id"`
 		Extra   struct {
-			Task string `json:"task_id"`
-			ID   string `json:"tool_call_id"`
+			Task   string `json:"task_id"`
+			ID     string `json:"tool_call_id"`
+			Status string `json:"status"`
 		} `json:"extra"`
 	}
 	if err := lenient(bytes.TrimPrefix(payload, []byte(text.BOM)), &p); err != nil {
@@ -50,7 +53,10 @@ func ParseCall(payload []byte) (Call, error) {
 	if p.Tool == "" {
 		return Call{}, errors.New("the hook payload has no tool_name")
 	}
-	return Call{Event: p.Event, Tool: p.Tool, ID: cmp.Or(p.ID, p.Extra.ID), Session: p.Session, Task: p.Extra.Task, Dir: p.Dir, Input: p.Input}, nil
+	return Call{
+		Event: p.Event, Tool: p.Tool, ID: cmp.Or(p.ID, p.Extra.ID), Session: p.Session, Task: p.Extra.Task, Dir: p.Dir, Input: p.Input,
+		Failed: cmp.Or(p.Extra.Status, "ok") != "ok" || p.Event == "PostToolUseFailure",
+	}, nil
 }
 
 // lenient skips fields of the wrong type, so that one odd argument does not hide the others.

@@ -57,6 +57,7 @@ func (a *app) open() (*repo.Repo, error) {
 		Caller:   caller.Detect(a.getenv, loaded.StrictHooks, isTerminal(a.stdin) || isTerminal(a.stderr)),
 		Clock:    a.clock,
 		Warn:     a.warn,
+		Prepare:  installGitHooks,
 	})
 }
 

@@ -1,15 +1,90 @@
 package main
 
 import (
+	"context"
+	"fmt"
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
+	"curator/hooks"
 	"curator/internal/layout"
+	"curator/internal/text"
+	"curator/internal/watch"
+	"curator/repo"
 )
 
 func (a *app) lockCommand() *cli.Command {
-	return a.markCommand("lock", "keep agents and runs from changing skills", layout.Locked, true)
+	command := a.markCommand("lock", "keep agents and runs from changing skills", layout.Locked, true)
+	lock := command.Action
+	command.Action = func(c *cli.Context) error {
+		if err := lock(c); err != nil || a.json {
+			return err
+		}
+		r, err := a.open()
+		if err == nil && hooks.LastCall(r).IsZero() {
+			n := a.unguardedNotice(r)
+			a.printf("\n%s %s\n  %s\n", a.style(yellow, "note:"), n.Message, n.Next)
+		}
+		return err
+	}
+	return command
 }
 
 func (a *app) unlockCommand() *cli.Command {
 	return a.markCommand("unlock", "end a lock", layout.Locked, false)
+}
+
+func (a *app) unguardedNotice(r *repo.Repo) notice {
+	next := a.command("setup", "hermes")
+	if !r.InHome {
+		next = a.command("setup", "claude") + " (or codex, gemini, hermes)"
+	}
+	return notice{"no agent's hook has fired yet, so only the git hooks enforce locks", "to stop the agent's own writes, run: " + next + ", then restart it"}
+}
+
+// lockNotices are the lines of status about how the locks are faring.
+func (a *app) lockNotices(ctx context.Context, v *repo.View, anyLocked bool) (notices []notice) {
+	status, err := hooks.ReadStatus(ctx, v)
+	a.warn(err)
+	if anyLocked && hooks.LastCall(v.Repo).IsZero() {
+		notices = append(notices, a.unguardedNotice(v.Repo))
+	}
+	if len(status.Attempts) > 0 {
+		notices = append(notices, a.attemptsNotice(v, status.Attempts))
+	}
+	if len(status.Changed) > 0 {
+		notices = append(notices, notice{
+			"locked, and changed outside any tool call: " + text.List(status.Changed, 8),
+			"see it with: " + a.command("diff", status.Changed[0]) + "; if it is yours, keep it with: " + a.command("snapshot"),
+		})
+	}
+	if len(status.Displaced) > 0 {
+		notices = append(notices, notice{
+			"a repair displaced files that are in no proposal; they are in " + text.List(status.Displaced, 3),
+			"take what you want from there, then delete the folder",
+		})
+	}
+	return notices
+}
+
+func (a *app) attemptsNotice(v *repo.View, attempts []watch.Attempt) notice {
+	counts := map[watch.Outcome]int{}
+	var skills []string
+	for _, attempt := range slices.Backward(attempts) {
+		if counts[attempt.Outcome]++; attempt.Skill != "" && !slices.Contains(skills, attempt.Skill) {
+			skills = append(skills, attempt.Skill)
+		}
+	}
+	last := attempts[len(attempts)-1]
+	n := notice{Message: fmt.Sprintf("%s by an agent in the last 30 days: %d refused, %d put back%s; the last was %s, through %s",
+		text.Count(len(attempts), "blocked attempt"), counts[watch.Refused], counts[watch.PutBack],
+		parenthesized(skills[:min(len(skills), 8)]), text.Ago(last.Time, v.Now), last.Tool)}
+	if last.Session != "" {
+		n.Message += " in session " + last.Session
+	}
+	if slices.ContainsFunc(v.Queue, func(p repo.Proposal) bool { return p.Lasting }) {
+		n.Next = "what was put back may have been your own save; see it with: " + a.command("review")
+	}
+	return n
 }

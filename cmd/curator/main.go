@@ -65,6 +65,9 @@ func (a *app) commands() []*cli.Command {
 		a.adoptCommand(),
 		a.lockCommand(),
 		a.unlockCommand(),
+		a.editCommand(),
+		a.verifyCommand(),
+		a.sandboxCommand(),
 	)
 	group("Other people's skills",
 		a.searchCommand(),
@@ -76,6 +79,8 @@ func (a *app) commands() []*cli.Command {
 	)
 	group("Set up",
 		a.demoCommand(),
+		a.setupCommand(),
+		a.hookCommand(),
 	)
 	return all
 }

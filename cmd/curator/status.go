@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +21,7 @@ func (a *app) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "status",
 		Usage:  "show the last run, the settings, pins, locks and waiting proposals",
-		Action: func(*cli.Context) error { return a.read(a.status) },
+		Action: func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.status(c.Context, v) }) },
 	}
 }
 
@@ -56,7 +57,7 @@ type notice struct {
 	Next    string `json:"next,omitempty"`
 }
 
-func (a *app) status(v *repo.View) error {
+func (a *app) status(ctx context.Context, v *repo.View) error {
 	state, err := hermes.ReadRunState(v.Dir)
 	if err != nil {
 		return err
@@ -82,6 +83,7 @@ func (a *app) status(v *repo.View) error {
 	report.States[hermes.Archived] = len(v.Library.Archived())
 	report.Waiting = len(review.Waiting(v))
 	report.Notices = append(report.Notices, a.markNotices(v)...)
+	report.Notices = append(report.Notices, a.lockNotices(ctx, v, len(report.Locked) > 0)...)
 	most, least := mostAndLeastUsed(v.Library.Skills)
 	if !a.json {
 		a.printStatus(v, report, state)

@@ -200,6 +200,15 @@ func blank(data []byte) bool {
 // Empty reports whether there is nothing to do.
 func (p *Plan) Empty() bool { return len(p.edits) == 0 }
 
+// Files lists the files that the plan writes or deletes.
+func (p *Plan) Files() []string {
+	files := []string{}
+	for _, e := range p.edits {
+		files = append(files, e.path)
+	}
+	return files
+}
+
 // Diff returns the edits to the user's files with keys masked, and a line for each of curator's own files.
 func (p *Plan) Diff() (files []diff.File, own []string) {
 	side := func(path string, data []byte) *diff.Side {

@@ -42,15 +42,17 @@ type Skill struct {
 const baselineFile = "baseline.json"
 
 // Baseline loads the baseline, and brings it up to date with commits and marks.
-// With followDisk, which is for when no call is open, it also takes in edits that were not committed.
-func (w *Watch) Baseline(followDisk bool) (*Baseline, error) {
+// If quiet says that no call and no landing is under way, it also takes in edits that were not committed. Nil says no.
+func (w *Watch) Baseline(quiet func() bool) (*Baseline, error) {
 	b := &Baseline{}
 	if !load(w.path(baselineFile), b) {
 		b = &Baseline{}
 	}
 	b.w = w
-	// While a call is open, checking out another commit must not count as a person's decision.
 	branch, tip := w.store.Head()
+	// A landing moves the branch before the files, so it is looked for only now.
+	followDisk := quiet != nil && quiet()
+	// While a call is open, checking out another commit must not count as a person's decision.
 	if !followDisk && b.Branch != "" && branch != b.Branch {
 		branch, tip = b.Branch, w.store.Ref(b.Branch)
 	}
@@ -72,7 +74,7 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	w := b.w
 	tree, steps := w.store.TreeOf(tip), w.commitsSince(b.Tip, tip)
 	started := time.Now()
-	locked, dirs := w.markedOnDisk(layout.Locked)
+	locked, dirs := markedOnDisk(w.at.Dir, layout.Locked)
 	for file := range tree.Files(layout.MarksDir, nil) {
 		if skill, mark, _ := layout.ParseMark(file.Path); mark == layout.Locked {
 			locked[skill] = true
@@ -104,7 +106,7 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 
 // Marked returns the skills that have a mark, on disk or on the live branch.
 func (w *Watch) Marked(mark layout.Mark) []string {
-	skills, _ := w.markedOnDisk(mark)
+	skills, _ := markedOnDisk(w.at.Dir, mark)
 	_, tip := w.store.Head()
 	for file := range w.store.TreeOf(tip).Files(layout.MarksDir, nil) {
 		if skill, found, _ := layout.ParseMark(file.Path); found == mark {
@@ -114,9 +116,15 @@ func (w *Watch) Marked(mark layout.Mark) []string {
 	return slices.Sorted(maps.Keys(skills))
 }
 
-func (w *Watch) markedOnDisk(mark layout.Mark) (skills map[string]bool, dirs []string) {
+// MarkedIn returns the skills that have a mark file in some library.
+func MarkedIn(library string, mark layout.Mark) []string {
+	skills, _ := markedOnDisk(library, mark)
+	return slices.Sorted(maps.Keys(skills))
+}
+
+func markedOnDisk(library string, mark layout.Mark) (skills map[string]bool, dirs []string) {
 	skills = map[string]bool{}
-	_ = fs.WalkDir(os.DirFS(w.at.Dir), layout.MarksDir, func(file string, entry fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(os.DirFS(library), layout.MarksDir, func(file string, entry fs.DirEntry, _ error) error {
 		if entry == nil || entry.IsDir() {
 			dirs = append(dirs, file)
 		} else if skill, found, _ := layout.ParseMark(file); found == mark {

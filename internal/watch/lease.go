@@ -64,19 +64,3 @@ func (l Lease) Open() bool { return time.Now().Before(l.Until) }
 // End closes the lease.
 func (l Lease) End() { _ = os.Remove(l.file) } // One that stays expires.
 
-// ShellDir returns where a session's shell was left, or "".
-func (w *Watch) ShellDir(session string) string {
-	dir, _ := os.ReadFile(w.path("shells", fileName(session)))
-	return string(dir)
-}
-
-// SetShellDir remembers where a session's shell is.
-func (w *Watch) SetShellDir(session, dir string) error {
-	entries, _ := os.ReadDir(w.path("shells"))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > forgetAfter {
-			_ = os.Remove(w.path("shells", entry.Name()))
-		}
-	}
-	return write(w.path("shells", fileName(session)), []byte(dir))
-}

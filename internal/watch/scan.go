@@ -74,6 +74,14 @@ func ChangedSince(file string, since time.Time) bool {
 	}
 }
 
+// MovedSince reports whether one of the folders above a file in the library was renamed at or after a time.
+func (w *Watch) MovedSince(file string, since time.Time) bool {
+	return slices.ContainsFunc(way(path.Dir(file)), func(dir string) bool {
+		info, err := os.Lstat(w.at.Abs(dir))
+		return err == nil && !changeTime(info).Before(since) && info.ModTime().Before(since)
+	})
+}
+
 func (w *Watch) read(file string) (entry, []byte) { return readEntry(w.at.Abs(file)) }
 
 // readEntry returns what is at a path, and the bytes of a file or link. A file too large to copy is known by its size.

@@ -28,7 +28,7 @@ type Watch struct {
 
 // Open returns the state of the library whose repository is store. It reads nothing yet.
 func Open(at library.Location, store *gitstore.Store) *Watch {
-	return &Watch{at: at, store: store, dir: filepath.Join(store.Dir(), "curator-locks")}
+	return &Watch{at: at, store: store, dir: filepath.Join(store.Dir(), "curator", "locks")}
 }
 
 // Lock keeps other hooks out. Hold it from loading the baseline to saving it, and to open a lease.

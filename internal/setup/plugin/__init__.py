@@ -30,7 +30,7 @@ def ask(event: str, call: dict[str, Any]) -> dict[str, str]:
             "tool_input": call.get("args"),
             "session_id": call.get("session_id") or "",
             "cwd": os.getcwd(),
-            "extra": {key: call.get(key) for key in ("task_id", "tool_call_id")},
+            "extra": {key: call.get(key) for key in ("task_id", "tool_call_id", "status")},
         }
         done = subprocess.run(
             json.loads(Path(__file__).with_name("command.json").read_bytes()),

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/guard"
+	"curator/hooks"
+	"curator/internal/caller"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/library"
+	"curator/internal/settings"
+	"curator/repo"
+)
+
+// exitBlock is how Claude Code, Codex and Gemini CLI are told to block a call.
+const exitBlock = 2
+
+func (a *app) hookCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "hook",
+		Usage: "answer an agent's or git's hook; setup and init install these",
+		Subcommands: []*cli.Command{
+			{
+				Name:        "agent",
+				Usage:       "judge a tool call, or repair and record after one",
+				Description: `Reads the agent's payload on standard input. A block is exit 2 and {"decision":"block","reason":…}. All else exits 0.`,
+				Action:      a.agentHook,
+			},
+			{Name: "git", Usage: "answer one of git's hooks", ArgsUsage: "NAME [ARG...]", Action: a.gitHook},
+		},
+	}
+}
+
+// installGitHooks is every repository's Prepare.
+func installGitHooks(ctx context.Context, r *repo.Repo) error {
+	program, err := hooks.Program()
+	if err != nil {
+		return err
+	}
+	store := gitstore.Open(r.GitDir(), r.Dir)
+	defer store.Close()
+	return hint.Wrap(hooks.InstallGit(ctx, r.Location, store, program), "locks need the git hooks; make "+r.GitDir()+" writable")
+}
+
+// openForHook is open without the settings, which cost time and can be broken.
+func (a *app) openForHook() (*repo.Repo, error) {
+	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	return repo.Open(repo.Options{Location: location, Clock: a.clock, Warn: a.warn, Prepare: installGitHooks})
+}
+
+// warnOfPanic is deferred by hooks. A panic would exit 2, which blocks every tool.
+func (a *app) warnOfPanic() {
+	if fault := recover(); fault != nil {
+		a.warn(fmt.Errorf("the hook failed, and lets this pass: %v", fault))
+	}
+}
+
+func (a *app) agentHook(c *cli.Context) error {
+	defer a.warnOfPanic()
+	call, reply, err := a.answerAgent(c.Context)
+	a.warn(err)
+	// Hermes reads one line of JSON and nothing else.
+	say := json.NewEncoder(a.stdout).Encode
+	type addition struct {
+		Event string `json:"hookEventName"`
+		Text  string `json:"additionalContext"`
+	}
+	switch {
+	case reply.Refusal != "":
+		a.note("%s", reply.Refusal)
+		a.warn(say(map[string]string{"decision": "block", "reason": reply.Refusal}))
+		return silentExit(exitBlock)
+	case reply.Notice != "" && call.FromHermes():
+		a.warn(say(map[string]string{"context": reply.Notice}))
+	case reply.Notice != "":
+		a.warn(say(map[string]addition{"hookSpecificOutput": {call.Event, reply.Notice}}))
+	}
+	return nil
+}
+
+func (a *app) answerAgent(ctx context.Context) (call guard.Call, reply hooks.Reply, err error) {
+	if isTerminal(a.stdin) {
+		return call, reply, hint.Errorf("connect an agent with: curator setup AGENT", "the hook reads an agent's payload on standard input")
+	}
+	payload, err := io.ReadAll(a.stdin)
+	if err != nil {
+		return call, reply, err
+	}
+	if call, err = guard.ParseCall(payload); err != nil {
+		return call, reply, err
+	}
+	r, err := a.openForHook()
+	if r == nil {
+		return call, reply, err
+	}
+	return call, hooks.Answer(ctx, r, call), err
+}
+
+func (a *app) gitHook(c *cli.Context) error {
+	defer a.warnOfPanic()
+	r, err := a.openForHook()
+	if r == nil {
+		return err
+	}
+	if r.Settings, err = settings.Load(r.Home, a.getenv); err != nil {
+		a.warn(err)
+		r.Settings = settings.Default()
+	}
+	r.Caller = caller.Detect(a.getenv, r.Settings.StrictHooks, isTerminal(a.stderr))
+	return hooks.AnswerGit(c.Context, r, c.Args().First(), c.Args().Tail(), a.stdin)
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"curator/hooks"
+	"curator/internal/caller"
+	"curator/internal/settings"
+	"curator/internal/text"
+)
+
+func (a *app) verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		Usage:     "check that commits leave locked skills alone, in CI or a pre-receive hook",
+		ArgsUsage: "[RANGE]",
+		Description: `RANGE is such as origin/main..HEAD. A commit may change a locked skill, or end a lock or a pin, only if it has the trailer "Curator-Actor: user". ` +
+			"Checks the current folder's repository if that has marks, and else the library.",
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "staged", Usage: "check an agent's staged changes instead, as the pre-commit hook does"}},
+		Action: a.verify,
+	}
+}
+
+func (a *app) verify(c *cli.Context) error {
+	if c.Bool("staged") == c.Args().Present() {
+		return wrongCallf(c, "curator verify needs either RANGE or --staged")
+	}
+	r, err := a.openForHook()
+	if err != nil {
+		return err
+	}
+	dir := r.Dir
+	if a.dir == "" && a.profile == "" && (c.Bool("staged") || a.getenv("GIT_DIR") != "" || !r.Exists() || hooks.HoldsLibrary(c.Context)) {
+		dir = ""
+	}
+	if c.Bool("staged") {
+		loaded, err := settings.Load(r.Home, a.getenv)
+		a.warn(err)
+		return hooks.VerifyStaged(c.Context, dir, caller.Detect(a.getenv, loaded.StrictHooks, isTerminal(a.stderr)))
+	}
+	commits, found, err := hooks.Verify(c.Context, dir, c.Args().First())
+	if err != nil {
+		return err
+	}
+	if a.json {
+		err = a.printJSON(append([]hooks.Violation{}, found...))
+	} else if len(found) == 0 {
+		a.printf("%s checked, and every lock holds.\n", text.Count(commits, "commit"))
+	}
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	for _, v := range found {
+		if !a.json {
+			a.printf("%.8s %s\n", v.Commit, v.Problem)
+		}
+	}
+	a.note(`A person marks a change as theirs by making it with "curator edit", or with: git commit --trailer "Curator-Actor: user"`)
+	return silentExit(exitFailure)
+}

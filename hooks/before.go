@@ -1,0 +1,180 @@
+package hooks
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"curator/guard"
+	"curator/internal/hermes"
+	"curator/internal/layout"
+	"curator/internal/library"
+	"curator/internal/setup"
+	"curator/internal/watch"
+)
+
+// callLimit is how long a call may go without its second hook before it is given up for dead.
+// Hermes and Claude Code end a foreground command after ten minutes.
+const callLimit = 11 * time.Minute
+
+// before judges a call, and opens a lease if it goes ahead. It starts no process.
+func (h *hook) before(ctx context.Context) *guard.Refusal {
+	if !h.Exists() || h.call.Session == setup.ProbeSession {
+		return h.judge(skillsAt(h.watch.Marked(layout.Locked))).Refusal
+	}
+	unlock, err := h.watch.Lock(ctx)
+	if err != nil {
+		h.warn(err)
+		return h.judge(skillsAt(h.watch.Marked(layout.Locked))).Refusal
+	}
+	defer unlock()
+	leases := h.watch.Leases()
+	baseline, err := h.watch.Baseline(func() bool { return !slices.ContainsFunc(leases, isOpenCall) && !h.IsInterrupted() })
+	h.warn(err)
+	h.warn(h.watch.NoteHook())
+	h.place(leases)
+
+	v := h.judge(lockedIn(baseline))
+	if v.Refusal != nil {
+		h.log(watch.Refused, v.Refusal.Skill)
+		h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
+		return v.Refusal
+	}
+	lease := watch.Lease{Session: h.call.Session, Task: h.call.Task, Dir: h.call.Dir}
+	if v.Opaque {
+		lease.Until = time.Now().Add(max(callLimit, h.call.Timeout()+time.Minute))
+	}
+	if v.Opaque || h.namesLibrary(v) {
+		h.warn(h.watch.Begin(h.key, h.call.ID != "", lease))
+	}
+	return nil
+}
+
+func isOpenCall(lease watch.Lease) bool { return lease.Open() && lease.Edits == "" }
+
+// place fills in what Hermes leaves out: the session of a call inside execute_code, and where the shell is.
+func (h *hook) place(leases []watch.Lease) {
+	for _, lease := range leases {
+		if h.call.Task != "" && lease.Task == h.call.Task {
+			h.call.Session = cmp.Or(h.call.Session, lease.Session)
+		}
+	}
+	if h.call.FromHermes() {
+		h.call.Dir = cmp.Or(h.watch.Recall(watch.ShellDir, h.call.Session), h.call.Dir)
+	}
+	if h.call.Dir == "" {
+		h.call.Dir, _ = os.Getwd()
+	}
+}
+
+func lockedIn(baseline *watch.Baseline) []guard.Skill {
+	skills := make([]guard.Skill, len(baseline.Skills))
+	for i, skill := range baseline.Skills {
+		skills[i] = guard.Skill{Path: skill.Path, Name: skill.Name}
+	}
+	return skills
+}
+
+func skillsAt(paths []string) []guard.Skill {
+	skills := make([]guard.Skill, len(paths))
+	for i, path := range paths {
+		skills[i].Path = path
+	}
+	return skills
+}
+
+func (h *hook) judge(locked []guard.Skill) guard.Verdict {
+	rules := guard.Rules{Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: h.pinned}
+	v := rules.Check(h.call)
+	if v.Refusal == nil && h.namesLibrary(v) && h.hermesFlags("locked") > len(locked) {
+		rules.Locked = append(rules.Locked, h.flagged(layout.Locked)...)
+		v = rules.Check(h.call)
+	}
+	for _, dir := range h.otherLibraries(v.Writes) {
+		marks := filepath.Join(dir, layout.MarksDir)
+		other := guard.Rules{Library: dir, Locked: skillsAt(watch.MarkedIn(dir, layout.Locked)), Protected: []string{marks}}
+		v.Refusal = cmp.Or(v.Refusal, other.Check(h.call).Refusal)
+	}
+	return v
+}
+
+// protected lists what locks depend on.
+func (h *hook) protected() []string {
+	paths := []string{
+		h.Abs(layout.MarksDir), h.Abs(hermes.UsageFile), h.Abs(".git"), h.GitDir(),
+		filepath.Join(h.Home, "settings.toml"), filepath.Join(h.Home, "settings.json"),
+	}
+	if program, err := os.Executable(); err == nil {
+		paths = append(paths, program)
+	}
+	for _, agent := range setup.Agents() {
+		paths = append(paths, setup.Target{Agent: agent, Location: h.Location, Getenv: os.Getenv}.Files()...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func (h *hook) pinned() []guard.Skill {
+	skills := skillsAt(h.watch.Marked(layout.Pinned))
+	if h.hermesFlags("pinned") > len(skills) {
+		skills = append(skills, h.flagged(layout.Pinned)...)
+	}
+	return skills
+}
+
+// hermesFlags counts the records that set a flag, without parsing them. More flags than marks means that one
+// was set in Hermes and is yet to be imported. Only then is the library read, to find whose it is.
+func (h *hook) hermesFlags(flag string) int {
+	usage, _ := os.ReadFile(h.Abs(hermes.UsageFile))
+	return bytes.Count(usage, []byte(`"`+flag+`": true`)) + bytes.Count(usage, []byte(`"`+flag+`":true`))
+}
+
+func (h *hook) flagged(mark layout.Mark) []guard.Skill {
+	h.prepare()
+	view, err := h.View()
+	if err != nil {
+		h.warn(err)
+		return nil
+	}
+	defer view.Close()
+	return marked(view.Library, mark)
+}
+
+func marked(lib *library.Library, mark layout.Mark) []guard.Skill {
+	var skills []guard.Skill
+	for _, skill := range lib.Skills {
+		if skill.Has(mark) {
+			skills = append(skills, guard.Skill{Path: skill.Path, Name: skill.Name})
+		}
+	}
+	return skills
+}
+
+// otherLibraries finds the folders with marks that some paths lie in, such as another profile's skills.
+func (h *hook) otherLibraries(paths []string) []string {
+	var found []string
+	seen := map[string]bool{}
+	for _, dir := range paths {
+		for ; !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
+			if marks, err := os.Stat(filepath.Join(dir, layout.MarksDir)); err == nil {
+				if own, _ := os.Stat(h.Abs(layout.MarksDir)); own == nil || !os.SameFile(own, marks) {
+					found = append(found, dir)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// canonical spells a tool's arguments the same way, whoever encoded them.
+func canonical(input json.RawMessage) string {
+	var value any
+	_ = json.Unmarshal(input, &value) // ParseCall has seen that it is JSON.
+	data, _ := json.Marshal(value)
+	return string(data)
+}

@@ -1,0 +1,99 @@
+// Package hooks makes locks hold against an agent, and records what else the agent changes.
+//
+// Before a tool call it refuses the writes that the guard can see. After one it
+// puts back any locked skill that changed, keeps the attempt as a proposal, and
+// commits the call's other changes. Its git hooks refuse an agent's commit to a
+// locked skill. A fault of its own never stops a tool, or a person's commit.
+package hooks
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/guard"
+	"curator/internal/caller"
+	"curator/internal/gitstore"
+	"curator/internal/settings"
+	"curator/internal/watch"
+	"curator/repo"
+)
+
+// Reply is the answer to an agent's hook. The zero value lets the call pass in silence.
+type Reply struct {
+	// Refusal says why a call must not run.
+	Refusal string
+	// Notice tells the agent what was done after its call.
+	Notice string
+}
+
+// A hook is one run of an agent's hook.
+type hook struct {
+	*repo.Repo
+	store *gitstore.Store
+	watch *watch.Watch
+	call  guard.Call
+	// key is the same before and after a call.
+	key string
+}
+
+// Answer handles a tool call. It needs no settings in r, and loads them only to write. Problems go to r.Warn.
+func Answer(ctx context.Context, r *repo.Repo, call guard.Call) Reply {
+	store := gitstore.Open(r.GitDir(), r.Dir)
+	defer store.Close()
+	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: call.Task + " " + call.ID}
+	if call.ID == "" {
+		h.key = strings.Join([]string{call.Session, call.Task, call.Tool, canonical(call.Input)}, " ")
+	}
+	if call.After() {
+		return Reply{Notice: strings.Join(h.after(ctx), "\n")}
+	}
+	if refusal := h.before(ctx); refusal != nil {
+		return Reply{Refusal: refusal.Error()}
+	}
+	return Reply{}
+}
+
+func (h *hook) warn(err error) {
+	if err != nil {
+		h.Warn(err)
+	}
+}
+
+// prepare fills in what reading the whole library, or writing to it, needs.
+func (h *hook) prepare() {
+	s, err := settings.Load(h.Home, os.Getenv)
+	if err != nil {
+		h.warn(err)
+		s = settings.Default()
+	}
+	h.Settings, h.Caller = s, caller.Caller{Agent: true, Session: h.call.Session, Sign: "this is its hook"}
+}
+
+// inLibrary returns the library paths among some absolute ones.
+func (h *hook) inLibrary(paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	resolved, _ := filepath.EvalSymlinks(h.Dir)
+	var inside []string
+	for _, path := range paths {
+		for _, dir := range slices.Compact([]string{h.Dir, resolved}) {
+			if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) && rel != "." {
+				inside = append(inside, filepath.ToSlash(rel))
+			}
+		}
+	}
+	return inside
+}
+
+// namesLibrary reports whether a call says that it changes something in the library.
+func (h *hook) namesLibrary(v guard.Verdict) bool {
+	return len(v.Skills) > 0 || len(h.inLibrary(v.Writes)) > 0
+}
+
+func (h *hook) log(outcome watch.Outcome, skill string) {
+	h.warn(h.watch.Log(watch.Attempt{Outcome: outcome, Skill: skill, Tool: h.call.Tool, Session: h.call.Session, Call: h.call.ID}))
+}

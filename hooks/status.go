@@ -1,0 +1,65 @@
+package hooks
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/layout"
+	"curator/internal/watch"
+	"curator/repo"
+)
+
+// attemptsShown is how far back status looks for blocked attempts.
+const attemptsShown = 30 * 24 * time.Hour
+
+// Status says how a library's locks are faring.
+type Status struct {
+	// Attempts are the recent changes that were refused or put back, oldest first.
+	Attempts []watch.Attempt
+	// Changed lists the locked skills with edits that were made outside any tool call, and are not committed.
+	Changed []string
+	// Displaced lists the folders that hold files which a repair took out, and which are in no proposal.
+	Displaced []string
+}
+
+// LastCall returns when an agent's hook last fired, or zero. Until one has, only the git hooks enforce locks.
+func LastCall(r *repo.Repo) time.Time {
+	return watch.Open(r.Location, gitstore.Open(r.GitDir(), r.Dir)).LastHook()
+}
+
+// Forget resets [LastCall], for when an agent's hook is removed.
+func Forget(r *repo.Repo) { watch.Open(r.Location, gitstore.Open(r.GitDir(), r.Dir)).ForgetHook() }
+
+// ReadStatus reads the status, and changes nothing.
+func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {
+	w := watch.Open(view.Location, view.Store)
+	var s Status
+	s.Attempts = slices.DeleteFunc(w.Attempts(), func(a watch.Attempt) bool { return view.Now.Sub(a.Time) > attemptsShown })
+	pending, leftover := w.Displaced()
+	for _, d := range pending {
+		s.Displaced = append(s.Displaced, d.Dir)
+	}
+	s.Displaced = append(s.Displaced, leftover...)
+
+	var locked []string
+	for _, skill := range w.Marked(layout.Locked) {
+		if gitstore.ValidPath(skill) {
+			locked = append(locked, skill)
+		}
+	}
+	if len(locked) == 0 || view.Head.IsZero() {
+		return s, nil
+	}
+	out, err := view.Store.Git(ctx, append([]string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}, locked...)...)
+	tree := view.Store.TreeOf(view.Head)
+	for line := range strings.SplitSeq(string(out), "\x00") {
+		if skill := change.Owner(tree, line[min(3, len(line)):]); slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {
+			s.Changed = append(s.Changed, skill)
+		}
+	}
+	return s, err
+}

@@ -1,0 +1,45 @@
+#!/bin/sh
+# Written by curator, which overwrites it. Your own hooks stay where they were, and run from here.
+# It uses only builtins and git, since a GUI client may give it a short PATH.
+curator=@PROGRAM@
+library=@LIBRARY@
+name=${0##*/}
+here=${0%/*}
+[ "$here" -ef @HOOKS@ ] || library=$PWD
+[ -x "$curator" ] || curator=$(command -v curator)
+
+ask() {
+	if [ -z "$curator" ]; then
+		echo "curator was not found, so locks are not checked. To repair this, run: curator init" >&2
+		return 0
+	fi
+	"$curator" --dir "$library" hook git -- "$name" "$@"
+}
+
+updates=
+case $name in
+reference-transaction)
+	while IFS= read -r line; do
+		updates="$updates$line
+"
+	done
+	case "$1 $updates" in
+	prepared*" refs/heads/"*) printf %s "$updates" | ask || exit ;;
+	esac
+	;;
+pre-commit | pre-merge-commit | prepare-commit-msg) ask "$@" </dev/null || exit ;;
+post-commit | post-merge | post-checkout) ask </dev/null ;;
+esac
+
+theirs=$here/../hooks
+while read -r _ dir; do
+	case $dir in
+	"" | */curator-hooks) ;;
+	*) theirs=$dir ;;
+	esac
+done <<END
+$(git config --type=path --get-regexp '^(core\.hookspath|curator\.userhookspath)$')
+END
+[ -f "$theirs/$name" ] && [ -x "$theirs/$name" ] || exit 0
+[ "$name" = reference-transaction ] || exec "$theirs/$name" "$@"
+printf %s "$updates" | "$theirs/$name" "$@"
