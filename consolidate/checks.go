@@ -26,7 +26,7 @@ func (d *desk) finish(plan *Plan) gitstore.Tree {
 	together := d.draft.Fork()
 	for _, j := range d.allJobs() {
 		if err := d.apply(together, j.Intent); err != nil {
-			plan.Dropped = append(plan.Dropped, fmt.Sprintf("%s: %v", j.target(), err))
+			plan.LeftAlone = append(plan.LeftAlone, Omission{j.Subjects(), err})
 			continue
 		}
 		step, lost := Step{Intent: j.Intent, Why: j.hold}, d.unfound(j)

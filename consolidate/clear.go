@@ -28,7 +28,7 @@ func (d *desk) mergeClear(groups []overlap.Group, plan *Plan) {
 			Reason: fmt.Sprintf("They overlap by %.2f (%s).", group.Score, strings.Join(group.Reasons, "; ")),
 		}})
 		if err != nil {
-			plan.Dropped = append(plan.Dropped, fmt.Sprintf("%s: %v", into, err))
+			plan.LeftAlone = append(plan.LeftAlone, Omission{group.Skills, err})
 		}
 	}
 }

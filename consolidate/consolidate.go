@@ -8,6 +8,7 @@ package consolidate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"curator/internal/judge"
 	"curator/internal/llm"
 	"curator/internal/overlap"
+	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -23,8 +25,8 @@ type Request struct {
 	View *repo.View
 	// Draft holds the tree to start from. It is left as it is.
 	Draft *repo.Draft
-	// Busy holds the skills that wait for review. They are left alone.
-	Busy map[string]bool
+	// Withheld maps further skills to leave alone to the reason, which completes "the skill is …".
+	Withheld map[string]string
 	// Model may be nil: only the clear groups are then merged, and each waits for review.
 	Model *llm.Client
 	// Progress may be nil.
@@ -38,11 +40,9 @@ type Plan struct {
 	Eligible, Groups int
 	// Settled counts the groups that were left out because they were judged or declined before.
 	Settled int
-	// Young lists the skills that overlap another, and are too new to be merged.
-	Young []string
-	// Dropped says which merges could not be made after all, and why.
-	Dropped []string
-	Routing Routing
+	// LeftAlone holds the overlaps that could not be merged.
+	LeftAlone []Omission
+	Routing   Routing
 	// Log is the record of the model's work. If its Err is set, the steps are still whole.
 	Log judge.Log
 
@@ -55,6 +55,12 @@ type Step struct {
 	// Why, if set, is the reason that the step must wait for a person, whoever wrote its skills.
 	Why  string
 	Care repo.Care
+}
+
+// Omission is a change that was not planned, and why.
+type Omission struct {
+	Skills []string
+	Why    error
 }
 
 // Routing is the result of the routing check, over all the merges of a plan.
@@ -71,7 +77,11 @@ type Routing struct {
 func Make(ctx context.Context, req Request) Plan {
 	d := newDesk(req)
 	found := overlap.Find(d.candidates())
-	plan := Plan{Eligible: len(d.eligible), Groups: len(found.Groups), Young: d.heldByAge()}
+	plan := Plan{Eligible: len(d.eligible), Groups: len(found.Groups)}
+	for _, skill := range d.heldByAge() {
+		plan.LeftAlone = append(plan.LeftAlone, Omission{[]string{skill}, fmt.Errorf(
+			"%s overlaps another skill, but is not merged until it is %s old", skill, text.Count(req.View.Settings.MinAgeDays, "day"))})
+	}
 	if req.Model == nil {
 		d.mergeClear(found.Sure(), &plan)
 		d.finish(&plan)

@@ -24,11 +24,11 @@ import (
 // A desk turns tool calls into jobs. Each skill is in at most one job, and each job is
 // tried alone on the starting tree, so that a person can accept any of them without the rest.
 type desk struct {
-	view  *repo.View
-	draft *repo.Draft
-	tree  gitstore.Tree
-	busy  map[string]bool
-	model string
+	view     *repo.View
+	draft    *repo.Draft
+	tree     gitstore.Tree
+	withheld map[string]string
+	model    string
 	// permit holds the protections that a proposal may override.
 	permit library.Protection
 	// skills are the live ones that git tracks, and eligible those that may be merged away.
@@ -52,7 +52,7 @@ type job struct {
 func (j *job) target() string { return cmp.Or(j.Into, j.Skills[0]) }
 
 func newDesk(req Request) *desk {
-	d := &desk{view: req.View, draft: req.Draft, tree: req.Draft.Tree, busy: req.Busy, docs: map[string]skillmd.Doc{}, jobs: map[string]*job{}}
+	d := &desk{view: req.View, draft: req.Draft, tree: req.Draft.Tree, withheld: req.Withheld, docs: map[string]skillmd.Doc{}, jobs: map[string]*job{}}
 	if req.Model != nil {
 		d.model = req.Model.Model()
 	}
@@ -84,8 +84,8 @@ func (d *desk) mayChange(skill *library.Skill, against library.Protection) error
 		// Its hint is for a person. The model cannot lift a protection.
 		return errors.New(err.Error())
 	}
-	if d.busy[skill.Path] {
-		return fmt.Errorf("%s is in a proposal that waits for review", skill.Path)
+	if why := d.withheld[skill.Path]; why != "" {
+		return fmt.Errorf("%s is %s", skill.Path, why)
 	}
 	if skill.IsYoung(d.view.Now, time.Duration(d.view.Settings.MinAgeDays)*24*time.Hour) {
 		return fmt.Errorf("%s is %w", skill.Path, errYoung)

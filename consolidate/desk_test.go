@@ -196,8 +196,8 @@ func TestAYoungSkillWaitsAFewDays(t *testing.T) {
 	testenv.Write(t, f.Dir, skill("data/pg-dump-2", "Back up PostgreSQL databases with pg_dump again", "Run `pg_dump -Fc app` for a backup."))
 	plan, requests := f.plan(llmtest.Script(merge("pg-dump", "pg-dump-2")))
 	f.expect(plan)
-	if len(plan.Young) != 1 || strings.Contains(requests[0].Last().Content, "pg-dump-2") {
-		t.Errorf("young: %q; offered: %s", plan.Young, requests[0].Last().Content)
+	if len(plan.LeftAlone) != 1 || strings.Contains(requests[0].Last().Content, "pg-dump-2") {
+		t.Errorf("left alone: %v; offered: %s", plan.LeftAlone, requests[0].Last().Content)
 	}
 	f.daysLater(f.Settings.MinAgeDays + 1)
 	plan, _ = f.plan(llmtest.Script(merge("pg-dump", "pg-dump-2")))

@@ -110,7 +110,10 @@ func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
 	var plan Plan
 	f.write(func(tx *repo.Tx) error {
 		review.Prune(tx)
-		req.View, req.Draft, req.Busy = tx.View, tx.Fork(), review.Busy(tx.Queue)
+		req.View, req.Draft, req.Withheld = tx.View, tx.Fork(), map[string]string{}
+		for skill := range review.Busy(tx.Queue) {
+			req.Withheld[skill] = "busy"
+		}
 		plan = Make(f.Context(), req)
 		plan.Remember(tx)
 		return nil
@@ -175,7 +178,7 @@ func (f *fixture) expect(plan Plan, want ...string) {
 		got = append(got, line)
 	}
 	if !slices.Equal(got, want) {
-		f.Fatalf("got steps %q, want %q\nlog: %+v\ndropped: %q", got, want, plan.Log, plan.Dropped)
+		f.Fatalf("got steps %q, want %q\nlog: %+v\nleft alone: %v", got, want, plan.Log, plan.LeftAlone)
 	}
 }
 

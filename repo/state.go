@@ -37,15 +37,13 @@ type State struct {
 	Mirrored map[string]bool `json:"mirrored"`
 	// HasInstalls reports whether any commit records an [Installation].
 	HasInstalls bool `json:"has_installs,omitempty"`
-	// Judged holds the groups that a model has seen, under keys that change when their skills do.
+	// Judged holds the skills that a model has seen, under keys that change when they do.
 	Judged map[string]Judgement `json:"judged"`
 }
 
-// Judgement records that a model has considered a group of skills.
+// Judgement records that a model has considered a skill.
 type Judgement struct {
 	At time.Time `json:"at"`
-	// Proposals are those that came of it. If one goes out of date, the group is free again.
-	Proposals []string `json:"proposals,omitempty"`
 }
 
 // Removal records that a skill went to the archive.

@@ -46,6 +46,8 @@ func (a *app) commands() []*cli.Command {
 		a.listArchivedCommand(),
 		a.listUnmanagedCommand(),
 		a.usageCommand(),
+		a.overlapsCommand(),
+		a.lintCommand(),
 		a.compareCommand(),
 	)
 	group("Review and undo",

@@ -115,6 +115,9 @@ func (a *app) printRun(report *run.Report) {
 	printSome(a, waiting, report.Proposals, func(e history.Entry) string { return e.ID + "  " + e.Subject + " (" + e.Waits + ")" })
 	printSome(a, "Left alone", report.Skipped, func(skip run.Skip) string { return skip.Reason })
 	printSome(a, "The model claimed, with no change behind it", report.UnbackedClaims, func(claim string) string { return claim })
+	for _, line := range report.ConsolidationLines() {
+		a.printf("%s\n", text.Line(line))
+	}
 
 	counts, auto := report.Counts, report.AutoTransitions
 	a.printf("%s: %d archived, %d merged, %d marked stale, %d reactivated.\n",

@@ -23,6 +23,8 @@ type Skill struct {
 	Class string
 	// Archived skills join no group. They are reported as look-alikes.
 	Archived bool
+	// Holds names the skills that were merged into this one. It is no look-alike of those.
+	Holds []string
 }
 
 // Kind says how sure a group is.
@@ -148,6 +150,9 @@ func (s *space) lookAlikes(links []link) []Group {
 			live, archived = archived, live
 		}
 		if l.score < clearScore || paired[live] || s.skills[live].Archived || !s.skills[archived].Archived {
+			continue
+		}
+		if slices.Contains(s.skills[live].Holds, s.skills[archived].Name) {
 			continue
 		}
 		paired[live] = true

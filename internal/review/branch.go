@@ -23,7 +23,7 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 			// It may only clash with an earlier proposal, and still be fine alone.
 			if _, err := Apply(ctx, tx.Fork(), p); err != nil {
 				tx.Warn(fmt.Errorf("dropped proposal %s: %w", p.ID, err))
-				drop(tx, p)
+				tx.Dequeue(p.ID)
 				continue
 			}
 		}

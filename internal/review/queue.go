@@ -84,24 +84,15 @@ func permit(p repo.Proposal) library.Protection {
 	return permitted
 }
 
-// Prune drops the proposals that are out of date, and frees their groups for the model to judge again.
+// Prune drops the proposals that are out of date.
 func Prune(tx *repo.Tx) {
 	for _, p := range slices.Clone(tx.Queue) {
 		if outdatedNow(tx, p) != "" {
-			drop(tx, p)
+			tx.Dequeue(p.ID)
 		}
 	}
 	if len(tx.Queue) > 0 {
 		tx.State.Pruned = tx.Tip
-	}
-}
-
-func drop(tx *repo.Tx, p repo.Proposal) {
-	tx.Dequeue(p.ID)
-	for key, judgement := range tx.State.Judged {
-		if slices.Contains(judgement.Proposals, p.ID) {
-			delete(tx.State.Judged, key)
-		}
 	}
 }
 

@@ -22,6 +22,12 @@ func (r *Report) markdown() string {
 	auto := r.AutoTransitions
 	fmt.Fprintf(&out, "\n## Rules\n\n- checked: %d\n- marked stale: %d\n- archived: %d\n- reactivated: %d\n",
 		auto.Checked, auto.MarkedStale, auto.Archived, auto.Reactivated)
+	if lines := r.ConsolidationLines(); len(lines) > 0 {
+		out.WriteString("\n## Consolidation\n\n")
+		for _, line := range lines {
+			fmt.Fprintf(&out, "- %s\n", prose(line))
+		}
+	}
 	section(&out, "Merged into umbrellas", r.Consolidated, func(skill Removed) string {
 		return fmt.Sprintf("%s → %s. %s Undo: `curator revert %s`", code(skill.Path), code(skill.Into), prose(skill.Reason), skill.Change)
 	})

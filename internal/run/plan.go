@@ -34,31 +34,20 @@ func (run *runner) carryOut(tx *repo.Tx, idle []plan) error {
 	})
 	plans := slices.Concat(run.plans, idle)
 	blanket := run.blanketReason(tx, plans)
-	proposed, failed := make([]string, len(plans)), make([]bool, len(plans))
 	for i, p := range plans {
 		run.Progress(fmt.Sprintf("%d/%d %s", i+1, len(plans), change.Subject(p.Action, p.Skills, p.Into)))
 		err := run.checkInputs(p, busy)
 		if err == nil {
-			proposed[i], err = run.landOrPropose(tx, p, blanket)
+			err = run.landOrPropose(tx, p, blanket)
 		}
 		if err := tx.Store.Err(); err != nil {
 			return err
 		}
-		if failed[i] = err != nil; failed[i] {
+		if err != nil {
 			run.report.skip(p.Skills, err)
 		}
 	}
-	for key, indexes := range run.judged {
-		judgement := repo.Judgement{At: tx.Now.UTC().Truncate(time.Second)}
-		for _, i := range indexes {
-			if proposed[i] != "" {
-				judgement.Proposals = append(judgement.Proposals, proposed[i])
-			}
-		}
-		if !slices.ContainsFunc(indexes, func(i int) bool { return failed[i] }) {
-			tx.State.Judged[key] = judgement
-		}
-	}
+	run.merges.Remember(tx)
 	return nil
 }
 
@@ -88,14 +77,13 @@ func (run *runner) blanketReason(tx *repo.Tx, plans []plan) string {
 	return ""
 }
 
-// landOrPropose returns the id of the proposal, or "" if the change landed.
-func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) (string, error) {
+func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) error {
 	c, err := tx.Build(p.Intent)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if c.Tree.ID() == tx.Tree.ID() {
-		return "", errors.New("it would change nothing")
+		return errors.New("it would change nothing")
 	}
 	c.Actor, c.Run = change.Curator, run.report.Run
 	proposal := repo.Proposal{Actor: c.Actor, Run: c.Run, Care: p.care, IdleSince: p.idleSince}
@@ -112,11 +100,11 @@ func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) (string, e
 	proposal.Why = cmp.Or(p.why, blanket, theirs)
 	if proposal.Why == "" || run.Yes && proposal.Care == repo.Routine {
 		_, err := tx.Apply(c, 0)
-		return "", err
+		return err
 	}
 	if _, err := tx.Fork().Apply(c, run.permit()); err != nil {
-		return "", err
+		return err
 	}
-	proposal, err = tx.Enqueue(proposal, p.Intent)
-	return proposal.ID, err
+	_, err = tx.Enqueue(proposal, p.Intent)
+	return err
 }

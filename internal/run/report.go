@@ -51,6 +51,8 @@ type Report struct {
 	Skipped   []Skip          `json:"skipped"`
 	// UnbackedClaims are the things that the model said it did and that no tool call did.
 	UnbackedClaims []string `json:"unbacked_claims"`
+	// Consolidation is nil if the run did not look for merges.
+	Consolidation *Consolidation `json:"consolidation,omitempty"`
 
 	// Dir is the folder that the report is saved in.
 	Dir   string `json:"-"`

@@ -2,12 +2,10 @@ package run
 
 import (
 	"errors"
-	"time"
 
 	"curator/internal/change"
 	"curator/internal/hermes"
 	"curator/internal/library"
-	"curator/internal/review"
 	"curator/repo"
 	"curator/transitions"
 )
@@ -55,20 +53,6 @@ func (run *runner) setState(tx *repo.Tx, skill *library.Skill, state hermes.Stat
 	}
 	tx.EditRecord(hermes.RecordEdit{Key: key, State: state, Created: skill.IdleSince(tx.Now)})
 	run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, state})
-}
-
-// offered lists the skills that consolidation may merge away: local, unprotected, old enough,
-// not about to be archived as idle, and not in a proposal already.
-func (run *runner) offered(tx *repo.Tx) []*library.Skill {
-	busy := review.Busy(tx.Queue)
-	var skills []*library.Skill
-	for _, skill := range tx.Library.Skills {
-		if skill.Check(library.AgainstRunRemoval&^run.permit()) == nil && !busy[skill.Path] && change.HasSkill(tx.Tree, skill.Path) &&
-			!skill.IsYoung(tx.Now, 24*time.Hour*time.Duration(tx.Settings.MinAgeDays)) && !isIdle(tx, skill) {
-			skills = append(skills, skill)
-		}
-	}
-	return skills
 }
 
 func isIdle(tx *repo.Tx, skill *library.Skill) bool {

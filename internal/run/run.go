@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"curator/consolidate"
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
@@ -47,8 +48,8 @@ type runner struct {
 	start gitstore.Tree
 	// plans are the changes that consolidation wants.
 	plans []plan
-	// judged holds the groups that the model has considered, and the plans that came of each.
-	judged map[string][]int
+	// merges is where they came from.
+	merges consolidate.Plan
 }
 
 // Run curates a library. If only the model fails, what was finished lands, and the report comes with the error.
@@ -95,7 +96,7 @@ func (run *runner) think(ctx context.Context, modelErr *error) error {
 	}
 	return run.repo.Write(ctx, repo.Dry, func(tx *repo.Tx) error {
 		review.Prune(tx)
-		*modelErr = run.consolidate(ctx, tx, run.offered(tx))
+		*modelErr = run.consolidate(ctx, tx)
 		return nil
 	})
 }
