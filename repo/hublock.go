@@ -90,7 +90,7 @@ func (r *Repo) reconcileInstalls(ctx context.Context, store *gitstore.Store, hea
 		if isListed && entry.Metadata.Commit == "" && written.Unix() > history.changed.Unix() || live[name] {
 			continue // Hermes has installed it since.
 		}
-		in, isCurrent, err := history.current(ctx, store, head)
+		in, isCurrent, err := history.current(ctx, store, head, isListed)
 		switch {
 		case err != nil:
 			return nil, err

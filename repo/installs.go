@@ -127,7 +127,8 @@ func (h *installHistory) add(in Installation, isUndone bool, parent gitstore.ID)
 }
 
 // current returns the record of the skill that head has, or false if it has none, or another skill in its place.
-func (h *installHistory) current(ctx context.Context, store *gitstore.Store, head gitstore.ID) (Installation, bool, error) {
+// It follows a skill that was moved by hand, if lock.json still lists it or its text is unchanged.
+func (h *installHistory) current(ctx context.Context, store *gitstore.Store, head gitstore.ID, isListed bool) (Installation, bool, error) {
 	if len(h.standing) == 0 {
 		return Installation{}, false, nil
 	}
@@ -145,10 +146,11 @@ func (h *installHistory) current(ctx context.Context, store *gitstore.Store, hea
 	for file := range then.Dir(in.Path).Files("", nil) {
 		in.Files = append(in.Files, file.Path)
 	}
+	manifest := then.File(in.Path + "/" + skillmd.FileName)
 	switch {
 	case !change.HasSkill(tree, in.Path):
 		moved := slices.DeleteFunc(change.Skills(tree), func(skill string) bool {
-			return in.action == change.Uninstall || path.Base(skill) != path.Base(in.Path) || change.HasSkill(then, skill)
+			return path.Base(skill) != path.Base(in.Path) || change.HasSkill(then, skill) || !isListed && !tree.File(skill+"/"+skillmd.FileName).Same(manifest)
 		})
 		if len(moved) != 1 {
 			return in, false, nil
@@ -158,16 +160,17 @@ func (h *installHistory) current(ctx context.Context, store *gitstore.Store, hea
 	case same >= 0:
 		return in, true, nil
 	}
-	replaced, err := wasReplaced(ctx, store, in, head)
+	replaced, err := wasReplaced(ctx, store, in, manifest, head)
 	return in, !replaced, err
 }
 
 // wasReplaced reports whether someone wrote a new skill at the path after the installed one had gone.
-func wasReplaced(ctx context.Context, store *gitstore.Store, in Installation, head gitstore.ID) (bool, error) {
-	arrivals, err := store.Log(ctx, "--no-renames", "--diff-filter=A", head.String(), "^"+in.commit.String(), "--", in.Path+"/"+skillmd.FileName)
+func wasReplaced(ctx context.Context, store *gitstore.Store, in Installation, manifest gitstore.File, head gitstore.ID) (bool, error) {
+	arrivals, err := store.Log(ctx, "--no-renames", "--diff-filter=A", head.String(), "^"+in.commit.String(), "--", manifest.Path)
 	return slices.ContainsFunc(arrivals, func(commit gitstore.Commit) bool {
 		c := change.Load(store, commit.ID)
-		cameBack := slices.ContainsFunc(c.Moves, func(m change.Move) bool { return m.To == in.Path && layout.IsArchived(m.From) })
+		cameBack := c.After.File(manifest.Path).Same(manifest) ||
+			slices.ContainsFunc(c.Moves, func(m change.Move) bool { return m.To == in.Path && layout.IsArchived(m.From) })
 		return !cameBack && c.Action != change.Restore && c.Action != change.Revert && c.Action != change.Rollback
 	}), err
 }
