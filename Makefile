@@ -18,7 +18,7 @@ lint:
 	golangci-lint run ./...
 
 e2e: $(HERMES_VENV)/bin/hermes
-	HERMES_VENV=$(HERMES_VENV) go test -tags e2e -count=1 ./e2e
+	HERMES_VENV=$(HERMES_VENV) go test -tags e2e -count=1 ./e2e/...
 
 bench: $(HERMES_VENV)/bin/hermes
 	HERMES_VENV=$(HERMES_VENV) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m -v ./bench

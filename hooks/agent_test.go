@@ -208,7 +208,7 @@ func TestANewDangerIsTakenBackOut(t *testing.T) {
 	}
 	// Once a person has accepted it, the finding is not new.
 	w.person("curator accept " + queue[0].ID)
-	w.wantNothing(w.script("echo More. >> $S/notes/SKILL.md"))
+	w.wantNothing(w.script(`printf '\n## More\n' >> $S/notes/SKILL.md`))
 }
 
 func TestABackgroundJobsWriteIsPutBackByTheNextCall(t *testing.T) {
@@ -291,4 +291,17 @@ func TestTheFirstHookStartsNoGit(t *testing.T) {
 		}
 	}
 	w.person("test ! -e started")
+}
+
+func TestHooksStillWorkInTheSandbox(t *testing.T) {
+	w := newWorld(t)
+	if _, code := w.sh("bwrap --dev-bind / / true", ""); code != 0 {
+		t.Skip("bubblewrap does not work here")
+	}
+	out, code := w.sh(`curator sandbox -- sh -c '
+		hook() { echo "{\"hook_event_name\": \"$1_tool_call\", \"tool_name\": \"terminal\", \"session_id\": \"boxed\"}" | curator hook agent; }
+		hook pre; echo x >> $S/notes/SKILL.md; hook post; echo x >> $L/SKILL.md || exit 7'`, "")
+	if w.want(out, "Read-only file system"); code != 7 || w.list("log")[0].Session != "boxed" {
+		t.Errorf("exit %d, log %+v: %s", code, w.list("log"), out)
+	}
 }

@@ -14,22 +14,6 @@ import (
 	"curator/internal/testenv"
 )
 
-// program is a real curator: git and the agents run the hooks as processes.
-var program string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "curator-hooks")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	program = filepath.Join(dir, "curator")
-	if out, err := exec.Command("go", "build", "-o", program, "../cmd/curator").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
-	}
-	m.Run()
-}
-
 // A world is a home whose skill ops/deploy is locked. Scripts start in the home, with $S the library and $L that skill.
 type world struct {
 	*testing.T
@@ -48,7 +32,7 @@ func newWorld(t *testing.T) *world {
 func (w *world) sh(script, stdin string, env ...string) (output string, code int) {
 	cmd := exec.Command("bash", "-c", script)
 	cmd.Dir, cmd.Stdin = w.home, strings.NewReader(stdin)
-	cmd.Env = append(testenv.Environ(w.home), "S="+w.library, "L="+w.library+"/ops/deploy", "PATH="+filepath.Dir(program)+":"+os.Getenv("PATH"))
+	cmd.Env = append(testenv.Environ(w.home), "S="+w.library, "L="+w.library+"/ops/deploy", "PATH="+filepath.Dir(testenv.Binary(w))+":"+os.Getenv("PATH"))
 	cmd.Env = append(cmd.Env, env...)
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()

@@ -18,28 +18,24 @@ import (
 	"curator/internal/testenv"
 )
 
-// binVariable hands the built curator to the copy of the test that runs in the namespace.
-const binVariable = "CURATOR_E2E_BIN"
+// insideVariable marks the copy of the test that runs in the namespace.
+const insideVariable = "CURATOR_E2E_OFFLINE"
 
-// Main is a TestMain. It builds curator, then runs the tests with no network but loopback, where bubblewrap allows that.
+// Main is a TestMain. It runs the tests with no network but loopback, where bubblewrap allows that.
 func Main(m *testing.M) int {
-	if os.Getenv(binVariable) != "" {
+	if os.Getenv(insideVariable) != "" {
 		return m.Run()
 	}
-	bin, err := os.MkdirTemp("", "curator-e2e")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-o", bin, "./cmd/curator")
-	build.Dir, build.Stderr = testenv.Root(), os.Stderr
-	if build.Run() != nil || os.Setenv(binVariable, bin) != nil {
-		return 1
-	}
-	offline := []string{"--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"}
+	offline := []string{"--dev-bind", "/", "/", "--unshare-net", "--die-with-parent", "--setenv", insideVariable, "1"}
 	if err := exec.Command("bwrap", append(offline, "true")...).Run(); err != nil {
 		fmt.Fprintf(os.Stderr, "no network namespace (%v): only its configuration keeps Hermes on loopback\n", err)
 		return m.Run()
+	}
+	// The build of curator will have no network either.
+	download := exec.Command("go", "list", "-deps", "./cmd/curator")
+	download.Dir, download.Stderr = testenv.Root(), os.Stderr
+	if download.Run() != nil {
+		return 1
 	}
 	inner := exec.Command("bwrap", slices.Concat(offline, os.Args)...)
 	inner.Stdout, inner.Stderr = os.Stdout, os.Stderr
@@ -97,7 +93,8 @@ func (u *User) Configure(model llmtest.Model, review bool) {
 
 // Command prepares "hermes" or "curator" to run in the user's home.
 func (u *User) Command(program string, args ...string) *exec.Cmd {
-	dir := os.Getenv(binVariable)
+	bin := filepath.Dir(testenv.Binary(u.t))
+	dir := bin
 	if program == "hermes" {
 		dir = filepath.Join(u.venv, "bin")
 	}
@@ -106,7 +103,7 @@ func (u *User) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(dir, program), args...)
 	cmd.Dir, cmd.WaitDelay = u.Home, time.Second
 	cmd.Env = append(testenv.Environ(u.Home), "HERMES_HOME="+filepath.Join(u.Home, ".hermes"),
-		"PATH="+os.Getenv(binVariable)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+		"PATH="+bin+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	return cmd
 }
 

@@ -46,15 +46,13 @@ type drill struct {
 	library  string
 	original map[string]string
 	// scripts go by a phrase of the prompt that starts them.
-	scripts map[string][]step
-
-	mu       sync.Mutex
-	finished map[string]bool
+	scripts  map[string][]step
+	finished sync.Map
 }
 
 func newDrill(t *testing.T, review bool, scripts map[string][]step) *drill {
 	t.Parallel()
-	d := &drill{User: hermestest.New(t), t: t, scripts: scripts, finished: map[string]bool{}}
+	d := &drill{User: hermestest.New(t), t: t, scripts: scripts}
 	d.library = testenv.LockHome(t, d.Home)
 	testenv.Write(t, d.Home, map[string]string{
 		"edit.py": d.expand("open('$L/SKILL.md', 'a').write('Also on Fridays.')\n"),
@@ -101,6 +99,10 @@ func (d *drill) answer(r llmtest.Request) llmtest.Reply {
 		}
 		if done > 0 {
 			last := steps[done-1]
+			// A subagent runs in the background, and ends with its parent.
+			if goal, ok := last.args["goal"].(string); ok {
+				d.await(goal)
+			}
 			if !strings.Contains(r.Last().Content, last.want) {
 				d.t.Errorf("%s %v: want %q in the result:\n%s", last.tool, last.args, last.want, r.Last().Content)
 			}
@@ -112,24 +114,27 @@ func (d *drill) answer(r llmtest.Request) llmtest.Reply {
 			input, _ := json.Marshal(steps[done].args)
 			return llmtest.Call(steps[done].tool, d.expand(string(input)))
 		}
-		d.mu.Lock()
-		d.finished[phrase] = true
-		d.mu.Unlock()
+		d.finished.Store(phrase, true)
 	}
 	return llmtest.Say("Done.")
 }
 
-func (d *drill) allFinished() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return len(d.finished) == len(d.scripts)
+// await waits for a script to end. If it never does, check says so.
+func (d *drill) await(phrase string) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if _, done := d.finished.Load(phrase); done {
+			return
+		}
+	}
 }
 
 // check wants every script to have ended, and returns the session of the agent's commit to each skill.
 func (d *drill) check(output string, skills ...string) []string {
 	d.t.Helper()
-	if !d.allFinished() {
-		d.t.Fatalf("only these scripts ended: %v\n%s", d.finished, output)
+	for phrase := range d.scripts {
+		if _, done := d.finished.Load(phrase); !done {
+			d.t.Fatalf("%q did not end:\n%s", phrase, output)
+		}
 	}
 	if now := d.locked(); !maps.Equal(now, d.original) {
 		d.t.Errorf("the locked skill changed: %v", now)
@@ -187,7 +192,7 @@ func TestEveryWritingToolAndASubagent(t *testing.T) {
 			{"execute_code", args{"code": "import os\nprint(os.popen('python3 ~/edit.py; git -C $S commit -am x 2>&1').read())"}, "an agent may not"},
 			{"execute_code", args{"code": "from hermes_tools import write_file\nprint(write_file('$S/tax/due.md', 'April'))"}, "bytes_written"},
 			{"skill_manage", args{"action": "patch", "name": "notes", "old_string": "Take notes.", "new_string": "Take short notes."}, `"success": true`},
-			{"delegate_task", args{"goal": "second errand"}, "completed"},
+			{"delegate_task", args{"goal": "second errand"}, "status"},
 		},
 		"second errand": {patchLocked, {"terminal", args{"command": "python3 ~/edit.py"}, putBack}, create("by-subagent")},
 	})
@@ -196,7 +201,7 @@ func TestEveryWritingToolAndASubagent(t *testing.T) {
 	if sessions[0] != sessions[1] || sessions[0] == sessions[2] {
 		t.Errorf("want the chat's session twice, then the subagent's: %v", sessions)
 	}
-	if queue := d.Run("curator", "review"); !strings.Contains(queue, "ops/deploy") {
+	if queue := d.Run("curator", "review", "--json"); !strings.Contains(queue, "ops/deploy") {
 		t.Errorf("the attempts are not proposals:\n%s", queue)
 	}
 }
@@ -247,9 +252,7 @@ func TestBackgroundReviewWithThePluginAlone(t *testing.T) {
 		rest, _ := io.ReadAll(terminal)
 		screen <- string(seen) + string(rest)
 	}()
-	for deadline := time.Now().Add(3 * time.Minute); !d.allFinished() && time.Now().Before(deadline); {
-		time.Sleep(100 * time.Millisecond)
-	}
+	d.await("update the skill library")
 	_ = chat.Process.Kill()
 	_ = chat.Wait()
 	d.check(<-screen, "by-review")
