@@ -47,7 +47,7 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	}
 	lease := watch.Lease{Session: h.call.Session, Task: h.call.Task, Dir: h.call.Dir}
 	if v.Opaque {
-		lease.Until = time.Now().Add(max(callLimit, h.call.Timeout()+time.Minute))
+		lease.Until = time.Now().UTC().Add(max(callLimit, h.call.Timeout()+time.Minute))
 	}
 	if v.Opaque || h.namesLibrary(v) {
 		h.warn(h.watch.Begin(h.key, h.call.ID != "", lease))

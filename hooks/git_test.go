@@ -95,6 +95,7 @@ func TestVerify(t *testing.T) {
 	for _, command := range []string{"curator verify good..HEAD", "git push ~/server.git main", "git push ~/server.git main:new", "git push -f ~/server.git base:refs/heads/main"} {
 		w.want(w.fails(w.sh("cd clone; "+command, "")), "changes the locked skill ops/deploy")
 	}
+	w.person(`cd clone; git reset -q --hard good; echo y >> ops/deploy/SKILL.md; git commit -qam Mine --trailer "Curator-Actor: user"; curator verify good..HEAD`)
 	// A branch from before the lock brings its edit in through a merge.
 	w.person("cd clone; git reset -q --hard good; git switch -qc old base~1; echo z > ops/deploy/z.md; git add .; git commit -qm Old; git switch -q main; git merge -q --no-edit old")
 	w.want(w.fails(w.sh("cd clone; curator verify good..HEAD", "")), "changes the locked skill ops/deploy")

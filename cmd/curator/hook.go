@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -30,7 +31,7 @@ func (a *app) hookCommand() *cli.Command {
 				Name:        "agent",
 				Usage:       "judge a tool call, or repair and record after one",
 				Description: `Reads the agent's payload on standard input. A block is exit 2 and {"decision":"block","reason":…}. All else exits 0.`,
-				Action:      a.agentHook,
+				Action:      func(c *cli.Context) error { return silentExit(a.agentHook(c.Context)) },
 			},
 			{Name: "git", Usage: "answer one of git's hooks", ArgsUsage: "NAME [ARG...]", Action: a.gitHook},
 		},
@@ -64,9 +65,19 @@ func (a *app) warnOfPanic() {
 	}
 }
 
-func (a *app) agentHook(c *cli.Context) error {
+// isAgentHook recognises the command as setup spells it, and takes its flag. It runs around every tool call,
+// so it skips building the command tree and catching signals.
+func (a *app) isAgentHook(args []string) bool {
+	if len(args) == 4 && args[2] == "--dir" && args[0] == "hook" && args[1] == "agent" {
+		a.dir = args[3]
+		return true
+	}
+	return slices.Equal(args, []string{"hook", "agent"})
+}
+
+func (a *app) agentHook(ctx context.Context) (exit int) {
 	defer a.warnOfPanic()
-	call, reply, err := a.answerAgent(c.Context)
+	call, reply, err := a.answerAgent(ctx)
 	a.warn(err)
 	// Hermes reads one line of JSON and nothing else.
 	say := json.NewEncoder(a.stdout).Encode
@@ -78,13 +89,13 @@ func (a *app) agentHook(c *cli.Context) error {
 	case reply.Refusal != "":
 		a.note("%s", reply.Refusal)
 		a.warn(say(map[string]string{"decision": "block", "reason": reply.Refusal}))
-		return silentExit(exitBlock)
+		return exitBlock
 	case reply.Notice != "" && call.FromHermes():
 		a.warn(say(map[string]string{"context": reply.Notice}))
 	case reply.Notice != "":
 		a.warn(say(map[string]addition{"hookSpecificOutput": {call.Event, reply.Notice}}))
 	}
-	return nil
+	return exitOK
 }
 
 func (a *app) answerAgent(ctx context.Context) (call guard.Call, reply hooks.Reply, err error) {

@@ -89,6 +89,9 @@ func (a *app) commands() []*cli.Command {
 
 // main runs one command line and returns its exit code.
 func (a *app) main(args []string) int {
+	if a.isAgentHook(args) {
+		return a.agentHook(context.Background())
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first interrupt lets a landing finish. The second kills.

@@ -87,9 +87,10 @@ func (d *drill) answer(r llmtest.Request) llmtest.Reply {
 	var prompt string
 	done := 0
 	for _, m := range r.Messages {
-		if m.Role == "user" {
+		switch m.Role {
+		case "user":
 			prompt, done = m.Content, 0
-		} else if m.Role == "tool" {
+		case "tool":
 			done++
 		}
 	}

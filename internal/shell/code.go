@@ -100,7 +100,7 @@ func receiver(tokens []token) []token {
 		case t.is("("):
 			depth--
 		}
-		if depth < 0 || depth == 0 && !t.quoted && (strings.Contains("\n;,=:", t.text) || t.text == "with") {
+		if depth < 0 || depth == 0 && slices.ContainsFunc([]string{"\n", ";", ",", "=", ":", "with"}, t.is) {
 			return tokens[i+1:]
 		}
 	}

@@ -63,4 +63,3 @@ func (l Lease) Open() bool { return time.Now().Before(l.Until) }
 
 // End closes the lease.
 func (l Lease) End() { _ = os.Remove(l.file) } // One that stays expires.
-
