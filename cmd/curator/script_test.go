@@ -62,7 +62,9 @@ func TestScripts(t *testing.T) {
 			}
 			env.Setenv("LIB", filepath.Join(env.WorkDir, ".hermes", "skills"))
 			env.Setenv("GIT_EDITOR", "true")
-			return nil
+			binary, err := exec.LookPath("curator")
+			env.Setenv("CURATOR", binary)
+			return err
 		},
 		Condition: func(condition string) (bool, error) {
 			if condition == "root" {

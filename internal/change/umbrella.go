@@ -128,12 +128,11 @@ func indexOpening(newline string) string {
 	return strings.Join([]string{"", indexHeading, "", indexIntro, "", ""}, newline)
 }
 
-// dropFromIndex removes the lines with these links, and the heading once no line is left.
-func dropFromIndex(content string, links []string) string {
+// dropFromIndex removes the line with this link, and the heading once no line is left.
+func dropFromIndex(content, link string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(content) {
-		isDropped := slices.ContainsFunc(links, func(link string) bool { return strings.Contains(line, link) })
-		if !isDropped || !strings.HasPrefix(line, "- [") {
+		if !strings.Contains(line, link) || !strings.HasPrefix(line, "- [") {
 			kept.WriteString(line)
 		}
 	}

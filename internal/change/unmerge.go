@@ -24,7 +24,6 @@ func (b *Builder) Unmerge(ctx context.Context, tree gitstore.Tree, merge Landed,
 func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources []string, follow Follow) error {
 	// The umbrella may itself have been archived or merged since.
 	home, original := follow(merge.Into), c.Tree
-	var links []string
 	isLast := true
 	c.Copies = nil
 	for _, copied := range merge.Copies {
@@ -40,22 +39,33 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		if err := moveBack(c, merge, merge.Moves[moved]); err != nil {
 			return err
 		}
+		// The index line goes first, or its link would be redirected like any other.
+		link := indexLink(merge.Into, CopyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName])
+		if index := umbrellaFile(c.Tree, home); index.IsRegular() {
+			index.ID = c.Tree.Store().PutBlob([]byte(dropFromIndex(string(c.Tree.Read(index.Path)), link)))
+			c.Tree = c.Tree.With(index)
+		}
 		if err := b.takeOut(ctx, c, merge, copied, now); err != nil {
 			return err
 		}
 		c.Copies = append(c.Copies, copied)
-		links = append(links, indexLink(merge.Into, CopyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName]))
 	}
-	if len(links) == 0 {
+	if len(c.Copies) == 0 || !isLast {
 		return nil
 	}
-	if isLast {
-		if err := b.revertBystanders(ctx, c, original, merge); err != nil {
-			return err
-		}
+	if err := b.revertBystanders(ctx, c, original, merge); err != nil {
+		return err
 	}
-	trimUmbrella(c, original, merge, home, links, isLast)
+	trimUmbrella(c, original, merge, home)
 	return nil
+}
+
+// umbrellaFile returns the SKILL.md of an umbrella, which has another name once the umbrella is merged in turn.
+func umbrellaFile(tree gitstore.Tree, home string) gitstore.File {
+	if file := tree.File(path.Join(home, skillmd.FileName)); file.Exists() {
+		return file
+	}
+	return tree.File(path.Join(home, MergedFile))
 }
 
 // takeOut deletes a source's copy, which is now in dir, after merging any edits to it into the restored skill.
@@ -118,26 +128,19 @@ func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gits
 	return nil
 }
 
-// trimUmbrella removes the sources' index lines and, after the merge's last source, the rest of what the merge wrote.
-func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string, links []string, isLast bool) {
-	own := merge.Into + "/" + skillmd.FileName
-	file := c.Tree.File(path.Join(home, skillmd.FileName))
-	if !file.Exists() {
-		file = c.Tree.File(path.Join(home, MergedFile))
-	}
+// trimUmbrella removes what a merge wrote in its umbrella, once its last source has left, and the umbrella if that was all.
+func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) {
+	own, file := merge.Into+"/"+skillmd.FileName, umbrellaFile(c.Tree, home)
 	if !file.IsRegular() {
 		return
 	}
 	was := merge.Before.File(own).At(file.Path)
 	hasOtherFiles := len(OwnFiles(c.Tree, home)) > 1
-	if isLast && original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !hasOtherFiles) {
+	if original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !hasOtherFiles) {
 		c.Tree = c.Tree.With(was)
 		return
 	}
-	data := []byte(dropFromIndex(string(c.Tree.Read(file.Path)), links))
-	if isLast {
-		data = dropMergeText(data, Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
-	}
+	data := dropMergeText(c.Tree.Read(file.Path), Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
 	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !hasOtherFiles {
 		file = gitstore.File{Path: file.Path}
 	}
