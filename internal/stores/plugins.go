@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"curator/internal/settings"
 )
 
 // Plugin is what a manifest claims. The plugin's code registers the real tools and hooks.
@@ -40,8 +42,8 @@ type Variable struct {
 // An error means that it could not tell which are enabled or which variables are set.
 func Plugins(home string, getenv func(string) string) ([]Plugin, error) {
 	c, configErr := readConfig(home)
-	inDotenv, envErr := dotenvNames(home)
-	isSet := func(name string) bool { return inDotenv[name] || getenv(name) != "" }
+	inDotenv, envErr := settings.DotenvNames(filepath.Join(home, ".env"))
+	isSet := func(name string) bool { return slices.Contains(inDotenv, name) || getenv(name) != "" }
 	bundled := cmp.Or(getenv("HERMES_BUNDLED_PLUGINS"), filepath.Join(sharedRoot(home), "hermes-agent", "plugins"))
 	byKey := map[string]Plugin{}
 	for _, dir := range []string{bundled, filepath.Join(home, "plugins")} {
@@ -110,17 +112,4 @@ func (c config) enables(p Plugin) bool {
 		return true
 	}
 	return listed(c.Plugins.Enabled...) || listed(c.Memory.Provider)
-}
-
-// dotenvNames returns the names in .env that have a value. The values go no further.
-func dotenvNames(home string) (map[string]bool, error) {
-	doc, err := readDocument(filepath.Join(home, ".env"))
-	set := map[string]bool{}
-	for line := range strings.Lines(doc.Text) {
-		if name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "="); ok {
-			value, _, _ = strings.Cut(value, " #")
-			set[strings.TrimSpace(name)] = strings.Trim(value, " \t\"'") != ""
-		}
-	}
-	return set, err
 }
