@@ -19,8 +19,12 @@ func (a *app) demoCommand() *cli.Command {
 		Name:        "demo",
 		Usage:       "curate a small made-up library in a temporary folder",
 		Description: "It needs no model, and touches nothing of yours.",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "keep the temporary home, to try more commands on it"}},
-		Action:      a.demo,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "keep", Usage: "keep the temporary home, to try more commands on it"},
+			&cli.BoolFlag{Name: "serve", Usage: "show a few months of its life in the web console instead"},
+			addrFlag(),
+		},
+		Action: a.demo,
 	}
 }
 
@@ -33,12 +37,15 @@ func (a *app) demo(c *cli.Context) error {
 		defer os.RemoveAll(dir)
 	}
 	home := filepath.Join(dir, ".hermes")
-	if err := demo.Write(home, a.clock()); err != nil {
-		return err
-	}
 	t := tour{ctx: c.Context, app: a, env: map[string]string{
 		"HOME": dir, "HERMES_HOME": home, "CURATOR_PAGER": " ", "NO_COLOR": a.getenv("NO_COLOR"), "TERM": a.getenv("TERM"),
 	}}
+	if c.Bool("serve") {
+		return t.serve(c, home)
+	}
+	if err := demo.Write(home, a.clock()); err != nil {
+		return err
+	}
 	t.step("A made-up library, as an agent would leave it after a few months.", "list")
 	t.step("A run archives what has been idle for 90 days, one commit each.", "run", "--yes")
 	t.step("Three skills cover one subject. A model would find them; here we name them.",
@@ -78,6 +85,16 @@ func (t *tour) step(caption string, args ...string) {
 	if err := t.inDemo().execute(t.ctx, args); err != nil {
 		t.err = fmt.Errorf("curator %s: %w", args[0], err)
 	}
+}
+
+func (t *tour) serve(c *cli.Context, home string) error {
+	if err := demo.WriteSeason(t.ctx, home, t.app.clock()); err != nil {
+		return err
+	}
+	a := t.inDemo()
+	a.json = t.app.json
+	// A command that is copied from the demo must not reach the user's own library.
+	return a.serve(c, func(args ...string) string { return "HERMES_HOME=" + text.ShellWord(home) + " " + a.command(args...) })
 }
 
 func (t *tour) lastChange() (id string) {

@@ -48,6 +48,7 @@ func (a *app) commands() []*cli.Command {
 		a.usageCommand(),
 		a.overlapsCommand(),
 		a.lintCommand(),
+		a.serveCommand(),
 		a.compareCommand(),
 	)
 	group("Review and undo",

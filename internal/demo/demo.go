@@ -14,20 +14,28 @@ import (
 //go:embed skills
 var files embed.FS
 
+type record struct {
+	CreatedBy string `json:"created_by,omitempty"`
+	CreatedAt string `json:"created_at"`
+	LastUsed  string `json:"last_used_at"`
+	UseCount  int    `json:"use_count"`
+	Pinned    bool   `json:"pinned"`
+
+	ViewCount  int    `json:"view_count,omitempty"`
+	PatchCount int    `json:"patch_count,omitempty"`
+	Locked     bool   `json:"locked,omitempty"`
+	State      string `json:"state,omitempty"`
+}
+
 // Write makes a Hermes home with the library in it, and usage records of mixed ages.
 func Write(home string, now time.Time) error {
 	if err := os.CopyFS(home, files); err != nil {
 		return err
 	}
-	type record struct {
-		CreatedBy string `json:"created_by,omitempty"`
-		CreatedAt string `json:"created_at"`
-		LastUsed  string `json:"last_used_at"`
-		UseCount  int    `json:"use_count"`
-		Pinned    bool   `json:"pinned"`
-	}
 	daysAgo := func(days int) string { return hermes.FormatTime(now.AddDate(0, 0, -days)) }
-	byAgent := func(idleDays, uses int) record { return record{"agent", daysAgo(240), daysAgo(idleDays), uses, false} }
+	byAgent := func(idleDays, uses int) record {
+		return record{CreatedBy: "agent", CreatedAt: daysAgo(240), LastUsed: daysAgo(idleDays), UseCount: uses, ViewCount: uses}
+	}
 	usage, err := json.MarshalIndent(map[string]record{
 		"pg-dump-nightly":     byAgent(1, 180),
 		"pg-restore-check":    byAgent(6, 25),

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/console"
+	"curator/internal/library"
+)
+
+func addrFlag() cli.Flag {
+	return &cli.StringFlag{Name: "addr", Usage: "listen on this loopback `HOST:PORT`; port 0 is any free one", DefaultText: console.DefaultAddr + ", or a free port"}
+}
+
+func (a *app) serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "serve",
+		Usage:       "browse skills, changes and the agent's sessions in a read-only web console",
+		Description: "It prints the address to open, which holds a token, and runs until it is interrupted.",
+		Flags:       []cli.Flag{addrFlag()},
+		Action:      func(c *cli.Context) error { return a.serve(c, a.command) },
+	}
+}
+
+// serve reads no settings itself: the console shows what is damaged, where other commands stop.
+func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
+	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	if err != nil {
+		return err
+	}
+	if a.dir != "" {
+		// A page's commands are pasted in any folder.
+		a.dir = location.Dir
+	}
+	server, err := console.Listen(c.Context, c.String("addr"), console.Options{Location: location, Command: command, Getenv: a.getenv, Now: a.clock})
+	if errors.Is(err, console.ErrAddr) {
+		return wrongCallf(c, "%v", err)
+	} else if err != nil {
+		return err
+	}
+	if a.json {
+		err = a.printJSON(struct {
+			URL string `json:"url"`
+		}{server.URL()})
+	} else {
+		a.printf("%s\n", server.URL())
+	}
+	a.note("The console only reads. Press Ctrl-C to stop it.")
+	return errors.Join(err, server.Serve(c.Context))
+}

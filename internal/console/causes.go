@@ -1,0 +1,180 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/diff"
+	"curator/internal/secrets"
+	"curator/internal/skillmd"
+	"curator/internal/stores"
+	"curator/internal/text"
+)
+
+const (
+	// storeLag allows for a call that Hermes stores after the hook has committed its edit.
+	storeLag        = 5 * time.Second
+	blamedRevisions = 30
+)
+
+// writesBehind returns the calls that wrote what a revision holds, newest first: those that worked since the revision
+// before it. With a nil revision, they are those that git has not seen yet.
+func (r *request) writesBehind(c *card, revision *entry) []*stores.SkillCall {
+	if revision != nil && !revision.savesOutsideEdits() {
+		return nil
+	}
+	var since time.Time
+	for _, e := range peek(&r.shelf).revisions(c) {
+		if (revision == nil || e.number < revision.number) && e.savesOutsideEdits() {
+			since = e.Time
+			break
+		}
+	}
+	return keep(peek(&r.activity).callsTo(c), func(call *stores.SkillCall) bool {
+		wrote := call.Action != "view" && call.Outcome == stores.Succeeded && call.Time.After(since)
+		return wrote && (revision == nil || call.Time.Before(revision.Time.Add(storeLag)) && allows(revision.Session, call.Session))
+	})
+}
+
+func (e *entry) savesOutsideEdits() bool {
+	return e.proposal == nil && slices.Contains([]change.Action{change.Init, change.Snapshot, change.Edit, change.Commit}, e.Action)
+}
+
+// explain links a revision to the messages that caused it, the latest of each session.
+func (r *request) explain(row *changeRow, c *card, revision *entry) {
+	seen := map[string]bool{}
+	for _, call := range r.writesBehind(c, revision) {
+		switch to := peek(&r.activity).callLink(call.Call); {
+		case seen[call.Session] || len(seen) == 5:
+			continue
+		case call.Session == revision.Session:
+			row.Session = to
+		default:
+			row.Causes = append(row.Causes, to)
+		}
+		seen[call.Session] = true
+	}
+}
+
+// passage is lines of a file that came from the same place.
+type passage struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	// Change has no URL for lines that are not committed, or older than the revisions that were searched.
+	Change  link      `json:"change"`
+	Session link      `json:"session,omitzero"`
+	Time    time.Time `json:"time,omitzero"`
+}
+
+// passages answers "why does it say that?": it gives each line its revision and its conversation.
+func (r *request) passages(c *card, file, content string) []passage {
+	lines := slices.Collect(strings.Lines(content))
+	revisions := peek(&r.shelf).revisions(c)
+	writes := map[*entry][]*stores.SkillCall{}
+	var found []passage
+	for i, age := range r.lineAges(c, file, content, revisions) {
+		p := passage{Line: i + 1, Text: lines[i], Change: link{Text: "Not committed"}}
+		var revision *entry
+		switch {
+		case age > blamedRevisions:
+			p.Change.Text = "An earlier revision"
+		case age > 0:
+			revision = revisions[age-1]
+			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, peek(&r.activity).link(revision.Session)
+		}
+		if _, known := writes[revision]; !known {
+			writes[revision] = r.writesBehind(c, revision)
+		}
+		if call := writerOf(writes[revision], file, lines[i]); call != nil && age <= blamedRevisions {
+			p.Session, p.Time = peek(&r.activity).callLink(call.Call), call.Time
+		}
+		if last := len(found) - 1; last >= 0 && (strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
+			found[last].Text += p.Text
+		} else {
+			found = append(found, p)
+		}
+	}
+	return found
+}
+
+// lineAges gives, for each line, how many of the latest revisions have it.
+func (r *request) lineAges(c *card, file, content string, revisions []*entry) []int {
+	ages := make([]int, len(slices.Collect(strings.Lines(content))))
+	// places says where each line is in the revision at hand, or -1.
+	places := make([]int, len(ages))
+	for i := range places {
+		places[i] = i
+	}
+	for _, revision := range first(revisions, blamedRevisions+1) {
+		tree := peek(&r.shelf).view.Store.TreeOf(revision.Commit)
+		data := tree.Read(c.Path + "/" + file)
+		if data == nil {
+			data = tree.Read(c.home + "/" + file)
+		}
+		older := secrets.Mask(text.Decode(first(data, maxFileBytes)))
+		earlier := earlierPlaces(older, content)
+		for i, place := range places {
+			if place >= 0 {
+				if places[i] = earlier[place]; places[i] >= 0 {
+					ages[i]++
+				}
+			}
+		}
+		content = older
+	}
+	return ages
+}
+
+// earlierPlaces gives the index in before of each line of after, or -1 for a new line.
+func earlierPlaces(before, after string) []int {
+	var places []int
+	at := 0
+	keepUpTo := func(count int) {
+		for ; len(places) < count; at++ {
+			places = append(places, at)
+		}
+	}
+	for _, h := range diff.Hunks(before, after) {
+		keepUpTo(h.NewStart - 1)
+		for _, l := range h.Lines {
+			switch l.Op {
+			case diff.Add:
+				places = append(places, -1)
+			case diff.Remove:
+				at++
+			default:
+				keepUpTo(len(places) + 1)
+			}
+		}
+	}
+	keepUpTo(strings.Count(after, "\n") + 1)
+	return places
+}
+
+// writerOf picks, from calls that are newest first, the one that brought a line in.
+// A rewrite that only kept the line gives way to an older call that has it too.
+func writerOf(calls []*stores.SkillCall, file, line string) (writer *stores.SkillCall) {
+	if line = strings.TrimSpace(line); line == "" {
+		return nil
+	}
+	for _, call := range calls {
+		if cmp.Or(call.FilePath, skillmd.FileName) != file {
+			continue
+		}
+		if whole := call.Content + call.FileContent; whole != "" {
+			if !strings.Contains(whole, line) {
+				break
+			}
+			writer = call
+		}
+		for piece := range strings.Lines(call.NewString) {
+			if piece = strings.TrimSpace(piece); len(piece) > 3 && strings.Contains(line, piece) && !strings.Contains(call.OldString, piece) {
+				return call
+			}
+		}
+	}
+	return writer
+}

@@ -1,0 +1,179 @@
+package console
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/diff"
+	"curator/internal/layout"
+)
+
+type changeRow struct {
+	ID       string    `json:"id"`
+	Commit   string    `json:"commit"`
+	URL      string    `json:"url"`
+	Subject  string    `json:"subject"`
+	Summary  string    `json:"summary"`
+	Action   string    `json:"action"`
+	Actor    string    `json:"actor"`
+	Time     time.Time `json:"time,omitzero"`
+	Proposal bool      `json:"proposal"`
+	Waits    string    `json:"waits,omitempty"`
+	Undone   bool      `json:"undone"`
+	Skills   []link    `json:"skills"`
+	Session  link      `json:"session,omitzero"`
+	// Causes are the tool calls behind a commit that names no session.
+	Causes   []link    `json:"causes,omitempty"`
+	Commands []command `json:"commands"`
+}
+
+type command struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+func (r *request) command(label string, words ...string) command {
+	return command{label, r.Command(words...)}
+}
+
+func (r *request) changeRows(entries []*entry) []changeRow {
+	shelf, a := peek(&r.shelf), peek(&r.activity)
+	return convert(entries, func(e *entry) changeRow {
+		return changeRow{
+			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
+			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits, Undone: shelf.isUndone(e),
+			Skills: shelf.links(first(e.subjects(), 4)), Session: a.link(e.Session), Commands: r.commandsFor(shelf, e),
+		}
+	})
+}
+
+func (r *request) commandsFor(shelf *shelf, e *entry) []command {
+	switch {
+	case e.proposal != nil:
+		return []command{r.command("Accept", "accept", e.ID), r.command("Reject", "reject", e.ID)}
+	case e.Action == change.Init || shelf.isUndone(e):
+		return nil
+	}
+	return []command{r.command("Undo", "revert", e.ID)}
+}
+
+type changeList struct {
+	Tab      string      `json:"tab"`
+	Changes  []changeRow `json:"changes"`
+	Runs     []event     `json:"runs"`
+	Tabs     []facet     `json:"tabs"`
+	Actors   []facet     `json:"actors"`
+	Actions  []facet     `json:"actions"`
+	Filtered bool        `json:"-"`
+	Pager    pager       `json:"pager"`
+}
+
+func changesView(r *request) (any, error) {
+	shelf, words := need(r, &r.shelf), r.search()
+	actor, action := r.query.Get("actor"), r.query.Get("action")
+	list := changeList{Tab: r.query.Get("tab"), Filtered: len(words) > 0 || actor+action != ""}
+	if !slices.Contains([]string{"proposals", "commits", "runs"}, list.Tab) {
+		if list.Tab = "commits"; len(shelf.proposals) > 0 && !list.Filtered {
+			list.Tab = "proposals"
+		}
+	}
+	r.query.Set("tab", list.Tab)
+	list.Tabs = tabs("/changes", list.Tab,
+		facet{Label: "Proposals", Count: len(shelf.proposals)}, facet{Label: "Commits", Count: len(shelf.commits)}, facet{Label: "Runs", Count: len(shelf.runEvents)})
+	entries := shelf.commits
+	switch list.Tab {
+	case "runs":
+		list.Runs, list.Pager = paginate(r, matching(shelf.runEvents, words), rowsPerPage)
+		return list, nil
+	case "proposals":
+		entries = shelf.proposals
+	}
+	actors, actions := map[string]int{}, map[string]int{}
+	entries = keep(entries, func(e *entry) bool {
+		found, byActor, byAction := words.finds(e.searchable), allows(actor, string(e.Actor)), allows(action, string(e.Action))
+		if found && byAction {
+			actors[string(e.Actor)]++
+		}
+		if found && byActor {
+			actions[string(e.Action)]++
+		}
+		return found && byActor && byAction
+	})
+	if list.Tab == "commits" {
+		list.Actors, list.Actions = r.facets("actor", actors), r.facets("action", actions)
+	}
+	entries, list.Pager = paginate(r, entries, rowsPerPage)
+	list.Changes = r.changeRows(entries)
+	return list, nil
+}
+
+// tabs links each tab by its label in lower case.
+func tabs(page, active string, tabs ...facet) []facet {
+	return convert(tabs, func(tab facet) facet {
+		name := strings.ToLower(tab.Label)
+		return facet{tab.Label, tab.Count, page + "?tab=" + name, name == active}
+	})
+}
+
+type changePage struct {
+	changeRow
+	Reason     string   `json:"reason"`
+	Details    []string `json:"details"`
+	MoreSkills int      `json:"more_skills"`
+	Into       []link   `json:"into"`
+	Run        link     `json:"run,omitzero"`
+	Undoes     link     `json:"undoes,omitzero"`
+	UndoneBy   link     `json:"undone_by,omitzero"`
+	// Narrowed names the one skill whose files are shown, and leads to the whole change.
+	Narrowed link     `json:"narrowed,omitzero"`
+	Diff     diffPage `json:"diff"`
+}
+
+func changeView(r *request) (any, error) {
+	const shownSkills = 12
+	shelf := need(r, &r.shelf)
+	e := shelf.entry(r.http.PathValue("id"))
+	if e == nil {
+		return nil, notFound("There is no such change. If it was a proposal, it has been rejected or withdrawn.")
+	}
+	files, err := shelf.filesOf(r.http.Context(), e)
+	r.note(err)
+	p := changePage{changeRow: r.changeRows([]*entry{e})[0], Reason: e.Reason, Details: first(files.Details, 100)}
+	if !e.reverts.IsZero() {
+		p.Undoes = shelf.commit(e.reverts.String()).link()
+	}
+	if p.Undone {
+		p.UndoneBy = shelf.undoneBy[e.Commit].link()
+	}
+	skills := keep(e.Skills, func(skill string) bool { return skill != e.Into })
+	if e.Into != "" {
+		p.Into = shelf.links([]string{e.Into})
+	}
+	if e.Run != "" {
+		p.Run = link{e.Run, runURL(e.Run)}
+	}
+	groups := files.groups
+	skill := shelf.byPath[r.query.Get("skill")]
+	if skill == nil && len(e.Skills) == 1 {
+		skill = shelf.byPath[e.Skills[0]]
+	}
+	if skill != nil {
+		if own := keep(groups, func(g diff.Group) bool { return slices.ContainsFunc(g.Files, skill.owns) }); r.query.Has("skill") && len(own) > 0 && len(own) < len(groups) {
+			groups, skills, p.Narrowed = own, []string{skill.Path}, link{skill.Name, e.url()}
+		}
+		r.explain(&p.changeRow, skill, e)
+	}
+	p.Skills, p.MoreSkills = shelf.links(first(skills, shownSkills)), max(len(skills)-shownSkills, 0)
+	p.Diff = r.showDiff(groups)
+	return p, nil
+}
+
+// owns reports whether a file is in the skill's folder, live or archived.
+func (c *card) owns(f diff.File) bool {
+	inside := func(side *diff.Side) bool {
+		return side != nil && (layout.Within(side.Path, c.Path) || layout.Within(side.Path, c.home))
+	}
+	return inside(f.Old) || inside(f.New)
+}

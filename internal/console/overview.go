@@ -1,0 +1,46 @@
+package console
+
+import (
+	"curator/internal/stores"
+)
+
+type overview struct {
+	Dir       string         `json:"dir"`
+	Tracked   bool           `json:"tracked"`
+	Skills    int            `json:"skills"`
+	Badges    map[string]int `json:"badges"`
+	Commits   int            `json:"commits"`
+	Sessions  int            `json:"sessions"`
+	Messages  int            `json:"messages"`
+	Tasks     int            `json:"tasks"`
+	Jobs      int            `json:"jobs"`
+	Tokens    stores.Tokens  `json:"tokens"`
+	Daily     tokenChart     `json:"daily_tokens"`
+	Size      sizeChart      `json:"library_size"`
+	Waiting   int            `json:"waiting"`
+	Proposals []changeRow    `json:"proposals"`
+	Drift     []driftRow     `json:"drift"`
+	Drifted   int            `json:"drifted"`
+	Recent    []event        `json:"recent"`
+}
+
+func overviewView(r *request) (any, error) {
+	shelf, a := need(r, &r.shelf), need(r, &r.activity)
+	// Without a repository, conversations are the only record of changes.
+	recent := shelf.commitEvents
+	if len(recent) <= 1 {
+		recent = newest([][]event{shelf.commitEvents, shelf.runEvents, a.skillEvents}, 0, 8)
+	}
+	// A proposal is to be read before it is accepted, so its commands stay on its own page.
+	proposals := r.changeRows(first(shelf.proposals, 4))
+	for i := range proposals {
+		proposals[i].Commands = nil
+	}
+	return overview{
+		Dir: r.Dir, Tracked: len(shelf.commits) > 0, Skills: shelf.live, Badges: shelf.badges, Commits: len(shelf.commits),
+		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(peek(&r.board).tasks), Jobs: len(peek(&r.schedule).jobs),
+		Tokens: a.tokens, Daily: newTokenChart(a), Size: shelf.size,
+		Waiting: len(shelf.proposals), Proposals: proposals,
+		Drifted: len(shelf.drift), Drift: first(shelf.drift, 5), Recent: r.linked(first(recent, 8)),
+	}, nil
+}

@@ -1,0 +1,52 @@
+package console
+
+import (
+	"context"
+	"net/url"
+	"path/filepath"
+
+	"curator/internal/stores"
+)
+
+func (s *Server) pluginsStamp() string {
+	return stores.Stamp(filepath.Join(s.Home, "plugins"), filepath.Join(s.Home, "config.yaml"), filepath.Join(s.Home, ".env"))
+}
+
+func (s *Server) loadPlugins(context.Context, []stores.Plugin) ([]stores.Plugin, error) {
+	return stores.Plugins(s.Home, s.Getenv)
+}
+
+type pluginList struct {
+	Installed []plugin `json:"installed"`
+	Bundled   []plugin `json:"bundled"`
+}
+
+type plugin struct {
+	stores.Plugin
+	// Calls counts, for each tool, the sessions that called it. Sessions are the latest of them.
+	Calls    []facet `json:"calls"`
+	Sessions []link  `json:"sessions"`
+	Skills   []link  `json:"skills"`
+}
+
+func pluginsView(r *request) (any, error) {
+	var list pluginList
+	a, shelf := peek(&r.activity), peek(&r.shelf)
+	for _, stored := range need(r, &r.plugins) {
+		p, seen := plugin{Plugin: stored, Skills: shelf.mentioned(stored.Description)}, map[string]bool{}
+		for _, tool := range p.Tools {
+			p.Calls = append(p.Calls, facet{Label: tool, Count: len(a.callers[tool]), URL: "/sessions?tool=" + url.QueryEscape(tool)})
+			for _, id := range first(a.callers[tool], 3) {
+				if !seen[id] && len(seen) < 6 {
+					seen[id], p.Sessions = true, append(p.Sessions, a.link(id))
+				}
+			}
+		}
+		if p.Bundled {
+			list.Bundled = append(list.Bundled, p)
+		} else {
+			list.Installed = append(list.Installed, p)
+		}
+	}
+	return list, nil
+}

@@ -1,0 +1,125 @@
+// Package console serves a read-only view of what an agent has done to itself.
+//
+// Every view is a function from a request to plain data. That data is masked in one place,
+// and then becomes either a page or the JSON under /api/.
+package console
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"html/template"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"curator/internal/hint"
+	"curator/internal/library"
+	"curator/internal/stores"
+)
+
+// Options say what the console shows.
+type Options struct {
+	library.Location
+	// Command spells a curator command for this library, for pages to offer.
+	Command func(args ...string) string
+	Getenv  func(string) string
+	Now     func() time.Time
+}
+
+// Server is a console that listens on a loopback address.
+type Server struct {
+	Options
+	listener  net.Listener
+	token     string
+	templates map[string]*template.Template
+
+	loading  sync.WaitGroup
+	shelf    cache[*shelf]
+	activity cache[*activity]
+	board    cache[*board]
+	schedule cache[*schedule]
+	plugins  cache[[]stores.Plugin]
+}
+
+// DefaultAddr is tried first if no address is given. A steady port lets the browser remember the theme.
+const DefaultAddr = "127.0.0.1:8765"
+
+// Listen binds addr, which is host:port, a port, or "". It refuses any host but loopback.
+func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
+	local, err := loopbackAddr(cmp.Or(addr, DefaultAddr))
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", local)
+	if err != nil && addr == "" {
+		return Listen(ctx, "0", opts)
+	} else if err != nil {
+		return nil, hint.Wrap(err, "to take any free port, run: curator serve --addr 127.0.0.1:0")
+	}
+	s := &Server{Options: opts, listener: listener, token: rand.Text()}
+	s.templates = parseTemplates(s.templateFuncs())
+	s.shelf.setUp(ctx, &s.loading, s.shelfStamp, s.loadShelf)
+	s.activity.setUp(ctx, &s.loading, func() string { return stores.Stamp(stores.StateDB(s.Home)) }, s.loadActivity)
+	s.board.setUp(ctx, &s.loading, s.boardStamp, s.loadBoard)
+	s.schedule.setUp(ctx, &s.loading, s.scheduleStamp, s.loadSchedule)
+	s.plugins.setUp(ctx, &s.loading, s.pluginsStamp, s.loadPlugins)
+	// Only these two have changes that their stamps miss: files edited in place.
+	s.shelf.expires, s.plugins.expires = true, true
+	return s, nil
+}
+
+// URL opens the console. It holds the token.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + "/?token=" + s.token }
+
+// Serve answers requests until ctx ends.
+func (s *Server) Serve(ctx context.Context) error {
+	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
+	defer stop()
+	s.loading.Go(func() { _, _ = s.shelf.get() })
+	s.loading.Go(func() { _, _ = s.activity.get() })
+	err := server.Serve(s.listener)
+	s.loading.Wait()
+	if errors.Is(err, http.ErrServerClosed) {
+		return nil
+	}
+	return err
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	for _, route := range []struct {
+		pattern, template string
+		view              view
+	}{
+		{"/{$}", "overview", overviewView},
+		{"/overview", "overview", overviewView},
+		{"/skills", "skills", skillsView},
+		{"/skills/{path...}", "skill", skillView},
+		{"/changes", "changes", changesView},
+		{"/changes/{id}", "change", changeView},
+		{"/runs/{id}", "run", runView},
+		{"/sessions", "sessions", sessionsView},
+		{"/sessions/{id}", "session", sessionView},
+		{"/timeline", "timeline", timelineView},
+		{"/soul", "soul", soulView},
+		{"/memory", "memory", memoryView},
+		{"/tasks", "tasks", tasksView},
+		{"/tasks/{board}/{id}", "task", taskView},
+		{"/cron", "cron", cronView},
+		{"/cron/{id}", "job", jobView},
+		{"/plugins", "plugins", pluginsView},
+		{"/", "missing", func(*request) (any, error) { return nil, notFound("There is no such page.") }},
+	} {
+		mux.Handle(route.pattern, s.page(route.template, route.view))
+		mux.Handle("/api"+route.pattern, s.api(route.view))
+	}
+	assets, _ := embedded.ReadDir("assets")
+	for _, asset := range assets {
+		mux.Handle("/assets/"+asset.Name(), http.FileServerFS(embedded))
+	}
+	return mux
+}

@@ -1,0 +1,196 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/diff"
+	"curator/internal/hermes"
+	"curator/internal/history"
+	"curator/internal/library"
+	"curator/internal/review"
+	"curator/internal/settings"
+	"curator/internal/stores"
+	"curator/repo"
+)
+
+// shelf is the library with its history, indexed so that no page has to walk either.
+type shelf struct {
+	catalog
+	*ledger
+	// view is nil if the repository cannot be read.
+	view      *repo.View
+	proposals []*entry
+	runs      map[string]run
+	drift     []driftRow
+	size      sizeChart
+
+	proposalEvents, runEvents []event
+
+	// mu guards the diffs that were opened lately, and the drafts that build those of proposals.
+	mu    sync.Mutex
+	diffs map[*entry]changeFiles
+}
+
+type changeFiles struct {
+	change.Header
+	groups []diff.Group
+}
+
+func (s *Server) shelfStamp() string {
+	paths := []string{s.Dir, s.Abs(hermes.UsageFile)}
+	if r, err := repo.Open(repo.Options{Location: s.Location}); err == nil {
+		paths = append(paths, r.ReportsDir())
+		// Git replaces a ref by a rename, which touches its folder.
+		for _, name := range []string{".", "refs/heads", "refs/curator", "logs/HEAD"} {
+			paths = append(paths, filepath.Join(r.GitDir(), name))
+		}
+	}
+	return stores.Stamp(paths...)
+}
+
+func (s *Server) loadShelf(ctx context.Context, last *shelf) (*shelf, error) {
+	if last == nil {
+		last = &shelf{ledger: &ledger{}}
+	} else if last.view != nil {
+		// A page that still uses it opens its packs again.
+		defer last.view.Close()
+	}
+	next := &shelf{ledger: &ledger{}, diffs: map[*entry]changeFiles{}}
+	config, settingsErr := settings.Load(s.Home, s.Getenv)
+	if settingsErr != nil {
+		config = settings.Default()
+	}
+	r, err := repo.Open(repo.Options{Location: s.Location, Settings: config, Clock: s.Now})
+	if err == nil {
+		next.runs, next.runEvents = readRuns(r.ReportsDir(), last.runs)
+		next.view, err = r.View()
+	}
+	var lib *library.Library
+	if err == nil {
+		lib = next.view.Library
+		next.ledger, err = readLedger(ctx, next.view, last.ledger)
+		next.readProposals()
+	} else {
+		// The skills can be shown without their history.
+		next.view, lib = nil, library.Load(library.Input{Location: s.Location, ExternalDirs: config.ExternalDirs})
+	}
+	cards := convert(slices.Concat(lib.Skills, lib.Archived()), func(skill *library.Skill) *card { return next.card(s.Location, skill) })
+	driftErr := next.readDrift(ctx, cards)
+	next.catalog = newCatalog(cards)
+	next.linkMerges()
+	next.size = newSizeChart(next.sizes(s.Now()))
+	return next, errors.Join(err, lib.Damage, settingsErr, driftErr)
+}
+
+func (s *shelf) card(at library.Location, skill *library.Skill) *card {
+	c := newCard(at, skill)
+	if s.view != nil && c.has("archived") {
+		c.home = s.view.State.LivePath(c.Path)
+	}
+	// A file's own time is lost in a copy or a checkout, but is all there is for an edit that git has not seen.
+	revisions := s.revisions(c)
+	if i := slices.IndexFunc(revisions, func(e *entry) bool { return !e.onlyMarks() }); i >= 0 && revisions[i].Action != change.Init {
+		c.Changed = hermes.Latest(revisions[i].Time, skill.Record.LastPatched)
+	}
+	return c
+}
+
+func (s *shelf) readProposals() {
+	for _, p := range slices.Backward(review.Waiting(s.view)) {
+		e := newEntry(history.ProposalEntry(p))
+		e.proposal = &p
+		s.proposals, s.proposalEvents = append(s.proposals, e), append(s.proposalEvents, e.event("proposal"))
+	}
+	prepare(s.proposalEvents)
+}
+
+// linkMerges joins each archived skill to the umbrella that it last went into, by curator's hand or Hermes's.
+func (s *shelf) linkMerges() {
+	join := func(source, into string) {
+		from, to := s.find(source), s.find(into)
+		if to == nil || from == to || from != nil && (!from.has("archived") || len(from.wentInto) > 0) || slices.Contains(to.absorbed, source) {
+			return
+		}
+		if to.absorbed = append(to.absorbed, source); from != nil {
+			from.wentInto = []string{to.Path}
+		}
+	}
+	for _, e := range s.commits {
+		if e.Action == change.Merge && !s.isUndone(e) {
+			for _, source := range e.Skills {
+				join(source, e.Into)
+			}
+		}
+	}
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(s.runs))) {
+		for _, m := range s.runs[id].Consolidated {
+			if len(s.byRun[id]) == 0 {
+				join(m.Name, m.Into)
+			}
+		}
+	}
+}
+
+// sizes gives the library's size over time, from git. The time before the first commit is pieced together
+// from the dates on which Hermes created and archived the skills that it still has.
+func (s *shelf) sizes(now time.Time) []point {
+	known := append(slices.Clone(s.points), point{now, s.live})
+	var steps []point
+	for _, c := range s.orders["name"] {
+		record := c.skill.Record
+		if !record.Created.IsZero() && record.Created.Before(known[0].Time) {
+			steps = append(steps, point{record.Created, +1})
+		}
+		if c.has("archived") && !record.ArchivedAt.IsZero() && record.ArchivedAt.Before(known[0].Time) {
+			steps = append(steps, point{record.ArchivedAt, -1})
+		}
+	}
+	slices.SortFunc(steps, func(a, b point) int { return b.Time.Compare(a.Time) })
+	var earlier []point
+	size := known[0].Skills
+	for i, step := range steps {
+		if i == 0 || i%(len(steps)/64+1) == 0 && !step.Time.Equal(steps[i-1].Time) {
+			earlier = append(earlier, point{step.Time, max(size, 0)})
+		}
+		size -= step.Skills
+	}
+	slices.Reverse(earlier)
+	return append(earlier, known...)
+}
+
+// entry finds a proposal or a commit by its id or its hash.
+func (s *shelf) entry(id string) *entry {
+	if i := slices.IndexFunc(s.proposals, func(e *entry) bool { return e.ID == id }); i >= 0 {
+		return s.proposals[i]
+	}
+	return s.commit(id)
+}
+
+// filesOf builds a proposal in memory, as accepting it would, or reads a commit.
+func (s *shelf) filesOf(ctx context.Context, e *entry) (changeFiles, error) {
+	const remembered = 16
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if files, ok := s.diffs[e]; ok {
+		return files, nil
+	}
+	var landed change.Landed
+	var err error
+	if e.proposal == nil {
+		landed = change.Load(s.view.Store, e.Commit)
+	} else if landed, err = review.Show(ctx, s.view, *e.proposal); err != nil {
+		return changeFiles{}, err
+	}
+	if len(s.diffs) == remembered {
+		clear(s.diffs)
+	}
+	s.diffs[e] = changeFiles{landed.Header, diff.Fold(history.Files(landed))}
+	return s.diffs[e], s.view.Store.Err()
+}

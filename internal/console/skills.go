@@ -1,0 +1,77 @@
+package console
+
+import (
+	"slices"
+)
+
+const cardsPerPage = 48
+
+type skillList struct {
+	Skills     []*card `json:"skills"`
+	Total      int     `json:"total"`
+	Library    int     `json:"library"`
+	Dir        string  `json:"dir"`
+	Categories []tile  `json:"categories"`
+	Badges     []facet `json:"badges"`
+	Origins    []facet `json:"origins"`
+	// Chosen are the filters that have no list of their own to be turned off in.
+	Chosen []facet `json:"-"`
+	Orders []facet `json:"-"`
+	Pager  pager   `json:"pager"`
+}
+
+type skillFilter struct {
+	words                        search
+	category, badge, origin, tag string
+}
+
+// skillCounts say what each choice would give, with the other filters as they are.
+type skillCounts struct{ categories, badges, origins map[string]int }
+
+func skillsView(r *request) (any, error) {
+	shelf, q := need(r, &r.shelf), r.query
+	order := q.Get("sort")
+	if shelf.orders[order] == nil {
+		order = "name"
+	}
+	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag")}.apply(shelf.orders[order])
+	list := skillList{
+		Total: len(cards), Library: len(shelf.byPath), Dir: r.Dir, Categories: treemap(r.facets("category", counts.categories)),
+		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),
+	}
+	for _, key := range []string{"category", "tag"} {
+		if value := q.Get(key); value != "" {
+			list.Chosen = append(list.Chosen, r.facet(key, value, len(cards)))
+		}
+	}
+	for _, o := range [][2]string{{"name", "A–Z"}, {"changed", "Changed"}, {"used", "Most used"}, {"idle", "Idle"}} {
+		list.Orders = append(list.Orders, facet{Label: o[1], URL: r.with("sort", o[0]), Active: o[0] == order})
+	}
+	list.Skills, list.Pager = paginate(r, cards, cardsPerPage)
+	return list, nil
+}
+
+func (f skillFilter) apply(cards []*card) ([]*card, skillCounts) {
+	counts := skillCounts{map[string]int{}, map[string]int{}, map[string]int{}}
+	return keep(cards, func(c *card) bool {
+		if !f.words.finds(c.searchable) || f.tag != "" && !slices.Contains(c.Tags, f.tag) {
+			return false
+		}
+		// A search looks in the archive too: people search for what they miss.
+		archived := c.has("archived")
+		category, origin := allows(f.category, c.Category), allows(f.origin, string(c.Origin))
+		badge := c.has(f.badge) || f.badge == "" && (!archived || len(f.words) > 0)
+		if category && origin {
+			for _, b := range c.Badges {
+				counts.badges[b]++
+			}
+		}
+		if badge && origin {
+			counts.categories[c.Category]++
+		}
+		if badge && category {
+			counts.origins[string(c.Origin)]++
+		}
+		return badge && category && origin
+	}), counts
+}

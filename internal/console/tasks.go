@@ -1,0 +1,94 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"curator/internal/stores"
+)
+
+// board holds the tasks of every kanban board, newest first.
+type board struct {
+	tasks     []*task
+	bySession map[string]link
+	events    []event
+}
+
+type task struct {
+	stores.Task
+	URL        string `json:"url"`
+	searchable string
+}
+
+func (s *Server) boardStamp() string {
+	return stores.Stamp(convert(stores.Boards(s.Home, s.Getenv), func(b stores.Board) string { return b.Path })...)
+}
+
+func (s *Server) loadBoard(ctx context.Context, _ *board) (*board, error) {
+	tasks, err := stores.Tasks(ctx, stores.Boards(s.Home, s.Getenv))
+	b := &board{bySession: map[string]link{}}
+	for _, stored := range tasks {
+		t := &task{stored, "/tasks/" + url.PathEscape(stored.Board) + "/" + url.PathEscape(stored.ID), searchable(stored.Title, stored.ID, stored.Assignee, stored.Board)}
+		b.tasks = append(b.tasks, t)
+		for _, run := range t.Runs {
+			b.bySession[run.Session] = link{t.Title, t.URL}
+			b.events = append(b.events, event{
+				Time: cmp.Or(run.Ended, run.Started), Source: "task", Title: t.Title, URL: t.URL, Tag: run.Outcome, Failed: run.Failed(),
+				Detail: excerpt(cmp.Or(run.Error, run.Summary), 160), skills: t.Skills, session: run.Session,
+			})
+		}
+		b.events = append(b.events, event{Time: t.Created, Source: "task", Title: t.Title, URL: t.URL, Tag: "created", skills: t.Skills, session: t.Session})
+	}
+	prepare(b.events)
+	return b, err
+}
+
+type taskList struct {
+	Tasks    []taskRow `json:"tasks"`
+	Statuses []facet   `json:"statuses"`
+	Pager    pager     `json:"pager"`
+}
+
+type taskRow struct {
+	task
+	SkillLinks []link `json:"skill_links"`
+}
+
+func tasksView(r *request) (any, error) {
+	words, status, counts := r.search(), r.query.Get("status"), map[string]int{}
+	tasks := keep(need(r, &r.board).tasks, func(t *task) bool {
+		if !words.finds(t.searchable) {
+			return false
+		}
+		counts[t.Status]++
+		return allows(status, t.Status)
+	})
+	shelf, list := peek(&r.shelf), taskList{Statuses: r.facets("status", counts)}
+	tasks, list.Pager = paginate(r, tasks, rowsPerPage)
+	list.Tasks = convert(tasks, func(t *task) taskRow { return taskRow{*t, shelf.links(t.Skills)} })
+	return list, nil
+}
+
+type taskPage struct {
+	Task taskRow `json:"task"`
+	// Sessions names the sessions of the task and its runs, by id.
+	Sessions map[string]link `json:"sessions"`
+}
+
+func taskView(r *request) (any, error) {
+	tasks := need(r, &r.board).tasks
+	i := slices.IndexFunc(tasks, func(t *task) bool { return t.ID == r.http.PathValue("id") && t.Board == r.http.PathValue("board") })
+	if i < 0 {
+		return nil, notFound("There is no such task.")
+	}
+	t, a := tasks[i], peek(&r.activity)
+	p := taskPage{taskRow{*t, peek(&r.shelf).links(t.Skills)}, map[string]link{}}
+	for _, id := range append(convert(t.Runs, func(run stores.TaskRun) string { return run.Session }), t.Session) {
+		if id != "" {
+			p.Sessions[id] = a.link(id)
+		}
+	}
+	return p, nil
+}

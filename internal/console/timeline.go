@@ -1,0 +1,107 @@
+package console
+
+import (
+	"slices"
+	"time"
+)
+
+// event is something that happened in any store.
+type event struct {
+	Time   time.Time `json:"time,omitzero"`
+	Source string    `json:"source"`
+	Title  string    `json:"title"`
+	URL    string    `json:"url"`
+	Detail string    `json:"detail,omitempty"`
+	Tag    string    `json:"tag,omitempty"`
+	Failed bool      `json:"failed,omitempty"`
+	// Skills and Session are filled in for the events on a page: stores are loaded apart from each other.
+	Skills  []link `json:"skills"`
+	Session link   `json:"session,omitzero"`
+
+	skills              []string
+	session, searchable string
+}
+
+// prepare makes a source's events searchable, and puts the newest first.
+func prepare(events []event) []event {
+	for i, e := range events {
+		events[i].searchable = searchable(append([]string{e.Title, e.Detail, e.Tag}, e.skills...)...)
+	}
+	slices.SortStableFunc(events, func(a, b event) int { return b.Time.Compare(a.Time) })
+	return events
+}
+
+type timeline struct {
+	Events  []event `json:"events"`
+	Total   int     `json:"total"`
+	Sources []facet `json:"sources"`
+	Pager   pager   `json:"pager"`
+}
+
+func timelineView(r *request) (any, error) {
+	var t timeline
+	var streams [][]event
+	words, wanted, counts := r.search(), r.query.Get("source"), map[string]int{}
+	for _, events := range r.eventStreams() {
+		if len(words) > 0 {
+			events = matching(events, words)
+		}
+		if len(events) == 0 {
+			continue
+		}
+		if counts[events[0].Source] += len(events); allows(wanted, events[0].Source) {
+			streams, t.Total = append(streams, events), t.Total+len(events)
+		}
+	}
+	t.Sources = r.facets("source", counts)
+	t.Pager = r.pagerAt(r.number("page"), (t.Total+rowsPerPage-1)/rowsPerPage)
+	t.Events = r.linked(newest(streams, (t.Pager.Page-1)*rowsPerPage, rowsPerPage))
+	return t, nil
+}
+
+func matching(events []event, words search) []event {
+	var found []event
+	for i := range events {
+		if words.finds(events[i].searchable) {
+			found = append(found, events[i])
+		}
+	}
+	return found
+}
+
+func (r *request) eventStreams() [][]event {
+	shelf, a := need(r, &r.shelf), need(r, &r.activity)
+	return [][]event{
+		shelf.runEvents, shelf.proposalEvents, shelf.commitEvents, a.skillEvents, a.memoryEvents,
+		need(r, &r.board).events, need(r, &r.schedule).events, a.sessionEvents,
+	}
+}
+
+// newest merges sorted streams, only as far as it must.
+func newest(streams [][]event, skip, limit int) []event {
+	var merged []event
+	for ; len(merged) < limit; skip-- {
+		next := -1
+		for i, stream := range streams {
+			if len(stream) > 0 && (next < 0 || stream[0].Time.After(streams[next][0].Time)) {
+				next = i
+			}
+		}
+		if next < 0 {
+			break
+		}
+		if skip <= 0 {
+			merged = append(merged, streams[next][0])
+		}
+		streams[next] = streams[next][1:]
+	}
+	return merged
+}
+
+func (r *request) linked(events []event) []event {
+	shelf, a := peek(&r.shelf), peek(&r.activity)
+	return convert(events, func(e event) event {
+		e.Skills, e.Session = shelf.links(first(e.skills, 4)), a.link(e.session)
+		return e
+	})
+}

@@ -1,0 +1,149 @@
+package demo
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/hermes"
+	"curator/internal/library"
+	"curator/internal/settings"
+	"curator/internal/stores/sample"
+	"curator/repo"
+)
+
+// season acts out some months in a home, through the same code as real commands. After a failure it does nothing.
+type season struct {
+	ctx      context.Context
+	home     string
+	now, at  time.Time
+	repo     *repo.Repo
+	sessions []sample.Session
+	err      error
+}
+
+// WriteSeason makes a home like [Write]'s, with a past: conversations, commits, a run, a proposal, tasks and jobs.
+func WriteSeason(ctx context.Context, home string, now time.Time) error {
+	s := &season{ctx: ctx, home: home, now: now, err: Write(home, now)}
+	s.do(func() (err error) {
+		s.repo, err = repo.Open(repo.Options{
+			Location: library.Location{Home: home, Dir: filepath.Join(home, "skills"), InHome: true},
+			Settings: settings.Default(), Clock: func() time.Time { return s.at },
+		})
+		return err
+	})
+	s.do(func() error {
+		then := now.AddDate(0, 0, -120)
+		return filepath.WalkDir(home, func(file string, _ fs.DirEntry, err error) error { return cmp.Or(err, os.Chtimes(file, then, then)) })
+	})
+	s.story()
+	s.routine()
+	s.do(func() error { return sample.WriteSessions(home, s.sessions...) })
+	return s.err
+}
+
+func (s *season) do(step func() error) {
+	if s.err == nil {
+		s.err = step()
+	}
+}
+
+// daysAgo sets the clock, to an hour that varies with the day.
+func (s *season) daysAgo(days int) {
+	s.at = s.now.AddDate(0, 0, -days).Add(-time.Duration(25+days*47%400) * time.Minute).Truncate(time.Second)
+}
+
+func (s *season) write(file, content string) {
+	target := filepath.Join(s.home, filepath.FromSlash(file))
+	s.do(func() error {
+		return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, []byte(content), 0o644), os.Chtimes(target, s.at, s.at))
+	})
+}
+
+func (s *season) replace(file, old, replacement string) {
+	var content []byte
+	s.do(func() (err error) {
+		content, err = os.ReadFile(filepath.Join(s.home, filepath.FromSlash(file)))
+		return err
+	})
+	s.write(file, strings.Replace(string(content), old, replacement, 1))
+}
+
+// talk records a conversation that ends now, and returns its id.
+func (s *season) talk(source, title string, turns ...sample.Turn) string {
+	start := s.at.Add(-time.Duration(2*len(turns)) * time.Second)
+	id := fmt.Sprintf("%s_%06x", start.Format("20060102_150405"), len(s.sessions)*0x2f3a71%0x1000000)
+	s.sessions = append(s.sessions, sample.Session{ID: id, Source: source, Title: title, Start: start, Turns: turns})
+	return id
+}
+
+// commit saves what is on disk, as the agent's hook does after a tool call.
+func (s *season) commit(session string) {
+	s.do(func() error {
+		return s.repo.Write(s.ctx, repo.Manual, func(tx *repo.Tx) error {
+			tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: session, Tool: "skill_manage"}, tx.Edits())
+			return nil
+		})
+	})
+}
+
+// lesson is a skill that the agent saves at the end of a conversation.
+type lesson struct {
+	daysAgo, uses                int
+	path, tag, description, body string
+	title, request               string
+}
+
+func (s *season) learn(l lesson) {
+	s.daysAgo(l.daysAgo)
+	name := path.Base(l.path)
+	content := fmt.Sprintf("---\nname: %s\ndescription: %s\nversion: 1.0.0\nmetadata:\n  hermes:\n    tags: [%s]\n---\n\n%s\n", name, l.description, l.tag, l.body)
+	s.write("skills/"+l.path+"/SKILL.md", content)
+	s.editRecord(name, func(r *record) {
+		r.CreatedBy, r.CreatedAt, r.LastUsed = "agent", hermes.FormatTime(s.at), hermes.FormatTime(s.now.AddDate(0, 0, -40/l.uses-1))
+		r.UseCount, r.ViewCount = l.uses, l.uses+l.uses/4
+	})
+	s.commit(s.talk("telegram", l.title, sample.User(l.request),
+		sample.Call("skill_manage", sample.OK, "action", "create", "name", name, "category", path.Dir(l.path), "content", content),
+		sample.Agent("Done. I saved the steps as `"+name+"`, so you won't have to explain them again.")))
+}
+
+func (s *season) editRecord(name string, edit func(*record)) {
+	s.do(func() error {
+		file, records := s.repo.Abs(hermes.UsageFile), map[string]record{}
+		data, err := os.ReadFile(file)
+		if err = cmp.Or(err, json.Unmarshal(data, &records)); err != nil {
+			return err
+		}
+		r := records[name]
+		edit(&r)
+		records[name] = r
+		data, err = json.Marshal(records)
+		return cmp.Or(err, os.WriteFile(file, data, 0o600))
+	})
+}
+
+// patch edits a skill's text, and returns the call that did it.
+func (s *season) patch(skill, old, replacement string) sample.Turn {
+	s.replace("skills/"+skill+"/SKILL.md", old, replacement)
+	s.editRecord(path.Base(skill), func(r *record) { r.PatchCount, r.LastUsed = r.PatchCount+1, hermes.FormatTime(s.at) })
+	return sample.Call("skill_manage", sample.OK, "action", "patch", "name", path.Base(skill), "old_string", old, "new_string", replacement)
+}
+
+func view(skill string) sample.Turn { return sample.Call("skill_view", sample.OK, "name", skill) }
+
+func shell(command, output string) sample.Turn {
+	return sample.Call("terminal", fmt.Sprintf(`{"output": %q}`, output), "command", command)
+}
+
+func remember(target, content string) sample.Turn {
+	return sample.Call("memory", sample.OK, "action", "add", "target", target, "content", content)
+}
