@@ -59,7 +59,9 @@ func (a *app) scan(c *cli.Context) error {
 	case a.json:
 		err = a.printJSON(report)
 	default:
-		a.printFindings(report.Findings, c.Bool("all"))
+		if hidden := a.printFindings(report.Findings, c.Bool("all")); hidden > 0 {
+			a.printf("Add --all to see %s.\n", text.Count(hidden, "minor finding"))
+		}
 		a.printf("Verdict: %s.\n", a.verdict(report.Verdict))
 	}
 	if err == nil && (report.Verdict == scan.Dangerous || report.Verdict == failOn) {
@@ -97,8 +99,7 @@ func (a *app) verdict(v scan.Verdict) styled {
 	return a.style(map[scan.Verdict]string{scan.Safe: green, scan.Caution: yellow, scan.Dangerous: red}[v], v.Words())
 }
 
-func (a *app) printFindings(findings []scan.Finding, all bool) {
-	hidden := 0
+func (a *app) printFindings(findings []scan.Finding, all bool) (hidden int) {
 	for _, f := range findings {
 		if !f.Counts() && !f.Accepted && !all {
 			hidden++
@@ -116,7 +117,5 @@ func (a *app) printFindings(findings []scan.Finding, all bool) {
 		}
 		a.printf("    %s\n", a.style(dim, f.Category+", rule "+f.Rule+", id "+f.ID))
 	}
-	if hidden > 0 {
-		a.printf("Not shown: %s. See them with: curator scan --all\n", text.Count(hidden, "minor finding"))
-	}
+	return hidden
 }

@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/layout"
 	"curator/internal/skillmd"
 )
 
@@ -68,6 +69,14 @@ func checkPath(name string) error {
 		return hint.Errorf(refusedHint, "the path %q is not safe", name)
 	}
 	return nil
+}
+
+// IsPlainName reports whether a skill or a category can have this name on any system, and be seen by agents.
+func IsPlainName(name string) bool {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	return checkPath(name) == nil && !strings.ContainsFunc(name, odd) && strings.Trim(name, ".-") == name && !layout.Hidden(name, false)
 }
 
 // isClutter reports whether a path is a cache, an environment or private settings, which a library does not track.

@@ -83,7 +83,11 @@ func (c *Client) Fetch(ctx context.Context, source Source) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	b.Name, b.Source.ID = cmp.Or(b.Name, b.doc().Name), secrets.Mask(withoutPassword(b.Source.ID))
+	b.Source.ID = secrets.Mask(withoutPassword(b.Source.ID))
+	// Hermes lists a skill as a hub's only if its folder has the name in its frontmatter.
+	if name := b.doc().Name; IsPlainName(name) {
+		b.Name = name
+	}
 	return b, nil
 }
 

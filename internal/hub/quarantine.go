@@ -34,9 +34,8 @@ func (c *Client) newQuarantine(ctx context.Context) (*quarantine, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &quarantine{dir: dir, env: []string{"GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}}
-	q.options = []string{"--git-dir=" + dir}
-	settings := []string{"core.hooksPath=" + os.DevNull, "http.followRedirects=false", "fetch.negotiationAlgorithm=noop", "fetch.unpackLimit=1", "maintenance.auto=false", "gc.auto=0"}
+	q := &quarantine{dir: dir, env: []string{"GIT_DIR=" + dir, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0"}}
+	settings := []string{"http.followRedirects=false", "fetch.negotiationAlgorithm=noop", "fetch.unpackLimit=1", "core.fsync=none"}
 	// Git asks for the token only when GitHub wants one, and it never appears in a command line.
 	if token := cmp.Or(c.getenv("GITHUB_TOKEN"), c.getenv("GH_TOKEN")); token != "" {
 		q.env = append(q.env, "CURATOR_GIT_TOKEN="+token)

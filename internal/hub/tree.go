@@ -171,19 +171,7 @@ func (c *Client) fetchFromTree(ctx context.Context, b *Bundle) error {
 	if b.Source.Kind == Official && strings.Contains(dir, "/") {
 		b.Category = path.Dir(dir)
 	}
-	if err := p.copyFolder(ctx, path.Dir(found[0].Path), b); err != nil || dir != "" {
-		return err
-	}
-	// A repository or a download folder is often not named for its skill.
-	b.Name = cmp.Or(usableName(b.doc().Name), b.Name)
-	return nil
-}
-
-func usableName(name string) string {
-	if checkPath(name) != nil || strings.ContainsAny(name, "/ ") {
-		return ""
-	}
-	return name
+	return p.copyFolder(ctx, path.Dir(found[0].Path), b)
 }
 
 func (t *tree) copyFolder(ctx context.Context, dir string, b *Bundle) error {

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -30,10 +31,7 @@ func (c *Client) fetchURL(ctx context.Context, b *Bundle) error {
 	if start := strings.ToLower(strings.TrimSpace(content)); strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html") {
 		return hint.Errorf("use the address of the raw file", "that is a web page, not a %s", skillmd.FileName)
 	}
-	if b.Name = skillmd.Parse(data).Name; b.Name == "" {
-		name := strings.TrimSuffix(from.Path, "/"+skillmd.FileName)
-		b.Name = strings.TrimSuffix(name[strings.LastIndexByte(name, '/')+1:], ".md")
-	}
+	b.Name = cmp.Or(skillmd.Parse(data).Name, strings.TrimSuffix(path.Base(strings.TrimSuffix(from.Path, skillmd.FileName)), ".md"))
 	var names []string
 	for _, match := range supportFile().FindAllStringSubmatch(content, -1) {
 		names = append(names, match[1])
@@ -125,5 +123,5 @@ func severalSkills(listings []Listing) error {
 	for _, l := range listings {
 		identifiers = append(identifiers, text.Line(l.Identifier))
 	}
-	return hint.Errorf("name one, as in: curator install "+text.ShellWord(identifiers[0]), "it could be any of %d skills: %s", len(listings), text.List(identifiers, 8))
+	return hint.Errorf("name one; --list or curator search shows them all", "it could be any of %d skills: %s", len(listings), text.List(identifiers, 5))
 }

@@ -53,7 +53,9 @@ func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow fun
 		result.Status = Blocked
 		return blocked(*result)
 	}
-	if g.forced = !g.bundle.Trust.Allows(report.Verdict, false); g.forced || len(g.accepted) > 0 {
+	g.forced = !g.bundle.Trust.Allows(report.Verdict, false)
+	// A variable says where the builtin skills are, and an agent can set it.
+	if g.forced || len(g.accepted) > 0 || report.Verdict == scan.Dangerous {
 		if err := tx.RequirePerson("let a skill past the scanner"); err != nil {
 			result.Status = Blocked
 			return err

@@ -13,14 +13,12 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/hub"
-	"curator/internal/layout"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -160,10 +158,7 @@ func destination(req Request, b *hub.Bundle) (string, error) {
 	if category := strings.Trim(cmp.Or(req.Category, b.Category), "/"); category != "" {
 		skill = category + "/" + name
 	}
-	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_. ", r) }
-	if !gitstore.ValidPath(skill) || strings.Contains(name, "/") || slices.ContainsFunc(strings.Split(skill, "/"), func(part string) bool {
-		return len(part) > 200 || strings.ContainsFunc(part, odd) || strings.Trim(part, ".- ") != part || layout.Hidden(part, false)
-	}) {
+	if !hub.IsPlainName(name) || slices.ContainsFunc(strings.Split(skill, "/"), func(part string) bool { return !hub.IsPlainName(part) }) {
 		return "", hint.Errorf("choose a plain one with --name or --category", "%q cannot be the path of a skill", skill)
 	}
 	return skill, nil
