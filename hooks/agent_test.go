@@ -1,9 +1,11 @@
 package hooks_test
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -102,6 +104,30 @@ func TestOverlappingCalls(t *testing.T) {
 		first.end()
 		second.end()
 		w.wantFiles(original)
+	}
+}
+
+func TestParallelCallsLoseNothing(t *testing.T) {
+	w := newWorld(t)
+	original := w.files()
+	var calls sync.WaitGroup
+	for i := range 5 {
+		c := w.call("terminal", args{"command": "./job.sh"})
+		calls.Go(func() {
+			c.hook("pre_tool_call")
+			w.agent(fmt.Sprintf("echo %[1]d > ~/%[1]d; mv ~/%[1]d $L/%[1]d.md; echo %[1]d > $S/notes/%[1]d.md", i))
+			c.hook("post_tool_call")
+		})
+	}
+	calls.Wait()
+	w.wantFiles(original)
+	w.wantNothing(w.person("git -C $S status --porcelain"))
+	proposed := ""
+	for _, p := range w.list("review") {
+		proposed += w.person("curator show " + p.ID)
+	}
+	for i := range 5 {
+		w.want(proposed, fmt.Sprintf("ops/deploy/%d.md", i))
 	}
 }
 

@@ -86,8 +86,10 @@ func members(data []byte, of member) []member {
 func (j *JSON) locate(path string) (data []byte, chain []member, missing []string) {
 	data = j.plain()
 	start := len(data) - len(bytes.TrimLeft(data, " \t\r\n"))
-	if j.err == nil && (!json.Valid(data) || data[start] != '{') {
-		j.err = errors.New("it is not a valid JSON object")
+	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); bad {
+		j.err = fmt.Errorf("line %d is not valid JSON", bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))+1)
+	} else if data[start] != '{' {
+		j.err = errors.New("it is not a JSON object")
 	}
 	if j.err != nil {
 		return nil, nil, nil

@@ -16,6 +16,7 @@ var yamlDocs = map[string]string{
 	"empty values":     "hooks: {}  # none\nplugins:\n  enabled: []\ncurator:\nlast: 1\n",
 	"lists in use":     "hooks:\n  pre:\n  - command: theirs\n    timeout: 5\n\n  # about post\n  post: []\nplugins:\n    enabled:\n        - shop\ncurator:\n  enabled: true # on\n  days: 3\n",
 	"flow":             "plugins: {enabled: [shop]}\nhooks:\n  pre: [{command: theirs}]\ncurator: {days: 3}\n",
+	"no last line end": "curator:  \n  enabled: true  \nmodel: x",
 	"already off":      "curator:\n  enabled: false\n",
 	"Windows":          "\ufeffmodel: x\r\nplugins:\r\n  enabled:\r\n    - shop\r\n",
 	"anchor elsewhere": "a: &a {b: 1}\nc:\n  <<: *a\n",
@@ -53,7 +54,7 @@ func TestYAMLEditsAreUndoneByteForByte(t *testing.T) {
 }
 
 func TestYAMLThatCannotBeEditedIsRefused(t *testing.T) {
-	for _, doc := range []string{"a: [", "- list\n", "hooks: text\n", "hooks:\n  pre: {a: 1}\n", "a: 1\na: 2\n", "x: &x {pre: [1]}\nhooks: *x\n"} {
+	for _, doc := range []string{"a: [", "a: 1\rb: 2\rplugins:\r  x: 1\rc: 3\r", "- list\n", "hooks: text\n", "hooks:\n  pre: {a: 1}\n", "a: 1\na: 2\n", "x: &x {pre: [1]}\nhooks: *x\n"} {
 		if after, err := editYAML(doc).Bytes(); err == nil {
 			t.Errorf("%q became %q", doc, after)
 		}

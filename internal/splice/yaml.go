@@ -5,9 +5,11 @@ package splice
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -20,7 +22,9 @@ type YAML struct {
 	lines []string
 	bom   string
 	eol   string
-	err   error
+	// unended is set if the last line had no line end.
+	unended bool
+	err     error
 	// Was holds the entries that edits replaced, by path; "" stands for none. Undoing an edit puts its entry back.
 	Was map[string]string
 }
@@ -32,9 +36,12 @@ func NewYAML(data []byte, was map[string]string) *YAML {
 	if bom {
 		y.bom = text.BOM
 	}
-	for path, entry := range was {
-		y.Was[path] = entry
+	y.unended = body != "" && !strings.HasSuffix(body, "\n")
+	// The parser counts these as line ends, and its line numbers would then not be ours.
+	if strings.ContainsAny(strings.ReplaceAll(body, "\r\n", ""), "\r\u0085\u2028\u2029") || !utf8.ValidString(body) {
+		y.err = errors.New("it is not UTF-8 with LF or CRLF line ends")
 	}
+	maps.Copy(y.Was, was)
 	return y
 }
 
@@ -46,7 +53,13 @@ func lineEnd(body string) string {
 }
 
 // Bytes returns the edited document.
-func (y *YAML) Bytes() ([]byte, error) { return []byte(y.bom + strings.Join(y.lines, "")), y.err }
+func (y *YAML) Bytes() ([]byte, error) {
+	body := strings.Join(y.lines, "")
+	if y.unended {
+		body = strings.TrimSuffix(body, y.eol)
+	}
+	return []byte(y.bom + body), y.err
+}
 
 // An entry is a key of a block mapping, with the lines [from, to) that it and its value take. The root has no key.
 type entry struct {
@@ -182,7 +195,7 @@ func (y *YAML) put(path string, fill func(*yaml.Node) error) {
 		indent := max(e.value.Column-1, 0)
 		if prefix := strings.Join(keys[:found], "."); e.key != nil && len(e.value.Content) == 0 {
 			if _, known := y.Was[prefix]; !known {
-				y.Was[prefix] = strings.TrimSpace(strings.Join(y.lines[e.from:e.to], ""))
+				y.Was[prefix] = strings.TrimLeft(strings.Join(y.lines[e.from:e.to], ""), " ")
 			}
 		}
 		leaf, err := descend(e.value, keys[found:])

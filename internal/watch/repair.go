@@ -95,16 +95,14 @@ func (b *Baseline) Repair(dir, session, tool string) (Displaced, error) {
 			break
 		}
 		d.Paths = append(d.Paths, differing...)
-		if err := save(filepath.Join(d.Dir, pendingFile), d); err != nil {
-			return d, err
-		}
 		for _, file := range differing {
 			if err := b.w.putBack(file, skill.entries[file], d.file(file)); err != nil {
 				errs = append(errs, fmt.Errorf("%s could not be put back: %w", file, err))
 			}
 		}
 	}
-	return d, errors.Join(append(errs, b.save())...)
+	// After a crash before this point, the copies show up as leftovers.
+	return d, errors.Join(append(errs, save(filepath.Join(d.Dir, pendingFile), d), b.save())...)
 }
 
 func (d Displaced) file(path string) string {
