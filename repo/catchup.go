@@ -64,6 +64,8 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 	tx.State.HasInstalls = tx.State.HasInstalls || recordsInstallation(h)
 	for _, moved := range h.Moves {
 		switch from, to := layout.IsArchived(moved.From), layout.IsArchived(moved.To); {
+		case h.Action == change.Sync && tx.State.Removed[moved.From].Archive == moved.To:
+			// The change that made the move knows more about it than a sync that passed it on.
 		case !from && to:
 			removal := Removal{Archive: moved.To, Commit: commit}
 			if i := slices.IndexFunc(h.Copies, func(c change.Move) bool { return c.From == moved.From }); i >= 0 {

@@ -29,6 +29,8 @@ type Draft struct {
 	disk    *disk
 	// landing is told of each commit, if this draft will land.
 	landing func(change.Landed)
+	// learning is told of the commits after known, up to tip, that join a draft which will land.
+	learning func(ctx context.Context, known, tip gitstore.ID) error
 }
 
 // Preview returns a draft on the live branch that never lands.
@@ -49,7 +51,7 @@ func (v *View) Preview() *Draft {
 // Fork returns a copy of the draft that never lands, for trying changes out.
 func (d *Draft) Fork() *Draft {
 	fork := *d
-	fork.landing = nil
+	fork.landing, fork.learning = nil, nil
 	return &fork
 }
 
@@ -74,15 +76,6 @@ func (d *Draft) Apply(c change.Change, permit library.Protection) (change.Landed
 		return change.Landed{}, err
 	}
 	return d.commit(c), nil
-}
-
-// ApplyMerge is [Draft.Apply] for a change that also joins another line of history.
-func (d *Draft) ApplyMerge(c change.Change, other gitstore.ID, permit library.Protection) (change.Landed, error) {
-	c.Header = d.attribute(c.Header)
-	if err := d.check(c, permit); err != nil {
-		return change.Landed{}, err
-	}
-	return d.commit(c, other), nil
 }
 
 func (d *Draft) attribute(h change.Header) change.Header {

@@ -41,7 +41,7 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 
 func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {
 	isRemoved := change.HasSkill(d.Tree, name) && !change.HasSkill(c.Tree, name)
-	if isRemoved {
+	if isRemoved && c.Action != change.Sync {
 		permit &^= library.ByLock
 	}
 	skill := d.view.Library.At(name)

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,21 @@ import (
 var hermesFiles = []string{
 	".usage.json*", ".usage_*.tmp", "..usage*.tmp", ".curator_state*", "..curator_state*", ".curator_suppressed*",
 	".bundled_manifest*", ".curator_ledger.jsonl*", ".curator_backups", ".hub", ".locks",
+}
+
+// WithoutHermesFiles returns a tree less Hermes's state files, which a repository made by hand may track.
+func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
+	isHermes := func(file string) bool {
+		top, _, _ := strings.Cut(strings.ToLower(file), "/")
+		return slices.ContainsFunc(hermesFiles, func(pattern string) bool { ok, _ := path.Match(pattern, top); return ok })
+	}
+	var removals []gitstore.File
+	for file := range tree.Files("", func(dir string) bool { return !isHermes(dir) }) {
+		if isHermes(file.Path) {
+			removals = append(removals, gitstore.File{Path: file.Path})
+		}
+	}
+	return tree.With(removals...)
 }
 
 // untracked are caches, environments and key files, at any depth.

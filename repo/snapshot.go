@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -180,15 +179,9 @@ func (tx *Tx) importLibrary() {
 		tx.record(header, tx.pick(func(edit Edit) bool { return !edit.Staged }))
 		return
 	}
-	isHermes := func(file string) bool {
-		top, _, _ := strings.Cut(file, "/")
-		return slices.ContainsFunc(hermesFiles, func(pattern string) bool { ok, _ := path.Match(pattern, top); return ok })
-	}
 	var untrack []Edit
-	for file := range tx.Tree.Files("", func(dir string) bool { return !isHermes(dir) }) {
-		if isHermes(file.Path) {
-			untrack = append(untrack, Edit{File: gitstore.File{Path: file.Path}})
-		}
+	for _, delta := range tx.Tree.Diff(WithoutHermesFiles(tx.Tree)) {
+		untrack = append(untrack, Edit{File: delta.New})
 	}
 	if len(untrack) > 0 {
 		header.Subject, header.Reason = "init: stop tracking Hermes's state files", "They stay on disk. Git must never rewind them."

@@ -29,6 +29,8 @@ type View struct {
 	config   gitstore.Config
 	stateRef gitstore.ID
 	queueRef gitstore.ID
+	// held is a merge that this write has prepared.
+	held gitstore.ID
 	// elsewhere holds the declined changes of other machines.
 	elsewhere []Declined
 }

@@ -126,7 +126,7 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 		return nil, err
 	}
 	tx := &Tx{View: view, Draft: view.Preview(), mode: mode, suppressed: map[string]bool{}}
-	tx.landing = tx.noteCommit
+	tx.landing, tx.learning = tx.noteCommit, tx.learnCommits
 	if err := tx.catchUp(ctx); err != nil || mode == catchingUp {
 		return tx, err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"curator/internal/change"
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/settings"
@@ -40,7 +41,20 @@ func Exempt(skill *library.Skill, permit library.Protection) error {
 
 // IdleReason is the reason given for archiving an idle skill.
 func IdleReason(skill *library.Skill, now time.Time) string {
-	return fmt.Sprintf("Idle for %d days, since %s.", idleDays(skill, now), skill.IdleSince(now).UTC().Format(time.DateOnly))
+	return fmt.Sprintf(idleReason+".", idleDays(skill, now), skill.IdleSince(now).UTC().Format(time.DateOnly))
+}
+
+const idleReason = "Idle for %d days, since %s"
+
+// IdleSince returns the day of the last use that an idle archive knew of. It is zero for any other change.
+func IdleSince(h change.Header) time.Time {
+	var days int
+	var date string
+	if _, err := fmt.Sscanf(h.Reason, idleReason, &days, &date); err != nil || h.Action != change.Archive {
+		return time.Time{}
+	}
+	since, _ := time.Parse(time.DateOnly+".", date)
+	return since
 }
 
 func idleDays(skill *library.Skill, now time.Time) int {

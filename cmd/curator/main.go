@@ -81,6 +81,7 @@ func (a *app) commands() []*cli.Command {
 		a.scanCommand(),
 	)
 	group("Set up",
+		a.syncCommand(),
 		a.demoCommand(),
 		a.setupCommand(),
 		a.hookCommand(),

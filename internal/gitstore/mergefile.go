@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/text"
 )
@@ -11,6 +12,28 @@ import (
 // MergeFile merges the changes from base to theirs into ours, and returns the result at ours's path.
 // Any of the three may not exist. It reports clean = false for a conflict, and never writes markers.
 func (s *Store) MergeFile(ctx context.Context, base, ours, theirs File) (merged File, clean bool, err error) {
+	return s.mergeFile(ctx, base, ours, theirs)
+}
+
+// Side is one of the two versions in a merge.
+type Side string
+
+// The sides.
+const (
+	Ours   Side = "ours"
+	Theirs Side = "theirs"
+)
+
+// SettleFile is [Store.MergeFile], except that one side wins each conflict: the lines of a text, or else the whole file.
+func (s *Store) SettleFile(ctx context.Context, base, ours, theirs File, winner Side) (File, error) {
+	merged, clean, err := s.mergeFile(ctx, base, ours, theirs, "--"+string(winner))
+	if !clean && winner == Theirs {
+		merged = theirs.At(ours.Path)
+	}
+	return merged, err
+}
+
+func (s *Store) mergeFile(ctx context.Context, base, ours, theirs File, options ...string) (merged File, clean bool, err error) {
 	switch {
 	case ours.Same(base):
 		return theirs.At(ours.Path), true, nil
@@ -29,7 +52,7 @@ func (s *Store) MergeFile(ctx context.Context, base, ours, theirs File) (merged 
 	if ours.ID == base.ID || theirs.ID == base.ID {
 		return merged, true, nil
 	}
-	data, clean, err := mergeText(ctx, s.Blob(base.ID), s.Blob(ours.ID), s.Blob(theirs.ID))
+	data, clean, err := mergeText(ctx, s.Blob(base.ID), s.Blob(ours.ID), s.Blob(theirs.ID), options)
 	if !clean {
 		return ours, false, err
 	}
@@ -37,7 +60,7 @@ func (s *Store) MergeFile(ctx context.Context, base, ours, theirs File) (merged 
 	return merged, true, nil
 }
 
-func mergeText(ctx context.Context, base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+func mergeText(ctx context.Context, base, ours, theirs []byte, options []string) (merged []byte, clean bool, err error) {
 	dir, err := os.MkdirTemp("", "curator-merge-")
 	if err != nil {
 		return nil, false, err
@@ -51,7 +74,7 @@ func mergeText(ctx context.Context, base, ours, theirs []byte) (merged []byte, c
 			return nil, false, err
 		}
 	}
-	cmd := Command(ctx, "merge-file", "-p", "ours", "base", "theirs")
+	cmd := Command(ctx, slices.Concat([]string{"merge-file", "-p"}, options, []string{"ours", "base", "theirs"})...)
 	cmd.Dir = dir
 	merged, err = Output(cmd)
 	if conflicts := ExitCode(err); conflicts > 0 && conflicts < 128 {

@@ -13,6 +13,9 @@ import (
 
 // Apply builds a proposal on a draft and commits it there. On a preview, that shows what accepting would do.
 func Apply(ctx context.Context, d *repo.Draft, p repo.Proposal) (change.Landed, error) {
+	if p.Action == change.Sync {
+		return d.JoinHeld(ctx, p)
+	}
 	intent, err := d.Intent(ctx, p)
 	if err != nil {
 		return change.Landed{}, err

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/syncing"
+	"curator/internal/text"
+)
+
+func (a *app) syncCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "sync",
+		Usage:     "share the library with other machines through a git remote",
+		ArgsUsage: "[REMOTE]",
+		Description: "Snapshots, fetches, merges and pushes, and never forces. REMOTE is a remote's name or a URL; the first URL is remembered. " +
+			"A conflict, an incoming change to a locked skill or an outgoing key stops it.",
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "ours", Usage: "let this machine win the conflicts in `PATH`, a file or folder of the library"},
+			&cli.StringSliceFlag{Name: "theirs", Usage: "let the remote win the conflicts in `PATH`"},
+			&cli.StringSliceFlag{Name: "pass", Usage: "push the finding with this `ID`, which is no key"},
+			&cli.BoolFlag{Name: "review", Usage: "push the changes and proposals as a new branch, for a pull request"},
+		},
+		Action: a.sync,
+	}
+}
+
+func (a *app) sync(c *cli.Context) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	result, err := syncing.Sync(c.Context, r, syncing.Request{
+		Remote: c.Args().First(), Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Pass: c.StringSlice("pass"),
+		Review: c.Bool("review"), Progress: a.progress,
+	})
+	switch {
+	case result == nil || result.Remote == "":
+		return err
+	case a.json:
+		return errors.Join(err, a.printJSON(result))
+	}
+	a.printReceived(result)
+	for _, file := range result.Conflicts {
+		a.printf("%s %s\n  compare: git %s\n", a.style(red, "conflict:"), file,
+			text.ShellWords([]string{"-C", r.Dir, "diff", "HEAD", result.Incoming.Short(), "--", file}))
+	}
+	for _, key := range result.Keys {
+		a.printf("%s  %s in %s, line %d, of commit %s\n", a.style(yellow, key.ID), key.Kind, cmp.Or(key.File, "the message"), key.Line, key.Commit.Short())
+	}
+	if err == nil {
+		a.printSent(result)
+	}
+	return err
+}
+
+func (a *app) printReceived(result *syncing.Result) {
+	if result.Received == 0 {
+		return
+	}
+	a.printf("Received %s from %s.\n", text.Count(result.Received, "commit"), result.Remote)
+	if len(result.Changed) > 0 {
+		a.printf("Changed here: %s\n", text.List(result.Changed, maxListed))
+	}
+	for _, kept := range result.Kept {
+		a.printf("Kept %s: %s.\n", kept.Path, kept.Reason)
+	}
+}
+
+func (a *app) printSent(result *syncing.Result) {
+	switch {
+	case result.Frozen != "":
+		a.printf("Sent %s to %s as the branch %s.\nOpen a pull request into %s, and merge it without squashing.\n",
+			text.Count(result.Sent, "commit"), result.Remote, result.Frozen, result.Branch)
+	case result.Sent > 0:
+		a.printf("Sent %s to %s, on the branch %s.\n", text.Count(result.Sent, "commit"), result.Remote, result.Branch)
+	case result.Received == 0:
+		a.printf("Up to date with %s.\n", result.Remote)
+	}
+}

@@ -1,0 +1,218 @@
+package syncing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/secrets"
+	"curator/repo"
+)
+
+const (
+	heads = "refs/heads/"
+	// incomingRefs mirrors the refs that the last sync fetched.
+	incomingRefs = "refs/curator/incoming/"
+)
+
+// errOvertaken reports that the remote's branch moved between the fetch and the push.
+var errOvertaken = hint.Errorf("sync again", "the remote kept changing during the sync")
+
+// remote is the other repository, as last seen.
+type remote struct {
+	store *gitstore.Store
+	// name is a remote's name, or a URL.
+	name string
+	// isFirst says that name is a URL and that the library has no remote, so that this one becomes origin.
+	isFirst bool
+	// local is the live branch, and branch the one that it follows. Both are short names.
+	local, branch string
+	refs          map[string]gitstore.ID
+}
+
+func findRemote(ctx context.Context, store *gitstore.Store, asked string) (*remote, error) {
+	live, _ := store.Head()
+	r := &remote{store: store, local: strings.TrimPrefix(live, heads)}
+	out, err := store.Git(ctx, "config", "-z", "--local", "--get-regexp", `^(remote\..*\.url|branch\..*\.(remote|merge))$`)
+	if err != nil && gitstore.ExitCode(err) != 1 {
+		return nil, err
+	}
+	config, urls := map[string]string{}, map[string]string{}
+	for pair := range strings.SplitSeq(string(out), "\x00") {
+		key, value, _ := strings.Cut(pair, "\n")
+		if config[key] = value; strings.HasPrefix(key, "remote.") {
+			urls[strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")] = value
+		}
+	}
+	upstream := config["branch."+r.local+".remote"]
+	if r.name, err = chooseRemote(asked, upstream, urls); err != nil {
+		return nil, err
+	}
+	if r.isFirst = len(urls) == 0; r.name == upstream {
+		r.branch = strings.TrimPrefix(config["branch."+r.local+".merge"], heads)
+	}
+	return r, nil
+}
+
+func chooseRemote(asked, upstream string, urls map[string]string) (string, error) {
+	names := slices.Sorted(maps.Keys(urls))
+	if asked == "" {
+		for _, name := range []string{upstream, "origin"} {
+			if urls[name] != "" {
+				return name, nil
+			}
+		}
+		if len(names) == 1 {
+			return names[0], nil
+		}
+		return "", hint.Errorf("name one, such as a private repository that you have made for it: curator sync URL", "there is no remote to sync with")
+	}
+	if urls[asked] != "" {
+		return asked, nil
+	}
+	// Git runs in the library, so a relative path would start from there.
+	if _, err := os.Stat(asked); err == nil {
+		asked, _ = filepath.Abs(asked)
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return urls[name] == asked }); i >= 0 {
+		return names[i], nil
+	}
+	if strings.HasPrefix(asked, "-") || !strings.ContainsAny(asked, `:/\`) {
+		return "", hint.Errorf("give a URL, or a name that git remote lists", "%q is not a remote", asked)
+	}
+	return asked, nil
+}
+
+func (r *remote) label() string { return secrets.Mask(r.name) }
+
+// tip returns the commit of the remote's branch, which is zero if nothing has been pushed yet.
+func (r *remote) tip() gitstore.ID { return r.refs[heads+r.branch] }
+
+// stateRef returns the name of this machine's state, here and on the remote.
+func (r *remote) stateRef() string {
+	config, _ := r.store.LocalConfig()
+	return repo.StateRefs + config["curator.machine"]
+}
+
+// fetch downloads the remote's branch and every machine's state, if they are new.
+func (r *remote) fetch(ctx context.Context) error {
+	usual, err := r.list(ctx)
+	if err != nil {
+		return r.unreachable(err)
+	}
+	if r.branch = r.chooseBranch(usual); heads+r.branch == repo.ReviewBranch {
+		return hint.Errorf("choose another with: git branch --set-upstream-to", "%s follows the curator branch, which is never synced", r.local)
+	}
+	if err := r.remember(ctx); err != nil {
+		return err
+	}
+	var wanted, specs []string
+	for name, id := range r.refs {
+		if (name == heads+r.branch || strings.HasPrefix(name, repo.StateRefs)) && r.store.Ref(mirrorOf(name)) != id {
+			wanted, specs = append(wanted, name), append(specs, "+"+name+":"+mirrorOf(name))
+		}
+	}
+	if len(specs) == 0 {
+		return nil
+	}
+	// Git then refuses trees that hold names such as ".." and ".git", or one name twice.
+	args := []string{"-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", r.name}
+	if _, err := r.store.Git(ctx, append(args, specs...)...); err != nil {
+		return hint.Errorf("nothing was changed; see whether git fetch works in the library", "cannot fetch from %s: %w", r.label(), err)
+	}
+	for _, name := range wanted {
+		r.refs[name] = r.store.Ref(mirrorOf(name))
+	}
+	return r.store.Err()
+}
+
+func mirrorOf(ref string) string { return incomingRefs + strings.TrimPrefix(ref, "refs/") }
+
+func (r *remote) unreachable(err error) error {
+	return hint.Errorf("check the address, the network and your git credentials: git ls-remote must work with it", "cannot reach %s: %w", r.label(), err)
+}
+
+// list reads the remote's refs, and returns its default branch.
+func (r *remote) list(ctx context.Context) (usual string, err error) {
+	out, err := r.store.Git(ctx, "ls-remote", "--symref", r.name, "HEAD", heads+"*", repo.StateRefs+"*")
+	r.refs = map[string]gitstore.ID{}
+	for line := range strings.SplitSeq(string(out), "\n") {
+		value, name, _ := strings.Cut(line, "\t")
+		if id, err := gitstore.ParseID(value); err == nil {
+			r.refs[name] = id
+		} else if name == "HEAD" {
+			usual = strings.TrimPrefix(value, "ref: "+heads)
+		}
+	}
+	return usual, err
+}
+
+// chooseBranch lets a machine on main join a library on master.
+func (r *remote) chooseBranch(usual string) string {
+	var branches []string
+	for name := range r.refs {
+		if short, isBranch := strings.CutPrefix(name, heads); isBranch && name != repo.ReviewBranch && !strings.HasPrefix(short, frozenPrefix) {
+			branches = append(branches, short)
+		}
+	}
+	switch {
+	case r.branch != "" || slices.Contains(branches, r.local):
+		return cmp.Or(r.branch, r.local)
+	case slices.Contains(branches, usual):
+		return usual
+	case len(branches) == 1:
+		return branches[0]
+	}
+	return r.local
+}
+
+// remember makes a library's first remote its origin.
+func (r *remote) remember(ctx context.Context) error {
+	if !r.isFirst {
+		return nil
+	}
+	for _, args := range [][]string{
+		{"remote", "add", "origin", r.name},
+		{"config", "branch." + r.local + ".remote", "origin"},
+		{"config", "branch." + r.local + ".merge", heads + r.branch},
+	} {
+		if _, err := r.store.Git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	r.name = "origin"
+	return nil
+}
+
+// push sets refs on the remote, where that is a fast-forward. It returns git's reason for each one that was refused.
+func (r *remote) push(ctx context.Context, refs map[string]gitstore.ID) (refused map[string]error, err error) {
+	var specs []string
+	for name, id := range refs {
+		if r.refs[name] != id {
+			specs = append(specs, id.String()+":"+name)
+		}
+	}
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	out, err := r.store.Git(ctx, append([]string{"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", r.name}, specs...)...)
+	refused = map[string]error{}
+	for line := range strings.SplitSeq(string(out), "\n") {
+		if fields := strings.Split(line, "\t"); len(fields) == 3 && fields[0] == "!" {
+			_, name, _ := strings.Cut(fields[1], ":")
+			refused[name] = errors.Join(fmt.Errorf("%s refused %s: %s", r.label(), name, fields[2]), err)
+		}
+	}
+	if err != nil && len(refused) == 0 {
+		return nil, r.unreachable(err)
+	}
+	return refused, nil
+}
