@@ -1,8 +1,10 @@
 HERMES_VERSION := 0.19.0
 HERMES_VENV ?= $(CURDIR)/.cache/hermes-$(HERMES_VERSION)
 BENCH ?= .
+SMALL_MODEL := .cache/smollm2-135m.gguf
+MODEL_GGUF ?= $(SMALL_MODEL)
 
-.PHONY: build demo test lint e2e bench
+.PHONY: build demo test lint e2e e2e-model bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/curator ./cmd/curator
@@ -14,11 +16,19 @@ test:
 	go test $(TESTFLAGS) ./...
 
 lint:
-	go vet -tags e2e,bench ./...
+	go vet -tags e2e,e2e_model,bench ./...
 	golangci-lint run ./...
 
 e2e: $(HERMES_VENV)/bin/hermes
 	HERMES_VENV=$(HERMES_VENV) go test -tags e2e -count=1 ./e2e/...
+
+e2e-model: $(MODEL_GGUF)
+	MODEL_GGUF=$(abspath $(MODEL_GGUF)) go test -tags e2e_model -count=1 -timeout 45m -v ./e2e/model
+
+$(SMALL_MODEL):
+	python3 -m venv .cache/gguf
+	.cache/gguf/bin/pip install --quiet gguf==0.19.0 huggingface_hub
+	.cache/gguf/bin/python e2e/model/fetch.py $@
 
 bench: $(HERMES_VENV)/bin/hermes
 	HERMES_VENV=$(HERMES_VENV) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m -v ./bench

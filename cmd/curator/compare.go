@@ -49,6 +49,9 @@ func (a *app) compare(c *cli.Context) error {
 		for _, notice := range client.Notices() {
 			a.warn(errors.New(notice))
 		}
+		if !errors.Is(err, result.Setback) {
+			a.warn(result.Setback)
+		}
 		switch {
 		case err != nil && result.Pairs == 0:
 		case a.json:

@@ -90,7 +90,7 @@ func (p Plan) Run(ctx context.Context, client *llm.Client, limits settings.Setti
 	err := group.Wait()
 	result := p.sumUp(pairs, t)
 	if err == nil {
-		err = result.emptiness(t.setback)
+		err = result.emptiness()
 	}
 	return result, err
 }
@@ -146,10 +146,10 @@ func limitError[N int | float64](key string, value N) error {
 }
 
 // emptiness explains a comparison that ran to its end and measured nothing.
-func (r Result) emptiness(setback error) error {
+func (r Result) emptiness() error {
 	a, b := r.Versions[0], r.Versions[1]
 	if a.Unanswered+b.Unanswered == 2*r.Pairs && r.Pairs > 0 && r.Ungraded == 0 {
-		return fmt.Errorf("there is nothing to compare: %w", setback)
+		return fmt.Errorf("there is nothing to compare: %w", r.Setback)
 	}
 	if r.Pairs == 0 {
 		return hint.Errorf("choose a stronger model under [curator.llm]", "the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))

@@ -35,6 +35,8 @@ type Result struct {
 	Models   []string `json:"models"`
 	Calls    int      `json:"calls"`
 	Tokens   int      `json:"tokens"`
+	// Setback says why an answer is missing, if one is.
+	Setback error `json:"-"`
 }
 
 // Score is how one version did.
@@ -76,7 +78,7 @@ func (t trial) rate() float64 {
 }
 
 func (p Plan) sumUp(all []pair, t *tester) Result {
-	r := Result{Runs: p.Runs, Verdict: Unclear, Chance: 1, Calls: t.calls, Tokens: t.usage.Total(), Evals: []EvalScore{}}
+	r := Result{Runs: p.Runs, Verdict: Unclear, Chance: 1, Calls: t.calls, Tokens: t.usage.Total(), Evals: []EvalScore{}, Setback: t.setback}
 	r.Models = append([]string{}, slices.Sorted(maps.Keys(t.models))...)
 	var scored []pair
 	for _, both := range all {
