@@ -27,13 +27,13 @@ func (r *request) writesBehind(c *card, revision *entry) []*stores.SkillCall {
 		return nil
 	}
 	var since time.Time
-	for _, e := range peek(&r.shelf).revisions(c) {
+	for _, e := range peek(r, &r.shelf).revisions(c) {
 		if (revision == nil || e.number < revision.number) && e.savesOutsideEdits() {
 			since = e.Time
 			break
 		}
 	}
-	return keep(peek(&r.activity).callsTo(c), func(call *stores.SkillCall) bool {
+	return keep(peek(r, &r.activity).callsTo(c), func(call *stores.SkillCall) bool {
 		wrote := call.Action != "view" && call.Outcome == stores.Succeeded && call.Time.After(since)
 		return wrote && (revision == nil || call.Time.Before(revision.Time.Add(storeLag)) && allows(revision.Session, call.Session))
 	})
@@ -47,7 +47,7 @@ func (e *entry) savesOutsideEdits() bool {
 func (r *request) explain(row *changeRow, c *card, revision *entry) {
 	seen := map[string]bool{}
 	for _, call := range r.writesBehind(c, revision) {
-		switch to := peek(&r.activity).callLink(call.Call); {
+		switch to := peek(r, &r.activity).callLink(call.Call); {
 		case seen[call.Session] || len(seen) == 5:
 			continue
 		case call.Session == revision.Session:
@@ -72,7 +72,7 @@ type passage struct {
 // passages answers "why does it say that?": it gives each line its revision and its conversation.
 func (r *request) passages(c *card, file, content string) []passage {
 	lines := slices.Collect(strings.Lines(content))
-	revisions := peek(&r.shelf).revisions(c)
+	revisions := peek(r, &r.shelf).revisions(c)
 	writes := map[*entry][]*stores.SkillCall{}
 	var found []passage
 	for i, age := range r.lineAges(c, file, content, revisions) {
@@ -83,13 +83,13 @@ func (r *request) passages(c *card, file, content string) []passage {
 			p.Change.Text = "An earlier revision"
 		case age > 0:
 			revision = revisions[age-1]
-			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, peek(&r.activity).link(revision.Session)
+			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, peek(r, &r.activity).link(revision.Session)
 		}
 		if _, known := writes[revision]; !known {
 			writes[revision] = r.writesBehind(c, revision)
 		}
 		if call := writerOf(writes[revision], file, lines[i]); call != nil && age <= blamedRevisions {
-			p.Session, p.Time = peek(&r.activity).callLink(call.Call), call.Time
+			p.Session, p.Time = peek(r, &r.activity).callLink(call.Call), call.Time
 		}
 		if last := len(found) - 1; last >= 0 && (strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
 			found[last].Text += p.Text
@@ -109,7 +109,7 @@ func (r *request) lineAges(c *card, file, content string, revisions []*entry) []
 		places[i] = i
 	}
 	for _, revision := range first(revisions, blamedRevisions+1) {
-		tree := peek(&r.shelf).view.Store.TreeOf(revision.Commit)
+		tree := peek(r, &r.shelf).view.Store.TreeOf(revision.Commit)
 		data := tree.Read(c.Path + "/" + file)
 		if data == nil {
 			data = tree.Read(c.home + "/" + file)

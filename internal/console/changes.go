@@ -39,7 +39,7 @@ func (r *request) command(label string, words ...string) command {
 }
 
 func (r *request) changeRows(entries []*entry) []changeRow {
-	shelf, a := peek(&r.shelf), peek(&r.activity)
+	shelf, a := peek(r, &r.shelf), peek(r, &r.activity)
 	return convert(entries, func(e *entry) changeRow {
 		return changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),

@@ -116,7 +116,7 @@ func nextRun(j hermes.Job, now time.Time) time.Time {
 }
 
 func (r *request) showJob(j job) job {
-	j.Next, j.Skills = nextRun(j.stored, r.Now()), peek(&r.shelf).links(j.stored.Skills)
+	j.Next, j.Skills = nextRun(j.stored, r.Now()), peek(r, &r.shelf).links(j.stored.Skills)
 	j.Overdue = !j.Next.IsZero() && r.Now().Sub(j.Next) > 10*time.Minute
 	return j
 }
@@ -144,7 +144,7 @@ func jobView(r *request) (any, error) {
 	}
 	p, prefix := jobPage{Job: r.showJob(*j)}, "cron_"+j.ID+"_"
 	p.Runs, p.Pager = paginate(r, j.runs, 10)
-	for _, s := range peek(&r.activity).sessions {
+	for _, s := range peek(r, &r.activity).sessions {
 		if strings.HasPrefix(s.ID, prefix) && len(p.Sessions) < 10 {
 			p.Sessions = append(p.Sessions, *s)
 		}

@@ -16,7 +16,7 @@ type soulPage struct {
 func soulView(r *request) (any, error) {
 	soul, err := stores.Soul(r.Home)
 	r.note(err)
-	return soulPage{soul, peek(&r.shelf).mentioned(soul.Text)}, nil
+	return soulPage{soul, peek(r, &r.shelf).mentioned(soul.Text)}, nil
 }
 
 type memoryPage struct {
@@ -44,7 +44,7 @@ type memoryEntry struct {
 func memoryView(r *request) (any, error) {
 	memories, err := stores.Memories(r.Home)
 	r.note(err)
-	a, shelf := peek(&r.activity), peek(&r.shelf)
+	a, shelf := peek(r, &r.activity), peek(r, &r.shelf)
 	p := memoryPage{History: r.linked(first(a.memoryEvents, 20))}
 	for _, m := range memories {
 		entries := convert(m.Entries, func(entry string) memoryEntry {

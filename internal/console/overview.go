@@ -38,7 +38,7 @@ func overviewView(r *request) (any, error) {
 	}
 	return overview{
 		Dir: r.Dir, Tracked: len(shelf.commits) > 0, Skills: shelf.live, Badges: shelf.badges, Commits: len(shelf.commits),
-		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(peek(&r.board).tasks), Jobs: len(peek(&r.schedule).jobs),
+		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(peek(r, &r.board).tasks), Jobs: len(peek(r, &r.schedule).jobs),
 		Tokens: a.tokens, Daily: newTokenChart(a), Size: shelf.size,
 		Waiting: len(shelf.proposals), Proposals: proposals,
 		Drifted: len(shelf.drift), Drift: first(shelf.drift, 5), Recent: r.linked(first(recent, 8)),

@@ -31,7 +31,7 @@ type plugin struct {
 
 func pluginsView(r *request) (any, error) {
 	var list pluginList
-	a, shelf := peek(&r.activity), peek(&r.shelf)
+	a, shelf := peek(r, &r.activity), peek(r, &r.shelf)
 	for _, stored := range need(r, &r.plugins) {
 		p, seen := plugin{Plugin: stored, Skills: shelf.mentioned(stored.Description)}, map[string]bool{}
 		for _, tool := range p.Tools {

@@ -32,7 +32,7 @@ type sessionRow struct {
 }
 
 func sessionsView(r *request) (any, error) {
-	a, shelf := need(r, &r.activity), peek(&r.shelf)
+	a, shelf := need(r, &r.activity), peek(r, &r.shelf)
 	sessions := a.sessions
 	if tool := r.query.Get("tool"); tool != "" {
 		sessions = convert(a.callers[tool], func(id string) *session { return a.byID[id] })
@@ -100,7 +100,7 @@ type skillEdit struct {
 }
 
 func sessionView(r *request) (any, error) {
-	a, shelf := need(r, &r.activity), peek(&r.shelf)
+	a, shelf := need(r, &r.activity), peek(r, &r.shelf)
 	s := a.byID[r.http.PathValue("id")]
 	if s == nil {
 		return nil, notFound("Hermes has no such session. It may have been pruned, or held by another agent.")
@@ -133,11 +133,11 @@ func sessionView(r *request) (any, error) {
 func (r *request) starterOf(s *session) link {
 	if rest, ok := strings.CutPrefix(s.ID, "cron_"); ok {
 		id, _, _ := strings.Cut(rest, "_")
-		if job := peek(&r.schedule).job(id); job != nil {
+		if job := peek(r, &r.schedule).job(id); job != nil {
 			return link{job.Name, job.URL}
 		}
 	}
-	return peek(&r.board).bySession[s.ID]
+	return peek(r, &r.board).bySession[s.ID]
 }
 
 // answer gives a result to the call that waits for it, if m made one.

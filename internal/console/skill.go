@@ -57,7 +57,7 @@ type skillUse struct {
 }
 
 func skillView(r *request) (any, error) {
-	shelf, a := need(r, &r.shelf), peek(&r.activity)
+	shelf, a := need(r, &r.shelf), peek(r, &r.activity)
 	c := shelf.find(strings.TrimSuffix(r.http.PathValue("path"), "/"))
 	if c == nil {
 		return nil, notFound("The library has no such skill. If it once did, Changes shows where it went.")
@@ -103,12 +103,12 @@ func (r *request) relate(p *skillPage, shelf *shelf) {
 	names := func(skills []string) bool {
 		return slices.ContainsFunc(skills, p.isCalled)
 	}
-	for _, j := range peek(&r.schedule).jobs {
+	for _, j := range peek(r, &r.schedule).jobs {
 		if names(j.stored.Skills) || j.Name == p.skill.CronJob {
 			p.Jobs = append(p.Jobs, link{j.Name, j.URL})
 		}
 	}
-	for _, t := range peek(&r.board).tasks {
+	for _, t := range peek(r, &r.board).tasks {
 		if len(p.Tasks) < 5 && names(t.Skills) {
 			p.Tasks = append(p.Tasks, link{t.Title, t.URL})
 		}

@@ -65,7 +65,7 @@ func tasksView(r *request) (any, error) {
 		counts[t.Status]++
 		return allows(status, t.Status)
 	})
-	shelf, list := peek(&r.shelf), taskList{Statuses: r.facets("status", counts)}
+	shelf, list := peek(r, &r.shelf), taskList{Statuses: r.facets("status", counts)}
 	tasks, list.Pager = paginate(r, tasks, rowsPerPage)
 	list.Tasks = convert(tasks, func(t *task) taskRow { return taskRow{*t, shelf.links(t.Skills)} })
 	return list, nil
@@ -83,8 +83,8 @@ func taskView(r *request) (any, error) {
 	if i < 0 {
 		return nil, notFound("There is no such task.")
 	}
-	t, a := tasks[i], peek(&r.activity)
-	p := taskPage{taskRow{*t, peek(&r.shelf).links(t.Skills)}, map[string]link{}}
+	t, a := tasks[i], peek(r, &r.activity)
+	p := taskPage{taskRow{*t, peek(r, &r.shelf).links(t.Skills)}, map[string]link{}}
 	for _, id := range append(convert(t.Runs, func(run stores.TaskRun) string { return run.Session }), t.Session) {
 		if id != "" {
 			p.Sessions[id] = a.link(id)

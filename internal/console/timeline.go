@@ -99,7 +99,7 @@ func newest(streams [][]event, skip, limit int) []event {
 }
 
 func (r *request) linked(events []event) []event {
-	shelf, a := peek(&r.shelf), peek(&r.activity)
+	shelf, a := peek(r, &r.shelf), peek(r, &r.activity)
 	return convert(events, func(e event) event {
 		e.Skills, e.Session = shelf.links(first(e.skills, 4)), a.link(e.session)
 		return e
