@@ -68,7 +68,8 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 	if err != nil {
 		return err
 	}
-	isNew := config[formatKey] == "" && (!isGitDir(store.Dir()) || config["core.bare"] == "true" && store.Dir() == store.CommonDir())
+	// A repository of the user's own says that it is not bare. Ours does once it is whole.
+	isNew := config[formatKey] == "" && (!isGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
 	if isNew {
 		if err := create(ctx, store.Dir()); err != nil {
 			return err

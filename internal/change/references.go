@@ -55,6 +55,13 @@ func (r *relocation) destination(file string) string {
 	return file
 }
 
+// survives reports whether a folder still holds skills after the moves. To other skills it is their category.
+func (r *relocation) survives(dir string) bool {
+	return r.moving(dir) >= 0 && slices.ContainsFunc(Nested(r.tree, dir), func(skill string) bool {
+		return Owner(r.tree, skill) == skill && r.moving(skill) < 0
+	})
+}
+
 // carry returns a file of a skill at its destination, with its paths respelled.
 func (r *relocation) carry(file gitstore.File, skill string) gitstore.File {
 	carried := file.At(r.destination(file.Path))
@@ -77,6 +84,9 @@ func (r *relocation) respell(content, file, skill string) string {
 	done := 0
 	for _, m := range mention.Find(content, place) {
 		base, target := m.Base, r.destination(m.Target)
+		if r.moving(file) != r.moving(m.Target) && r.survives(m.Target) {
+			target = m.Target
+		}
 		if i := r.moving(file); i >= 0 && m.Form == mention.Variable {
 			base = r.homes[i]
 		} else if i >= 0 && m.Form == mention.Relative {

@@ -36,7 +36,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		if HasSkill(c.Tree, copied.From) && !exists(c.Tree, now) {
 			continue
 		}
-		if err := moveBack(c, merge, merge.Moves[moved]); err != nil {
+		if err := unarchive(ctx, c, merge, merge.Moves[moved]); err != nil {
 			return err
 		}
 		// The index line goes first, or its link would be redirected like any other.
@@ -58,6 +58,16 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 	}
 	trimUmbrella(c, original, merge, home)
 	return nil
+}
+
+// unarchive brings a source back as it was before the merge, with any edits to its archived files since.
+// A merge that was undone and redone may have archived an older version than the one that it took in.
+func unarchive(ctx context.Context, c *Change, merge Landed, move Move) error {
+	alone, err := FromHistory(moveSkill(merge.After, move.Reversed()), merge.Before, move.From, move.From)
+	if err != nil {
+		return err
+	}
+	return revertPaths(ctx, c, Landed{Header: Header{Moves: []Move{move}}, Before: alone.Tree, After: merge.After})
 }
 
 // umbrellaFile returns the SKILL.md of an umbrella, which has another name once the umbrella is merged in turn.

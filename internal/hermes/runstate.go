@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"context"
 	"path/filepath"
 	"time"
 )
@@ -47,6 +48,12 @@ func ReadRunState(library string) (RunState, error) {
 // EditRunState changes the run state, and keeps fields that it does not know.
 func EditRunState(library string, edit func(*RunState)) error {
 	path := filepath.Join(library, RunStateFile)
+	// Hermes has no lock for this file, so our own processes share the one for its usage records.
+	unlock, err := lockUsage(context.Background(), library)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	state, err := ReadRunState(library)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -27,7 +28,7 @@ func EditUsage(ctx context.Context, library string, edits []RecordEdit, now time
 		return nil
 	}
 	path := filepath.Join(library, UsageFile)
-	unlock, err := durable.Lock(ctx, path+".lock", 30*time.Second)
+	unlock, err := lockUsage(ctx, library)
 	if err != nil {
 		return err
 	}
@@ -55,6 +56,13 @@ func EditUsage(ctx context.Context, library string, edits []RecordEdit, now time
 		return nil
 	}
 	return writeJSON(path, records)
+}
+
+func lockUsage(ctx context.Context, library string) (unlock func(), err error) {
+	if err := os.MkdirAll(library, 0o755); err != nil {
+		return nil, err
+	}
+	return durable.Lock(ctx, filepath.Join(library, UsageFile+".lock"), 30*time.Second)
 }
 
 // isDefault reports whether a missing record already says what the edit does.
