@@ -113,7 +113,10 @@ func (h *hook) protected() []string {
 		paths = append(paths, program)
 	}
 	for _, agent := range setup.Agents() {
-		paths = append(paths, setup.Target{Agent: agent, Location: h.Location, Getenv: os.Getenv}.Files()...)
+		// One agent may configure another, as long as that one does not call us.
+		if target := (setup.Target{Agent: agent, Location: h.Location, Getenv: os.Getenv}); agent.Sends(h.call.Event) || target.MentionsHook() {
+			paths = append(paths, target.Files()...)
+		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
 }

@@ -65,6 +65,14 @@ func TestTheUsersOwnHooksStillRun(t *testing.T) {
 	}
 }
 
+func TestGitHooksHoldInACopiedHomeAndALinkedWorkTree(t *testing.T) {
+	w := newWorld(t)
+	w.person("cp -a .hermes copy; mkdir plain; cp -r $S/ops plain; curator --dir plain lock deploy; git -C plain worktree add -q ../linked; rm -r .hermes")
+	for _, dir := range []string{"copy/skills", "linked"} {
+		w.want(w.fails(w.agent("cd "+dir+"/ops; echo x >> deploy/SKILL.md; git commit -nam x")), "changes the locked skill ops/deploy")
+	}
+}
+
 func TestPlainGitIsCaughtUpWith(t *testing.T) {
 	w := newWorld(t)
 	w.person(`echo A=1 > $S/notes/.env; curator archive notes; git -C $S revert --no-edit HEAD; test -f $S/notes/.env`)

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"slices"
 
 	"curator/internal/splice"
@@ -29,6 +30,15 @@ func (a Agent) events() []string {
 		return []string{"PreToolUse", "PostToolUse"}
 	}
 	return []string{"BeforeTool", "AfterTool"}
+}
+
+// Sends reports whether the agent calls hooks with an event of this name.
+func (a Agent) Sends(event string) bool { return slices.Contains(a.events(), event) }
+
+// MentionsHook reports, without parsing it, whether the agent's configuration calls curator for any library.
+func (t Target) MentionsHook() bool {
+	config, _ := read(t.Files()[0])
+	return bytes.Contains(config, []byte("hook agent"))
 }
 
 func (t Target) editSettings(old []byte, install bool) ([]byte, error) {

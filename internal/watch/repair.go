@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,8 +33,9 @@ func (b *Baseline) differences(skill *Skill) []string {
 			continue
 		}
 		have, _ := w.read(file)
-		linkTarget := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file)
-		if !matches(have, skill.entries[file]) || linkTarget && have == (entry{}) {
+		// A missing folder matters only if it is outside the skill, as the target of its link is.
+		anchor := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file)
+		if !matches(have, skill.entries[file]) || anchor && have == (entry{}) {
 			differing = append(differing, file)
 		}
 	}
@@ -43,10 +45,10 @@ func (b *Baseline) differences(skill *Skill) []string {
 	return differing
 }
 
-// matches lets a folder come or go, as in git. It differs only if it can no longer be used.
+// matches lets a folder come or go, as in git. It differs only if its owner has lost a right to it.
 func matches(have, want entry) bool {
 	if (have.Mode.IsDir() || have == entry{}) && (want.Mode.IsDir() || want == entry{}) {
-		return have == entry{} || have.Mode&0o500 == 0o500 || have == want
+		return have == entry{} || cmp.Or(want.Mode, 0o500)&0o700&^have.Mode == 0
 	}
 	return have == want
 }

@@ -142,7 +142,7 @@ func (w *Watch) list(dir string, searched bool, nested func(dir string) bool) []
 
 // anchors lists what a skill rests on beside its own files: its mark, the folders above it, and what its links lead to.
 func (w *Watch) anchors(skill string) []string {
-	paths := append(way(skill), layout.Locked.File(skill))
+	paths := append(way(skill), way(layout.Locked.File(skill))...)
 	for _, file := range []string{skill, skill + "/" + skillmd.FileName} {
 		if _, notLink := os.Readlink(w.at.Abs(file)); notLink == nil {
 			if target, err := filepath.EvalSymlinks(w.at.Abs(file)); err == nil {
