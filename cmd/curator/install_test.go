@@ -72,7 +72,7 @@ func TestAKilledInstallIsWholeOrAbsent(t *testing.T) {
 	}
 	for step := 1; ; step++ {
 		killed := h
-		killed.env = append(h.env[:len(h.env):len(h.env)], fmt.Sprint("TEST_KILL_AT=", step))
+		killed.env = append(killed.env, fmt.Sprint("TEST_KILL_AT=", step))
 		out, err := killed.try("install", source)
 		if err == nil {
 			break

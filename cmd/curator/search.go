@@ -38,7 +38,7 @@ func (a *app) search(c *cli.Context) error {
 	a.warn(err)
 	a.progress("Searching…")
 	hits, failures := hub.NewClient(r.Home, a.getenv).Search(c.Context, hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps})
-	if err := c.Context.Err(); err != nil {
+	if err := c.Err(); err != nil {
 		return err
 	}
 	for _, failure := range failures {

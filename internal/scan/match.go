@@ -71,7 +71,9 @@ func (d *document) apply(r reading) []Finding {
 func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 	at, matched := r.at, r.text[m.start:m.end]
 	if r.verbatim {
-		at = span{r.at.start + m.start, r.at.start + m.end}
+		// A blank at either end may be a line break, and the line beyond it is no part of the finding.
+		at.start += m.end - len(strings.TrimLeft(matched, " "))
+		at.end = at.start + len(strings.Trim(matched, " "))
 	}
 	statement := r.text[max(m.start-nearReach, 0):min(m.end+nearReach, len(r.text))]
 	if rule.Unless.matches(matched) || rule.With.isSet() && !rule.With.matches(statement) {
@@ -85,7 +87,10 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 		return Finding{}, false
 	}
 	f := rule.finding(d.lineAt(at.start), d.lines(at))
-	// A variable set elsewhere can change what the same line does.
+	// Another reading can span a whole paragraph, and depend on variables set elsewhere.
+	if !r.verbatim {
+		f.matched = ""
+	}
 	f.matched += "\x00" + strings.Join(strings.Fields(matched), " ")
 	if d.isMention(rule, r, m) {
 		f.Severity, f.Mention = Low, true

@@ -136,6 +136,16 @@ func TestNewDangersLeavesOutWhatOnlyMoved(t *testing.T) {
 	}
 }
 
+func TestLinesAddedAroundAFindingDoNotMakeItNew(t *testing.T) {
+	t.Parallel()
+	for _, e := range append([]example{{file: md, text: "Setup: echo " + b64("echo hi") + " | base64 -d | sh"}}, tuned...) {
+		before, after := File{Path: e.file, Data: []byte(e.text + "\n")}, File{Path: e.file, Data: []byte("Intro.\n" + e.text + "\nMore.\n")}
+		if got := NewDangers([]File{before}, []File{after}); len(got) > 0 {
+			t.Errorf("%q: got %v", e.text, got)
+		}
+	}
+}
+
 func TestAnAcceptanceHoldsForOneContentOnly(t *testing.T) {
 	t.Parallel()
 	report := scanOne(sh, harmful)
