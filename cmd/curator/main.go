@@ -81,9 +81,10 @@ func (a *app) commands() []*cli.Command {
 		a.scanCommand(),
 	)
 	group("Set up",
-		a.syncCommand(),
 		a.demoCommand(),
 		a.setupCommand(),
+		a.scheduleCommand(),
+		a.syncCommand(),
 		a.hookCommand(),
 	)
 	return all

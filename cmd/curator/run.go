@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -37,7 +38,11 @@ func (a *app) runCommand() *cli.Command {
 	}
 }
 
-func (a *app) run(c *cli.Context) error {
+func (a *app) run(c *cli.Context) (err error) {
+	var report *run.Report
+	if c.Bool("if-due") && !c.Bool("dry-run") {
+		defer func() { a.noteUnattended(report, err) }()
+	}
 	r, err := a.open()
 	if err != nil {
 		return err
@@ -70,7 +75,7 @@ func (a *app) run(c *cli.Context) error {
 			return answer == "apply"
 		}
 	}
-	report, err := run.Run(c.Context, r, options)
+	report, err = run.Run(c.Context, r, options)
 	switch {
 	case report == nil:
 		return err
@@ -120,8 +125,8 @@ func (a *app) printRun(report *run.Report) {
 	}
 
 	counts, auto := report.Counts, report.AutoTransitions
-	a.printf("%s: %d archived, %d merged, %d marked stale, %d reactivated.\n",
-		a.style(bold, fmt.Sprintf("%d → %d skills", counts.Before, counts.After)), counts.Pruned, counts.Consolidated, auto.MarkedStale, auto.Reactivated)
+	size, details, _ := strings.Cut(runTotals(report), ":")
+	a.printf("%s:%s.\n", a.style(bold, size), details)
 	if auto.Seeded > 0 {
 		a.printf("The idle clock starts now for %s with no usage record.\n", text.Count(auto.Seeded, "skill"))
 	}
@@ -141,6 +146,12 @@ func (a *app) printRun(report *run.Report) {
 	if undo := undoRun(report); len(report.Commits) > 0 {
 		a.printf("Undo with: %s\n", a.command(undo...))
 	}
+}
+
+func runTotals(report *run.Report) string {
+	counts, auto := report.Counts, report.AutoTransitions
+	return fmt.Sprintf("%d → %d skills: %d archived, %d merged, %d marked stale, %d reactivated",
+		counts.Before, counts.After, counts.Pruned, counts.Consolidated, auto.MarkedStale, auto.Reactivated)
 }
 
 // undoRun names the changes one by one if some were proposed by an earlier run, whose name they keep.

@@ -67,6 +67,9 @@ func (a *app) setup(c *cli.Context) error {
 		a.printf("%s\n", line)
 	}
 	a.printSetup(target.Agent, r.Dir, plan.Empty(), remove, apply)
+	if apply && !remove {
+		return a.offerSchedule(c.Context, r)
+	}
 	return nil
 }
 

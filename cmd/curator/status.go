@@ -13,19 +13,28 @@ import (
 	"curator/internal/layout"
 	"curator/internal/library"
 	"curator/internal/review"
+	"curator/internal/schedule"
 	"curator/internal/text"
 	"curator/repo"
 )
 
 func (a *app) statusCommand() *cli.Command {
 	return &cli.Command{
-		Name:   "status",
-		Usage:  "show the last run, the settings, pins, locks and waiting proposals",
-		Action: func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.status(c.Context, v) }) },
+		Name:  "status",
+		Usage: "show the last run, the settings, pins, locks and waiting proposals",
+		Action: func(c *cli.Context) error {
+			// This comes before the library is read, since what stopped an unattended run may stop status too.
+			if !a.json {
+				a.printOutcome(a.unattended().Last)
+			}
+			return a.read(func(v *repo.View) error { return a.status(c.Context, v) })
+		},
 	}
 }
 
 type statusReport struct {
+	Schedule schedule.Record `json:"schedule"`
+
 	Library          string  `json:"library"`
 	SetUp            bool    `json:"set_up"`
 	Branch           string  `json:"branch"`
@@ -84,6 +93,8 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	report.Waiting = len(review.Waiting(v))
 	report.Notices = append(report.Notices, a.markNotices(v)...)
 	report.Notices = append(report.Notices, a.lockNotices(ctx, v, len(report.Locked) > 0)...)
+	report.Schedule = a.unattended()
+	report.Notices = append(report.Notices, a.scheduleNotices(report.Schedule)...)
 	most, least := mostAndLeastUsed(v.Library.Skills)
 	if !a.json {
 		a.printStatus(v, report, state)

@@ -225,6 +225,7 @@ func (run *runner) finish(ctx context.Context) error {
 	if err := report.save(); err != nil {
 		return err
 	}
+	pruneReports(run.repo.ReportsDir())
 	err := hermes.EditRunState(run.repo.Dir, func(state *hermes.RunState) {
 		state.RunCount++
 		state.LastRun, state.LastSeconds = run.started, report.DurationSeconds
