@@ -1,4 +1,4 @@
-//go:build e2e
+//go:build e2e || bench
 
 // Package hermestest runs real Hermes and a real curator binary against a scripted model on loopback.
 package hermestest
