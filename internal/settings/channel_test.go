@@ -67,6 +67,7 @@ func TestInheritsFromHermes(t *testing.T) {
 		{".env beats the environment", strs{"config.yaml": onOpenRouter, ".env": "OPENROUTER_API_KEY=<a>"}, strs{"OPENROUTER_API_KEY": "<b>"}, openRouter + " a"},
 		{"a key picks the provider", strs{"config.yaml": "model: {provider: auto, default: big, base_url: 'https://openrouter.ai/api/v1'}"}, strs{"DEEPSEEK_API_KEY": "<a>"}, "deepseek big https://api.deepseek.com/v1 a"},
 		{"a name typed loosely", strs{"config.yaml": "model: {provider: ＯpenRouter., default: big}"}, strs{"OPENROUTER_API_KEY": "<a>"}, openRouter + " a"},
+		{"older spellings", strs{"config.yaml": "model: {name: m, api_base: 'https://w.test/v1', api: <a>}"}, nil, "custom m https://w.test/v1 a"},
 		{"a bare model", strs{"config.yaml": "model: big"}, strs{"OPENROUTER_API_KEY": "<a>"}, openRouter + " a"},
 		{"only the model changes", strs{"config.yaml": onProxy, "settings.toml": "[curator.llm]\nmodel = 'small'"}, nil, "custom small https://llm.test/v1 a X-Pass"},
 		{"auxiliary with both names", strs{"config.yaml": onProxy + "auxiliary: {curator: {provider: lmstudio, model: small}}"}, nil, "lmstudio small http://127.0.0.1:1234/v1"},

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -52,13 +53,12 @@ func (m *modelSection) callFields() []field {
 	}
 }
 
-// hermesAliases are the other spellings that Hermes reads. They are filled first, so the main spelling wins.
-func (m *modelSection) hermesAliases() []field {
+// providerAliases are the other spellings in Hermes's providers. They are filled first, so the main spelling wins.
+func (m *modelSection) providerAliases() []field {
 	return []field{
 		word("default_model", &m.model),
 		word("api", &m.baseURL),
 		word("url", &m.baseURL),
-		word("api_base", &m.baseURL),
 		word("transport", &m.apiMode),
 		word("api_key_env", &m.keyEnv),
 	}
@@ -83,9 +83,11 @@ func readModel(l layers) (modelSection, error) {
 			m.model = name
 			return m, nil
 		}
-		fields = append(append(m.hermesAliases(), word("name", &m.model)), append(fields, word("default", &m.model))...)
+		// Here "api" is a key, where a custom provider's is an address.
+		aliases := []field{word("name", &m.model), word("api_base", &m.baseURL), word("api", &m.apiKey), word("api_key_env", &m.keyEnv)}
+		fields = slices.Concat(aliases, fields, []field{word("default", &m.model)})
 	case m.isHermes():
-		fields = append(m.hermesAliases(), fields...)
+		fields = append(m.providerAliases(), fields...)
 	}
 	err := l.fill(fields)
 	if m.provider = providerKey(m.provider); m.provider == "auto" || m.provider == "main" {
