@@ -156,12 +156,28 @@ func (h *servedHome) pages() [][2]string {
 	}
 	skill := "/skills/" + h.skill.Path
 	return [][2]string{
-		{"overview", "/"}, {"skills", "/skills"}, {"skills-search", "/skills?q=use"}, {"skill", skill}, {"skill-origins", skill + "?as=origins"},
-		{"skill-history", skill + "?tab=history"}, {"skill-baseline", skill + "?tab=baseline"}, {"skill-sessions", skill + "?tab=sessions"},
-		{"changes", "/changes"}, {"change", "/changes/00000001"}, {"import", oldest.Data.Changes[0].URL},
-		{"sessions", "/sessions"}, {"session", "/sessions/s1"}, {"timeline", "/timeline"}, {"timeline-search", "/timeline?q=export"},
-		{"soul", "/soul"}, {"memory", "/memory"}, {"tasks", "/tasks"}, {"task", "/tasks/default/t1"},
-		{"cron", "/cron"}, {"job", "/cron/j1"}, {"plugins", "/plugins"},
+		{"overview", "/"},
+		{"skills", "/skills"},
+		{"skills-search", "/skills?q=use"},
+		{"skill", skill},
+		{"skill-origins", skill + "?as=origins"},
+		{"skill-history", skill + "?tab=history"},
+		{"skill-baseline", skill + "?tab=baseline"},
+		{"skill-sessions", skill + "?tab=sessions"},
+		{"changes", "/changes"},
+		{"change", "/changes/00000001"},
+		{"import", oldest.Data.Changes[0].URL},
+		{"sessions", "/sessions"},
+		{"session", "/sessions/s1"},
+		{"timeline", "/timeline"},
+		{"timeline-search", "/timeline?q=export"},
+		{"soul", "/soul"},
+		{"memory", "/memory"},
+		{"tasks", "/tasks"},
+		{"task", "/tasks/default/t1"},
+		{"cron", "/cron"},
+		{"job", "/cron/j1"},
+		{"plugins", "/plugins"},
 	}
 }
 

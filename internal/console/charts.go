@@ -10,7 +10,9 @@ import (
 // Charts are SVG with their geometry in attributes, since the content policy allows no inline style.
 
 const (
-	maxTiles = 24
+	// A category gets a tile if it is among the largest few, or holds this share of the library.
+	minTiles  = 8
+	tileShare = 0.02
 	// mapAspect is the usual width of the category map over its height.
 	mapAspect = 4.0
 )
@@ -18,14 +20,23 @@ const (
 // tile is a category on the map, placed in percent.
 type tile struct {
 	facet
-	X, Y, W, H float64 `json:"-"`
-	Shade      int     `json:"-"`
+	X, Y, W, H float64
+	Shade      int
 }
 
 // treemap lays out categories, largest first, so that area shows size and tiles stay near square.
 // The smallest share a tile with no link.
 func treemap(categories []facet) []tile {
-	tiles := convert(first(categories, maxTiles), func(f facet) tile { return tile{facet: f} })
+	total := 0
+	for _, f := range categories {
+		total += f.Count
+	}
+	var tiles []tile
+	for i, f := range categories {
+		if i < minTiles || float64(f.Count) >= tileShare*float64(total) {
+			tiles = append(tiles, tile{facet: f})
+		}
+	}
 	if rest := categories[len(tiles):]; len(rest) > 0 {
 		others := tile{facet: facet{Label: fmt.Sprintf("%d more", len(rest))}}
 		for _, f := range rest {

@@ -26,7 +26,7 @@ const maxMarkdown = 256 << 10
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.New(parser.WithAutoHeadingID(),
-		parser.WithExtensions(extension.TableParser, extension.StrikethroughParser, extension.TaskListItemParser))
+		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
 })
 
 // markdown renders text that has no files beside it.
@@ -58,7 +58,7 @@ func (l linker) renderer() markup.Renderer {
 	replace := func(markup.NodeRenderer) markup.NodeRenderer { return markup.NodeRendererFunc(l.render) }
 	return markup.New(
 		markup.WithLineBreakStrategy(markup.CSSText3LineBreakStrategy),
-		markup.WithExtensions(extension.StrikethroughHTMLRenderer, extension.TaskListItemHTMLRenderer,
+		markup.WithExtensions(extension.NewStrikethroughHTMLRenderer(), extension.NewTaskListItemHTMLRenderer(),
 			extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 		markup.WithNodeRendererDecorators(map[ast.NodeKind]markup.NodeRendererDecorator{
 			ast.KindHTMLBlock: replace, ast.KindRawHTML: replace, ast.KindLink: replace, ast.KindImage: replace,

@@ -11,7 +11,8 @@ type skillList struct {
 	Total      int     `json:"total"`
 	Library    int     `json:"library"`
 	Dir        string  `json:"dir"`
-	Categories []tile  `json:"categories"`
+	Categories []facet `json:"categories"`
+	Map        []tile  `json:"-"`
 	Badges     []facet `json:"badges"`
 	Origins    []facet `json:"origins"`
 	// Chosen are the filters that have no list of their own to be turned off in.
@@ -36,9 +37,10 @@ func skillsView(r *request) (any, error) {
 	}
 	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag")}.apply(shelf.orders[order])
 	list := skillList{
-		Total: len(cards), Library: len(shelf.byPath), Dir: r.Dir, Categories: treemap(r.facets("category", counts.categories)),
+		Total: len(cards), Library: len(shelf.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
 		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),
 	}
+	list.Map = treemap(list.Categories)
 	for _, key := range []string{"category", "tag"} {
 		if value := q.Get(key); value != "" {
 			list.Chosen = append(list.Chosen, r.facet(key, value, len(cards)))

@@ -24,28 +24,42 @@ func (s *season) story() {
 	s.daysAgo(90)
 	s.commit("")
 	for _, l := range []lesson{
-		{82, 41, "bakery/sourdough-schedule", "planning", "Plan mixing and proofing backwards from the first bake.",
+		{
+			82, 41, "bakery/sourdough-schedule", "planning", "Plan mixing and proofing backwards from the first bake.",
 			"# Sourdough schedule\n\n| Step | Hours before the bake |\n|---|--:|\n| Feed the starter | 26 |\n| Mix | 18 |\n| Shape, then chill | 13 |\n\nAdd an hour to the bulk rise on cold days.",
-			"When to feed the starter", "We bake at 05:00. Work out when to feed, mix and shape, and remember it."},
-		{71, 9, "shop/card-refunds", "payments", "Refund a card payment, in full or in part.",
+			"When to feed the starter", "We bake at 05:00. Work out when to feed, mix and shape, and remember it.",
+		},
+		{
+			71, 9, "shop/card-refunds", "payments", "Refund a card payment, in full or in part.",
 			"# Card refunds\n\n1. Look the order up by its number.\n2. Refund to the same card.\n3. Email the receipt.",
-			"A double charge", "Order 1187 was charged twice. Refund one, and note how it is done."},
-		{63, 12, "bakery/allergen-labels", "labels", "アレルギー表示のラベルを作る。", "# アレルギー表示\n\n小麦、卵、乳、くるみは**太字**で書く。\nレシピを変えたら、ラベルも刷り直す。",
-			"抹茶パンのラベル", "新しい抹茶パンのラベルを作って、手順も残しておいて。"},
-		{52, 16, "bakery/flour-orders", "suppliers", "Order flour from the mill's web form.",
-			"# Flour orders\n\n1. Count the sacks in the store.\n2. Order enough for ten days.", "The mill has a web form", "The mill has dropped its fax. Order through the web form from now on."},
-		{40, 5, "shop/voucher-refunds", "payments", "Refund an order that was paid with a gift voucher.",
+			"A double charge", "Order 1187 was charged twice. Refund one, and note how it is done.",
+		},
+		{
+			63, 12, "bakery/allergen-labels", "labels", "アレルギー表示のラベルを作る。", "# アレルギー表示\n\n小麦、卵、乳、くるみは**太字**で書く。\nレシピを変えたら、ラベルも刷り直す。",
+			"抹茶パンのラベル", "新しい抹茶パンのラベルを作って、手順も残しておいて。",
+		},
+		{
+			52, 16, "bakery/flour-orders", "suppliers", "Order flour from the mill's web form.",
+			"# Flour orders\n\n1. Count the sacks in the store.\n2. Order enough for ten days.", "The mill has a web form", "The mill has dropped its fax. Order through the web form from now on.",
+		},
+		{
+			40, 5, "shop/voucher-refunds", "payments", "Refund an order that was paid with a gift voucher.",
 			"# Voucher refunds\n\n1. Look the order up by its number.\n2. Put the amount back on the voucher.\n3. Email the receipt.",
-			"Refund onto a voucher", "Order 1342 was paid by voucher, and the cake never arrived."},
-		{33, 6, "office/staff-rota", "planning", "Draft next week's shifts.", "# Rota\n\nTwo bakers from 04:00, three on Saturdays. Nobody opens after closing.",
-			"Next week's rota", "Draft the rota. Nobody should open the morning after they closed."},
+			"Refund onto a voucher", "Order 1342 was paid by voucher, and the cake never arrived.",
+		},
+		{
+			33, 6, "office/staff-rota", "planning", "Draft next week's shifts.", "# Rota\n\nTwo bakers from 04:00, three on Saturdays. Nobody opens after closing.",
+			"Next week's rota", "Draft the rota. Nobody should open the morning after they closed.",
+		},
 	} {
 		s.learn(l)
 	}
 	s.edits()
 	s.curate()
-	s.learn(lesson{6, 2, "shop/holiday-preorders", "planning", "Turn the holiday preorders into a baking list.",
-		"# Preorders\n\nSum the orders by product and pick-up day, and add a tenth.", "Holiday preorders", "Turn the preorders into a list for each day."})
+	s.learn(lesson{
+		6, 2, "shop/holiday-preorders", "planning", "Turn the holiday preorders into a baking list.",
+		"# Preorders\n\nSum the orders by product and pick-up day, and add a tenth.", "Holiday preorders", "Turn the preorders into a list for each day.",
+	})
 	s.daysAgo(1)
 	s.commit(s.talk("telegram", "The loaves were flat",
 		sample.User("Today's loaves were flat. It was 27 °C in the bakehouse overnight."), view("sourdough-schedule"),
@@ -138,10 +152,14 @@ func (s *season) routine() {
 		shell("lp -d labels walnut.pdf", "request id is labels-31"), sample.Agent("Printed 120 labels."))
 	s.do(func() error {
 		return sample.WriteTasks(s.home,
-			sample.Task{ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.", Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
-				Runs: []sample.Run{{Outcome: "crashed", Error: "The label printer is offline."}, {Outcome: "completed", Summary: "Printed 120 labels.", Session: worker}}},
-			sample.Task{ID: "t_7be2", Title: "Import the till's March export", Status: "blocked", Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
-				Runs: []sample.Run{{Outcome: "timed_out", Error: "The till did not answer within 10 minutes."}}})
+			sample.Task{
+				ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.", Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
+				Runs: []sample.Run{{Outcome: "crashed", Error: "The label printer is offline."}, {Outcome: "completed", Summary: "Printed 120 labels.", Session: worker}},
+			},
+			sample.Task{
+				ID: "t_7be2", Title: "Import the till's March export", Status: "blocked", Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
+				Runs: []sample.Run{{Outcome: "timed_out", Error: "The till did not answer within 10 minutes."}},
+			})
 	})
 	s.write("SOUL.md", strings.Join([]string{
 		"# Who you are", "You help to run a small bakery and its web shop.",

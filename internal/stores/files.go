@@ -54,12 +54,13 @@ func readYAML(path string, into any) error {
 	}
 	var mismatch *yaml.TypeError
 	err = yaml.Unmarshal([]byte(doc.Text), into)
-	if errors.As(err, &mismatch) && !strings.Contains(err.Error(), "already defined") {
+	switch {
+	case err == nil:
 		return nil
-	} else if mismatch != nil {
-		return fmt.Errorf("%s repeats a key", path)
-	} else if err != nil {
+	case !errors.As(err, &mismatch):
 		return fmt.Errorf("read %s: %w", path, err)
+	case strings.Contains(err.Error(), "already defined"):
+		return fmt.Errorf("%s repeats a key", path)
 	}
 	return nil
 }
