@@ -51,6 +51,13 @@ type job struct {
 // target is the skill that is left, or archived, when the job is done.
 func (j *job) target() string { return cmp.Or(j.Into, j.Skills[0]) }
 
+func (j *job) subjects() []string {
+	if j == nil {
+		return nil
+	}
+	return j.Subjects()
+}
+
 func newDesk(req Request) *desk {
 	d := &desk{view: req.View, draft: req.Draft, tree: req.Draft.Tree, withheld: req.Withheld, docs: map[string]skillmd.Doc{}, jobs: map[string]*job{}}
 	if req.Model != nil {
@@ -183,20 +190,29 @@ func (d *desk) accept(j *job, earlier ...*job) error {
 		return err
 	}
 	j.result = trial.Tree
-	for _, old := range earlier {
-		if old != nil {
-			delete(d.jobs, old.target())
-			d.after.Remove(old.target())
+	d.replace(earlier, []*job{j})
+	return nil
+}
+
+// replace keeps the jobs and the index in step. Either list may hold nil.
+func (d *desk) replace(old, jobs []*job) {
+	for _, j := range old {
+		for _, skill := range j.subjects() {
+			delete(d.jobs, skill)
+			if d.after.Remove(skill); !d.isNew(skill) {
+				d.after.Put(d.entry(skill))
+			}
 		}
 	}
-	for _, skill := range j.Subjects() {
-		d.jobs[skill] = j
-		d.after.Remove(skill)
+	for _, j := range jobs {
+		for _, skill := range j.subjects() {
+			d.jobs[skill] = j
+			d.after.Remove(skill)
+		}
+		if j != nil && j.Action != change.Archive {
+			d.after.Put(entryIn(j.result, j.target()))
+		}
 	}
-	if j.Action != change.Archive {
-		d.after.Put(entryIn(j.result, j.target()))
-	}
-	return nil
 }
 
 // allJobs lists the jobs by path: the order of the model's replies must not matter.

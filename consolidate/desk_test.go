@@ -215,3 +215,16 @@ func TestWithoutAModelOnlyClearGroupsAreProposed(t *testing.T) {
 		t.Errorf("got %+v", plan)
 	}
 }
+
+func TestAMergeThatIsTooWide(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, postgres())
+	plan, _ := f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore"), merge("home", "postgres", "lights")))
+	f.expect(plan, "merge data/pg-dump data/pg-restore > data/postgres")
+	if told := plan.Log.ToolCalls[1].Refused; !strings.Contains(told, "a request for lights") || plan.Steps[0].Why != "" {
+		t.Errorf("told %q; held because %q", told, plan.Steps[0].Why)
+	}
+
+	plan, _ = f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore", "lights"), merge("postgres", "pg-dump", "pg-restore")))
+	f.expect(plan, "merge data/pg-dump data/pg-restore > data/postgres")
+}

@@ -38,21 +38,45 @@ func (d *desk) Merge(call judge.Merge) (string, error) {
 		earlier = append(earlier, absorbed)
 	}
 	if base != nil {
-		j.continueFrom(base)
+		j.continueFrom(base, len(d.unfound(base)) > 0)
 	}
 	if len(j.Skills) == 0 || len(j.Skills) == 1 && d.isNew(into) && len(j.Writes) == 0 {
 		return "", errors.New("a merge needs two sources, or one source and an umbrella that exists")
 	}
+	widensSound := slices.ContainsFunc(earlier, func(old *job) bool {
+		return old != nil && old.Action == change.Merge && len(old.Skills) < len(j.Skills) && len(d.unfound(old)) == 0
+	})
 	if err := d.accept(j, earlier...); err != nil {
 		return "", err
 	}
-	result := fmt.Sprintf("Merged %s into %s.", text.Count(len(j.Skills), "skill"), into)
-	if lost := d.unfound(j); len(lost) > 0 {
-		result += fmt.Sprintf(" But the agent's index would show only %q, and a request for %s would not find it, so the merge will wait for a person."+
-			" To fix that, call skill_merge again with the same umbrella and sources, and a description that starts with their keywords.",
-			path.Base(into)+": "+routing.Shown(entryIn(j.result, into).Description), strings.Join(lost, ", "))
+	done := fmt.Sprintf("Merged %s into %s.", text.Count(len(j.Skills), "skill"), into)
+	lost := d.unfound(j)
+	if len(lost) == 0 {
+		return done, nil
 	}
-	return result, nil
+	advice := d.routingAdvice(j, lost)
+	if widensSound {
+		// Sound merges must not be dragged into review by one that is too wide.
+		d.replace([]*job{j}, earlier)
+		return "", errors.New("the earlier merges stand as they were. " + advice)
+	}
+	return done + " It fails the routing check, and will wait for a person unless you correct it. " + advice, nil
+}
+
+// routingAdvice tells the model which skills a merge would hide, and what would help.
+func (d *desk) routingAdvice(j *job, lost []string) string {
+	umbrella := entryIn(j.result, j.Into)
+	var sources []routing.Entry
+	for _, skill := range d.findable(j) {
+		sources = append(sources, d.entry(skill))
+	}
+	advice := fmt.Sprintf("The agent's index would show only %q, which a request for %s would not find. ",
+		umbrella.Name+": "+routing.Shown(umbrella.Description), strings.Join(lost, ", "))
+	if keywords := d.after.Suggest(umbrella, sources); keywords != "" {
+		return advice + "Call skill_merge again with the same umbrella and all the sources that it should hold, " +
+			"and a description whose first 57 characters have keywords such as: " + keywords
+	}
+	return advice + "It covers too much for one line: call skill_merge again with the same umbrella and fewer sources."
 }
 
 // umbrella resolves the skill to merge into, or finds a path for a new one.
@@ -113,13 +137,17 @@ func (d *desk) addSource(j *job, name string) (*job, error) {
 	return earlier, nil
 }
 
-// continueFrom adds what earlier calls gave the same umbrella. A call that names all its sources again is a revision.
-func (j *job) continueFrom(base *job) {
+// continueFrom adds what earlier calls gave the same umbrella. A call that names all its sources again is a revision,
+// and so is one that names fewer of them after a failed routing check.
+func (j *job) continueFrom(base *job, baseFailed bool) {
 	j.Writes = base.Writes
 	if base.Action != change.Merge {
 		return
 	}
 	all := appendMissing(slices.Clone(base.Skills), j.Skills)
+	if baseFailed && len(all) == len(base.Skills) && len(j.Skills) > 0 {
+		all = j.Skills
+	}
 	if isRevision := len(all) == len(j.Skills) || len(j.Skills) == 0; !isRevision {
 		j.Overview, j.Reason = paragraphs(base.Overview, j.Overview), paragraphs(base.Reason, j.Reason)
 	}

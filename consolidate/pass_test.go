@@ -181,7 +181,9 @@ func TestTheLastLookJoinsAcrossBatches(t *testing.T) {
 		for _, call := range reply.Calls {
 			// Two umbrellas turn out to be on one subject.
 			if call := call.Args.(args); call["umbrella"] == "aax-one-kit" || call["umbrella"] == "anx-one-kit" {
-				call["description"] = "Brew espresso, grind coffee beans"
+				call["description"] = "Brew espresso, grind coffee beans, " + call["description"].(string)
+			} else if call["umbrella"] == "aax-one-kit-kit" {
+				call["description"] = "aaxa anxa"
 			}
 		}
 		return reply

@@ -92,13 +92,8 @@ func (x *Index) Remove(path string) {
 }
 
 // Finds reports whether asking for what source describes leads to the skill at path.
-// A source with no description is asked for by name.
 func (x *Index) Finds(source Entry, path string) bool {
-	request := x.distinct(source.Description)
-	if len(request) == 0 {
-		request = x.distinct(source.Name)
-	}
-	scores := x.scores(request)
+	scores := x.scores(x.request(source))
 	own := scores[x.lines[path]]
 	ahead := 0
 	for _, score := range scores {
@@ -109,13 +104,25 @@ func (x *Index) Finds(source Entry, path string) bool {
 	return own > 0 && ahead < Within
 }
 
+// request gives the terms that a skill is asked for by: its description's, or else its name's.
+func (x *Index) request(source Entry) []terms.ID {
+	if request := x.distinct(source.Description); len(request) > 0 {
+		return request
+	}
+	return x.distinct(source.Name)
+}
+
+func (x *Index) rarity(term terms.ID) float64 {
+	users := float64(len(x.postings[term]))
+	return math.Log(1 + (float64(len(x.lines))-users+0.5)/(users+0.5))
+}
+
 func (x *Index) scores(request []terms.ID) map[*line]float64 {
 	const k1, b = 1.2, 0.75
 	size := float64(len(x.lines))
 	scores := map[*line]float64{}
 	for _, term := range request {
-		users := float64(len(x.postings[term]))
-		rarity := math.Log(1 + (size-users+0.5)/(users+0.5))
+		rarity := x.rarity(term)
 		for _, l := range x.postings[term] {
 			relativeLength := float64(len(l.terms)) * size / float64(x.length)
 			scores[l] += rarity * (k1 + 1) / (1 + k1*(1-b+b*relativeLength))

@@ -48,6 +48,28 @@ func TestFinds(t *testing.T) {
 	}
 }
 
+func TestSuggest(t *testing.T) {
+	umbrella := Entry{"u", "chores", "Various"}
+	sources := []Entry{{"a", "a", "Dump PostgreSQL"}, {"b", "b", "Restore PostgreSQL"}, {"c", "c", "整理发票"}}
+	index := New([]Entry{umbrella})
+	keywords := index.Suggest(umbrella, sources)
+	if index.Finds(sources[0], "u") {
+		t.Error("the suggestion was left in the index")
+	}
+	index.Put(Entry{"u", "chores", keywords})
+	for _, source := range sources {
+		if !index.Finds(source, "u") {
+			t.Errorf("%q does not lead to %q", keywords, source.Description)
+		}
+	}
+	for i := range 10 {
+		sources = append(sources, Entry{Description: fmt.Sprintf("subject%c", 'a'+i)})
+	}
+	if got := index.Suggest(umbrella, sources); got != "" {
+		t.Errorf("%q cannot cover 13 subjects", got)
+	}
+}
+
 func TestTokensCountOnlyWhatIsShown(t *testing.T) {
 	long := []Entry{{"a/x", "x", strings.Repeat("word ", 200)}}
 	if got := Tokens(long); got < 15 || got > 25 {

@@ -23,7 +23,7 @@ func Offers(req llmtest.Request) []judge.Offer {
 
 // MergeAll merges each group as it is offered, all in one reply, and then says that it is done.
 // An umbrella is named after its first skill, and described by the terms that its skills share.
-// It does not act on a refusal or on a failed routing check.
+// It does not act on a refusal or on a failed routing check: see [MergeAndRevise].
 func MergeAll(req llmtest.Request) llmtest.Reply {
 	reply := llmtest.Say("Done.")
 	if req.Last().Role != "user" {
@@ -45,6 +45,25 @@ func MergeAll(req llmtest.Request) llmtest.Reply {
 			"umbrella": path.Base(sources[0]) + "-kit", "sources": sources,
 			"description": description, "overview": "Open the source that fits the task.", "reason": offer.Why,
 		}})
+	}
+	return reply
+}
+
+// MergeAndRevise is [MergeAll], and repeats each call that failed the routing check with the keywords that were suggested.
+func MergeAndRevise(req llmtest.Request) llmtest.Reply {
+	const opening = 2
+	first := MergeAll(llmtest.Request{Messages: req.Messages[:min(opening, len(req.Messages))]})
+	if req.Last().Role == "user" {
+		return first
+	}
+	reply := llmtest.Say("Done.")
+	if results := req.Messages[opening+1:]; len(results) == len(first.Calls) {
+		for i, call := range first.Calls {
+			if _, keywords, found := strings.Cut(results[i].Content, "keywords such as: "); found {
+				call.Args.(map[string]any)["description"] = keywords
+				reply.Calls = append(reply.Calls, call)
+			}
+		}
 	}
 	return reply
 }
