@@ -58,7 +58,7 @@ func (d *desk) broadest(skills []string) string {
 	for _, entry := range entries {
 		d.after.Put(entry)
 	}
-	uses := func(skill string) int { return int(d.view.Library.At(skill).Record.Uses) }
+	uses := func(skill string) int { return d.view.Library.At(skill).Record.Uses }
 	return slices.MaxFunc(skills, func(a, b string) int {
 		return cmp.Or(cmp.Compare(finds[a], finds[b]), cmp.Compare(uses(a), uses(b)), cmp.Compare(holds[a], holds[b]))
 	})

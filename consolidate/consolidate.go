@@ -6,7 +6,6 @@
 package consolidate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,7 +45,7 @@ type Plan struct {
 	// Log is the record of the model's work. If its Err is set, the steps are still whole.
 	Log judge.Log
 
-	judged []string
+	judged memory
 }
 
 // Step is one change.
@@ -100,20 +99,8 @@ func Make(ctx context.Context, req Request) Plan {
 		unjudged = append(unjudged, pass.Judge(ctx, d.lastLook(offers, unjudged))...)
 	}
 	plan.Log = pass.Log()
-	plan.judged = d.judgedKeys(d.finish(&plan), unjudged)
+	plan.judged = d.memory(d.finish(&plan), unjudged)
 	return plan
-}
-
-// Remember records what the model has judged, so that the next run asks only about what has changed.
-func (p Plan) Remember(tx *repo.Tx) {
-	if p.Log.Calls == 0 {
-		return
-	}
-	judged := make(map[string]repo.Judgement, len(p.judged))
-	for _, key := range p.judged {
-		judged[key] = repo.Judgement{At: cmp.Or(tx.State.Judged[key].At, tx.Now.UTC().Truncate(time.Second))}
-	}
-	tx.State.Judged = judged
 }
 
 // Overlaps finds the groups among all of a library's skills, whether or not a run may merge them.

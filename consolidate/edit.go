@@ -119,8 +119,8 @@ func (d *desk) write(j *job, file, content string) error {
 		return errors.New("a file must hold some text, and at most 1 MiB")
 	}
 	at := j.target() + "/" + file
-	others := slices.DeleteFunc(slices.Clone(j.Writes), func(w change.Write) bool { return w.Path == at })
-	j.Writes = append(others, change.Write{Path: at, Data: []byte(content)})
+	j.Writes = slices.DeleteFunc(slices.Clone(j.Writes), func(w change.Write) bool { return w.Path == at })
+	j.Writes = append(j.Writes, change.Write{Path: at, Data: []byte(content)})
 	return nil
 }
 

@@ -1,16 +1,12 @@
 package consolidate
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"curator/internal/change"
-	"curator/internal/gitstore"
 	"curator/internal/judge"
 	"curator/internal/library"
 	"curator/internal/overlap"
@@ -153,40 +149,6 @@ func (d *desk) focused(group []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-// judgedKey changes when the skill or the model does.
-func (d *desk) judgedKey(tree gitstore.Tree, skill string) string {
-	sum := sha256.Sum256([]byte(d.model + "\x00" + skill + "\x00" + change.Fingerprint(tree, skill).String()))
-	return hex.EncodeToString(sum[:8])
-}
-
-func (d *desk) isUnjudged(skill string) bool {
-	_, judged := d.view.State.Judged[d.judgedKey(d.tree, skill)]
-	return !judged
-}
-
-// judgedKeys covers each skill that the model left apart, and each umbrella as it will land.
-// A source is never among them, so a proposal that goes out of date frees its group.
-func (d *desk) judgedKeys(after gitstore.Tree, unjudged []judge.Offer) []string {
-	pending := offerOf(unjudged)
-	keys := map[string]bool{}
-	for _, skill := range d.skills {
-		if !d.isUnjudged(skill.Path) && d.jobs[skill.Path] == nil {
-			keys[d.judgedKey(d.tree, skill.Path)] = true
-		}
-	}
-	for _, skill := range library.Paths(d.eligible) {
-		if d.jobs[skill] == nil && pending[skill] == 0 {
-			keys[d.judgedKey(d.tree, skill)], keys[d.judgedKey(after, skill)] = true, true
-		}
-	}
-	for _, j := range d.allJobs() {
-		if skill := j.target(); pending[skill] == 0 {
-			keys[d.judgedKey(j.result, skill)], keys[d.judgedKey(after, skill)] = true, true
-		}
-	}
-	return slices.Collect(maps.Keys(keys))
 }
 
 // heldByAge lists the skills that are in a group, and that only their age keeps out of this run.

@@ -181,7 +181,7 @@ func TestTheLastLookJoinsAcrossBatches(t *testing.T) {
 		for _, call := range reply.Calls {
 			// Two umbrellas turn out to be on one subject.
 			if call := call.Args.(args); call["umbrella"] == "aax-one-kit" || call["umbrella"] == "anx-one-kit" {
-				call["description"] = "Brew espresso, grind coffee beans, " + call["description"].(string)
+				call["description"] = call["umbrella"].(string)[:3] + "a: brew espresso, grind coffee beans, steam milk, pour latte, descale the boiler"
 			} else if call["umbrella"] == "aax-one-kit-kit" {
 				call["description"] = "aaxa anxa"
 			}

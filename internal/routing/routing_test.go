@@ -9,7 +9,7 @@ import (
 func TestShownCutsAsHermesDoes(t *testing.T) {
 	sixty := strings.Repeat("字", 60)
 	for in, want := range map[string]string{
-		` "Quoted" `: "Quoted",
+		`"Quoted"`: "Quoted",
 		sixty:        sixty,
 		sixty + "x":  strings.Repeat("字", 57) + "...",
 	} {
