@@ -15,8 +15,8 @@ import (
 // mergeClear plans without a model. Code cannot write a description, so one of each group is its umbrella.
 func (d *desk) mergeClear(groups []overlap.Group, plan *Plan) {
 	for _, group := range groups {
-		skills, _ := d.withoutDeclined(group.Skills)
-		if len(skills) < 2 {
+		skills, fresh := d.withoutDeclined(group.Skills)
+		if len(skills) < 2 || !slices.ContainsFunc(fresh, d.isUnjudged) {
 			plan.Settled++
 			continue
 		}

@@ -83,7 +83,8 @@ func Make(ctx context.Context, req Request) Plan {
 	}
 	if req.Model == nil {
 		d.mergeClear(found.Sure(), &plan)
-		d.finish(&plan)
+		after := d.finish(&plan)
+		plan.judged = d.memory(after, plan.omitted())
 		return plan
 	}
 	limits := req.View.Settings
@@ -99,8 +100,18 @@ func Make(ctx context.Context, req Request) Plan {
 		unjudged = append(unjudged, pass.Judge(ctx, d.lastLook(offers, unjudged))...)
 	}
 	plan.Log = pass.Log()
-	plan.judged = d.memory(d.finish(&plan), unjudged)
+	plan.judged = d.memory(d.finish(&plan), offerOf(unjudged))
 	return plan
+}
+
+func (p *Plan) omitted() map[string]int {
+	skills := map[string]int{}
+	for _, omission := range p.LeftAlone {
+		for _, skill := range omission.Skills {
+			skills[skill]++
+		}
+	}
+	return skills
 }
 
 // Overlaps finds the groups among all of a library's skills, whether or not a run may merge them.

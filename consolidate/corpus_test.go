@@ -76,6 +76,9 @@ func TestCorpusLosesNoFileAndNoPath(t *testing.T) {
 	if left := len(view.Library.Skills); left > len(before.Skills)/2 || len(requests) > 30 || len(plan.LeftAlone) > 0 {
 		t.Errorf("%d skills are left after %d calls; left alone: %v", left, len(requests), plan.LeftAlone)
 	}
+	if _, again := f.plan(judgetest.MergeAndRevise); len(again) > 0 {
+		t.Errorf("a second run made %d calls", len(again))
+	}
 	for file, content := range contents {
 		now := file
 		owner := before.Owner(file).Path

@@ -8,7 +8,6 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/judge"
 	"curator/repo"
 )
 
@@ -21,7 +20,7 @@ type memory struct {
 	keys []string
 }
 
-// judgedKey changes when the skill or the model does.
+// judgedKey changes when the skill or the model does. A run with no model is the model "".
 func judgedKey(model string, tree gitstore.Tree, skill string) string {
 	sum := sha256.Sum256([]byte(model + "\x00" + skill + "\x00" + change.Fingerprint(tree, skill).String()))
 	return hex.EncodeToString(sum[:8])
@@ -32,13 +31,14 @@ func (d *desk) isUnjudged(skill string) bool {
 	return !judged
 }
 
-func (d *desk) memory(after gitstore.Tree, unjudged []judge.Offer) memory {
+// memory leaves out the pending skills, which the next run must take up again.
+func (d *desk) memory(after gitstore.Tree, pending map[string]int) memory {
 	m := memory{model: d.model}
 	add := func(skill string, now gitstore.Tree) {
 		m.skills = append(m.skills, skill)
 		m.keys = append(m.keys, judgedKey(d.model, now, skill), judgedKey(d.model, after, skill))
 	}
-	pending, eligible := offerOf(unjudged), map[string]bool{}
+	eligible := map[string]bool{}
 	for _, skill := range d.eligible {
 		eligible[skill.Path] = true
 	}

@@ -8,7 +8,7 @@ import (
 // A rule says when two sets of skills may join.
 type rule struct {
 	floor float64
-	// everyPair judges a join by its weakest pair, and not by the mean.
+	// everyPair judges a join by its weakest pair, and not by the mean. A pair that is no kin must reach [plainScore].
 	everyPair bool
 }
 
@@ -56,7 +56,10 @@ func (s *space) linkage(a, b []int, r rule) float64 {
 	for _, i := range a {
 		for _, j := range b {
 			score := s.similarity(i, j)
-			sum, weakest = sum+score, min(weakest, score)
+			if sum += score; r.everyPair && score < plainScore && !s.areKin(i, j) {
+				score = 0
+			}
+			weakest = min(weakest, score)
 		}
 	}
 	if r.everyPair {

@@ -88,6 +88,13 @@ func (s *space) similarity(i, j int) float64 {
 	return text * (1 + (boost-1)*max(0, 1-text/clearScore))
 }
 
+// areKin reports whether anything but their text ties two skills: a word of their names, a category or a link.
+func (s *space) areKin(i, j int) bool {
+	a, b := &s.skills[i], &s.skills[j]
+	name, _ := s.names[i].dot(s.names[j])
+	return name > 0 || sharedCategory(a.Path, b.Path) != "" || refersTo(a, b) || refersTo(b, a)
+}
+
 // sharedCategory returns the folder that holds both skills, or is one and holds the other.
 func sharedCategory(a, b string) string {
 	dirA, _ := path.Split(a)

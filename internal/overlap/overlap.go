@@ -79,6 +79,8 @@ const MaxGroup = 12
 const (
 	// clearScore is the mean similarity of a clear group. No pair in it is far below.
 	clearScore = 0.40
+	// plainScore is clear with nothing else to back it. A short template alone can give less.
+	plainScore = 0.55
 	// relatedScore is the mean similarity at which two sets of skills join.
 	relatedScore = 0.12
 	// pairScore is what a group of only two must reach: no third skill backs it.
@@ -143,7 +145,12 @@ func (s *space) copies() [][]int {
 // lookAlikes pairs each live skill with the archived skill that it most clearly repeats.
 func (s *space) lookAlikes(links []link) []Group {
 	var groups []Group
-	paired := map[int]bool{}
+	paired, umbrellaOf := map[int]bool{}, map[string]string{}
+	for _, skill := range s.skills {
+		for _, name := range skill.Holds {
+			umbrellaOf[name] = skill.Path
+		}
+	}
 	for _, l := range links {
 		live, archived := l.a, l.b
 		if s.skills[live].Archived {
@@ -152,12 +159,17 @@ func (s *space) lookAlikes(links []link) []Group {
 		if l.score < clearScore || paired[live] || s.skills[live].Archived || !s.skills[archived].Archived {
 			continue
 		}
-		if slices.Contains(s.skills[live].Holds, s.skills[archived].Name) {
+		// A merged skill still has the neighbours that its merge passed over.
+		name := s.skills[archived].Name
+		if slices.Contains(s.skills[live].Holds, name) || umbrellaOf[name] != "" && l.score < plainScore {
 			continue
 		}
 		paired[live] = true
 		group := s.describe([]int{live, archived}, Archived)
 		group.Skills = []string{s.skills[live].Path, s.skills[archived].Path}
+		if umbrella := umbrellaOf[name]; umbrella != "" {
+			group.Reasons = append(group.Reasons, "merged into "+umbrella)
+		}
 		groups = append(groups, group)
 	}
 	return groups

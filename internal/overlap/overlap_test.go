@@ -144,6 +144,11 @@ func TestCorpus(t *testing.T) {
 			t.Errorf("a group with no one subject: %v", g.Skills)
 		}
 	}
+	for _, g := range personal.Sure() {
+		if slices.Contains(g.Skills, "gifs") {
+			t.Errorf("placeholders are a clear group, on their template: %v", g.Skills)
+		}
+	}
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(skills), reflect.Swapper(skills))
 	if !reflect.DeepEqual(personal.Groups, Find(skills).Groups) {
 		t.Error("the result depends on the order of the skills")
