@@ -20,20 +20,7 @@ import (
 	"curator/repo"
 )
 
-func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "consolidate-home-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	clean := testenv.Environ(home)
-	os.Clearenv()
-	for _, pair := range clean {
-		name, value, _ := strings.Cut(pair, "=")
-		_ = os.Setenv(name, value)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 type files = map[string]string
 
