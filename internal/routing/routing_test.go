@@ -9,9 +9,9 @@ import (
 func TestShownCutsAsHermesDoes(t *testing.T) {
 	sixty := strings.Repeat("字", 60)
 	for in, want := range map[string]string{
-		`"Quoted"`: "Quoted",
-		sixty:        sixty,
-		sixty + "x":  strings.Repeat("字", 57) + "...",
+		`"Quoted"`:  "Quoted",
+		sixty:       sixty,
+		sixty + "x": strings.Repeat("字", 57) + "...",
 	} {
 		if got := Shown(in); got != want {
 			t.Errorf("Shown(%q) = %q, want %q", in, got, want)
