@@ -13,10 +13,10 @@ import (
 	"curator/repo"
 )
 
-// baseRefs keep the source's own files for each update that merged local edits, since no commit holds those.
-const baseRefs = "refs/curator/upstream/"
+// BaseRefs keep the source's own files for each update that merged local edits, since no commit holds those.
+const BaseRefs = "refs/curator/upstream/"
 
-func baseRef(content string) string { return baseRefs + strings.TrimPrefix(content, "sha256:") }
+func baseRef(content string) string { return BaseRefs + strings.TrimPrefix(content, "sha256:") }
 
 func keepBase(tx *repo.Tx, in repo.Installation, upstream gitstore.Tree) {
 	if tx.Store.Ref(baseRef(in.Content)).IsZero() {

@@ -11,6 +11,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/install"
 	"curator/internal/layout"
 	"curator/internal/library"
 	"curator/internal/review"
@@ -23,12 +24,8 @@ import (
 func (s *session) receive(ctx context.Context, remote *remote) error {
 	var m merge
 	err := s.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		for name, commit := range remote.refs {
-			if machine, isState := strings.CutPrefix(name, repo.StateRefs); isState {
-				if err := tx.AdoptState(ctx, machine, commit); err != nil {
-					return err
-				}
-			}
+		if err := adoptRefs(ctx, tx, remote.refs); err != nil {
+			return err
 		}
 		m = merge{session: s, tx: tx, incoming: remote.tip(), from: remote.label()}
 		if err := m.run(ctx); err != nil {
@@ -44,6 +41,20 @@ func (s *session) receive(ctx context.Context, remote *remote) error {
 	s.result.Kept = append(s.result.Kept, m.joined.Kept...)
 	// The marks of skills that have just arrived can be mirrored only now that they are on disk.
 	return s.repo.CatchUp(ctx)
+}
+
+// adoptRefs takes in what travels beside the branch, even if the merge has to wait.
+func adoptRefs(ctx context.Context, tx *repo.Tx, refs map[string]gitstore.ID) error {
+	for name, commit := range refs {
+		if machine, isState := strings.CutPrefix(name, repo.StateRefs); isState {
+			if err := tx.AdoptState(ctx, machine, commit); err != nil {
+				return err
+			}
+		} else if strings.HasPrefix(name, install.BaseRefs) && tx.Store.Ref(name).IsZero() {
+			tx.SetRef(name, commit)
+		}
+	}
+	return nil
 }
 
 // merge is the joining of the remote's branch within one write.
@@ -101,59 +112,6 @@ func (m *merge) change() change.Change {
 		c.Details = append(c.Details, "kept "+kept.Path+": "+kept.Reason)
 	}
 	return c
-}
-
-// base returns the latest commit that both sides have, if there is one, and the tree that both started from.
-func (m *merge) base(ctx context.Context) (gitstore.ID, gitstore.Tree, error) {
-	store := m.tx.Store
-	out, err := store.Git(ctx, "merge-base", m.tx.Head.String(), m.incoming.String())
-	if gitstore.ExitCode(err) == 1 {
-		ours, err := store.Log(ctx, "--topo-order", m.tx.Head.String(), "--")
-		if m.tx.Tip != m.tx.Head {
-			ours = slices.Insert(ours, 0, store.Commit(m.tx.Tip))
-		}
-		return gitstore.ID{}, commonPast(m.tx.Tree, store.TreeOf(m.incoming), ours, m.commits), err
-	}
-	ancestor, parseErr := gitstore.ParseID(strings.TrimSpace(string(out)))
-	return ancestor, store.TreeOf(ancestor), errors.Join(err, parseErr)
-}
-
-// commonPast stands in for the base of two histories that began apart, from copies of one folder.
-// It has the latest version of each of our files that both histories have held, so an old copy is no conflict.
-func commonPast(ours, theirs gitstore.Tree, ourCommits, theirCommits []gitstore.Commit) gitstore.Tree {
-	store := ours.Store()
-	theyHeld := map[gitstore.File]bool{}
-	for _, commit := range theirCommits {
-		for _, file := range newFiles(store, commit) {
-			theyHeld[file] = true
-		}
-	}
-	var shared []gitstore.File
-	for _, commit := range slices.Backward(ourCommits) {
-		for _, file := range newFiles(store, commit) {
-			if theyHeld[file] && ours.File(file.Path).Exists() && !layout.Within(file.Path, layout.MarksDir) {
-				shared = append(shared, file)
-			}
-		}
-	}
-	past := store.Tree(gitstore.ID{}).With(shared...)
-	// A skill that is not theirs to remove must not lose the few files that it shares with one they removed.
-	return store.Tree(gitstore.ID{}).With(slices.DeleteFunc(shared, func(file gitstore.File) bool {
-		skill := change.Owner(ours, file.Path)
-		return skill != "" && !change.HasSkill(past, skill) && !change.HasSkill(theirs, skill)
-	})...)
-}
-
-// newFiles lists the files of a commit that none of its parents has.
-func newFiles(store *gitstore.Store, commit gitstore.Commit) []gitstore.File {
-	var files []gitstore.File
-	for _, delta := range store.TreeOf(commit.Parent()).Diff(store.Tree(commit.Tree)) {
-		isInherited := func(parent gitstore.ID) bool { return store.TreeOf(parent).File(delta.New.Path).Same(delta.New) }
-		if delta.New.Exists() && (len(commit.Parents) < 2 || !slices.ContainsFunc(commit.Parents[1:], isInherited)) {
-			files = append(files, delta.New)
-		}
-	}
-	return files
 }
 
 // needed returns the test for a skill that this machine depends on, in ways that the machine which removed it cannot see.

@@ -13,6 +13,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/install"
 	"curator/internal/secrets"
 	"curator/repo"
 )
@@ -102,7 +103,7 @@ func (r *remote) stateRef() string {
 	return repo.StateRefs + config["curator.machine"]
 }
 
-// fetch downloads the remote's branch and every machine's state, if they are new.
+// fetch downloads the remote's branch, every machine's state and the bases of installed skills, if they are new.
 func (r *remote) fetch(ctx context.Context) error {
 	usual, err := r.list(ctx)
 	if err != nil {
@@ -116,7 +117,9 @@ func (r *remote) fetch(ctx context.Context) error {
 	}
 	var wanted, specs []string
 	for name, id := range r.refs {
-		if (name == heads+r.branch || strings.HasPrefix(name, repo.StateRefs)) && r.store.Ref(mirrorOf(name)) != id {
+		isShared := name == heads+r.branch || strings.HasPrefix(name, repo.StateRefs)
+		isNewBase := strings.HasPrefix(name, install.BaseRefs) && r.store.Ref(name).IsZero()
+		if isNewBase || isShared && r.store.Ref(mirrorOf(name)) != id {
 			wanted, specs = append(wanted, name), append(specs, "+"+name+":"+mirrorOf(name))
 		}
 	}
@@ -142,7 +145,7 @@ func (r *remote) unreachable(err error) error {
 
 // list reads the remote's refs, and returns its default branch.
 func (r *remote) list(ctx context.Context) (usual string, err error) {
-	out, err := r.store.Git(ctx, "ls-remote", "--symref", r.name, "HEAD", heads+"*", repo.StateRefs+"*")
+	out, err := r.store.Git(ctx, "ls-remote", "--symref", r.name, "HEAD", heads+"*", repo.StateRefs+"*", install.BaseRefs+"*")
 	r.refs = map[string]gitstore.ID{}
 	for line := range strings.SplitSeq(string(out), "\n") {
 		value, name, _ := strings.Cut(line, "\t")

@@ -3,12 +3,14 @@ package syncing
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/install"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -16,7 +18,7 @@ import (
 // frozenPrefix starts the name of each copy of the review branch on the remote.
 const frozenPrefix = "curator-review/"
 
-// send pushes the live branch, or a frozen copy of the review branch, and this machine's state.
+// send pushes the live branch, or a frozen copy of the review branch, and the refs that travel beside it.
 func (s *session) send(ctx context.Context, remote *remote) error {
 	store := remote.store
 	branch := remote.branch
@@ -32,12 +34,17 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 	if err != nil {
 		return err
 	}
+	state := remote.stateRef()
+	refs, published := map[string]gitstore.ID{state: store.Ref(state)}, slices.Clone(outgoing)
+	for name, base := range store.Refs(install.BaseRefs) {
+		if remote.refs[name].IsZero() {
+			refs[name], published = base, append(published, store.Commit(base))
+		}
+	}
 	s.Progress("checking " + text.Count(len(outgoing), "commit") + " for keys")
-	if err := s.checkKeys(remote, outgoing); err != nil {
+	if err := s.checkKeys(remote, published); err != nil {
 		return err
 	}
-	state := remote.stateRef()
-	refs := map[string]gitstore.ID{state: store.Ref(state)}
 	if len(outgoing) > 0 {
 		if s.Review {
 			branch = frozenName(remote, outgoing, tip)
