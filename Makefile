@@ -3,14 +3,36 @@ HERMES_VENV ?= $(CURDIR)/.cache/hermes-$(HERMES_VERSION)
 BENCH ?= .
 SMALL_MODEL := .cache/smollm2-135m.gguf
 MODEL_GGUF ?= $(SMALL_MODEL)
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null)
+STAMP = -ldflags '-s -w -X main.release=$(VERSION)'
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
+.PHONY: install uninstall deb cross docs
 .PHONY: build demo test lint e2e e2e-model bench
 
 build:
-	CGO_ENABLED=0 go build -o bin/curator ./cmd/curator
+	CGO_ENABLED=0 go build $(STAMP) -o bin/curator ./cmd/curator
 
 demo: build
 	bin/curator demo
+
+install: build
+	packaging/install.sh install '$(DESTDIR)' '$(PREFIX)'
+
+uninstall:
+	packaging/install.sh remove '$(DESTDIR)' '$(PREFIX)'
+
+deb: export GOFLAGS += -trimpath
+deb: build
+	packaging/deb.sh '$(VERSION)'
+
+cross:
+	set -e; for target in linux/amd64 darwin/arm64 windows/amd64; do \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath $(STAMP) -o dist/cross/$$target/ ./cmd/curator; \
+	done
+
+docs:
+	go test ./cmd/curator -run '^TestReferenceIsCurrent$$' -update
 
 test:
 	go test $(TESTFLAGS) ./...

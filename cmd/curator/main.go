@@ -86,6 +86,7 @@ func (a *app) commands() []*cli.Command {
 		a.scheduleCommand(),
 		a.syncCommand(),
 		a.hookCommand(),
+		a.completionCommand(),
 	)
 	return all
 }
