@@ -13,7 +13,7 @@ import (
 	"curator/internal/skillmd"
 )
 
-const uncategorized = "(none)"
+const uncategorized = "(no category)"
 
 // card is a skill at a glance.
 type card struct {
