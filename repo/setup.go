@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/durable"
 	"curator/internal/gitstore"
+	"curator/internal/hermes"
 	"curator/internal/library"
 )
 
@@ -40,7 +42,7 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 
 // setUp makes or adopts the repository, and puts back what backups and rollbacks drop. Each step can be repeated.
 func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
-	if err := os.MkdirAll(r.Dir, 0o755); err != nil {
+	if err := cmp.Or(r.checkBranches(), os.MkdirAll(r.Dir, 0o755)); err != nil {
 		return err
 	}
 	if r.gitDir == homeGitDir(r.Home) {
@@ -147,14 +149,23 @@ func pointTo(library, gitDir string) error {
 }
 
 // isEmptied reports whether a tree has skills and the folder has none of them.
+// Bundled skills in a folder with no .git do not count: Hermes copies them into an empty one as it starts.
 func isEmptied(at library.Location, tree gitstore.Tree) bool {
+	var seeded hermes.Manifest
+	if !exists(at.Abs(".git")) {
+		seeded, _ = hermes.ReadManifest(at.Dir)
+	}
+	lacksOwn, hasAny := false, false
 	skills := change.Skills(tree)
 	for _, skill := range skills {
-		if exists(at.Abs(skill)) {
+		isThere := exists(at.Abs(skill))
+		_, isSeeded := seeded[change.Name(tree, skill)]
+		if isThere && !isSeeded {
 			return false
 		}
+		lacksOwn, hasAny = lacksOwn || !isSeeded, hasAny || isThere
 	}
-	return len(skills) > 0
+	return len(skills) > 0 && (lacksOwn || !hasAny)
 }
 
 func writeIfDifferent(file, content string) error {

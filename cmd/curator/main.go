@@ -67,7 +67,7 @@ func (a *app) commands() []*cli.Command {
 		a.unpinCommand(),
 		a.adoptCommand(),
 		a.lockCommand(),
-		a.unlockCommand(),
+		a.offeringRepair(a.unlockCommand()),
 		a.editCommand(),
 		a.verifyCommand(),
 		a.sandboxCommand(),
@@ -81,6 +81,8 @@ func (a *app) commands() []*cli.Command {
 		a.scanCommand(),
 	)
 	group("Set up",
+		a.syncCommand(),
+		a.doctorCommand(),
 		a.demoCommand(),
 		a.setupCommand(),
 		a.scheduleCommand(),

@@ -27,16 +27,16 @@ func TestMain(m *testing.M) {
 }
 
 // testMain is main with two dials that the released binary lacks: TEST_NOW sets the clock,
-// and TEST_KILL_AT kills the process before its nth write step.
+// and TEST_KILL_AT kills the process before its nth write step, or before the step of that name.
 func testMain() {
 	a := newApp()
 	if now, ok := hermes.ParseTime(os.Getenv("TEST_NOW")); ok {
 		a.clock = func() time.Time { return now }
 	}
-	if killAt, err := strconv.Atoi(os.Getenv("TEST_KILL_AT")); err == nil {
+	if killAt := os.Getenv("TEST_KILL_AT"); killAt != "" {
 		var steps atomic.Int64
 		durable.BeforeStep = func(step string) {
-			if steps.Add(1) == int64(killAt) {
+			if strconv.FormatInt(steps.Add(1), 10) == killAt || step == killAt {
 				fmt.Fprintln(os.Stderr, "killed before:", step)
 				self, _ := os.FindProcess(os.Getpid())
 				_ = self.Kill()

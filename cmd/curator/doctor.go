@@ -1,0 +1,100 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"curator/internal/doctor"
+	"curator/internal/hermes"
+	"curator/internal/text"
+)
+
+func (a *app) doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "doctor",
+		Usage:       "find what is wrong with the library or its history, and repair it",
+		Description: "Without --fix it writes nothing. No repair deletes anything. It exits 1 if a problem remains.",
+		Flags:       []cli.Flag{&cli.BoolFlag{Name: "fix", Usage: "repair what can be repaired"}},
+		Action:      a.doctor,
+	}
+}
+
+func (a *app) doctor(c *cli.Context) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	findings, err := doctor.Examine(c.Context, r, c.Bool("fix"))
+	if err != nil {
+		return err
+	}
+	if a.json {
+		err = a.printJSON(findings)
+	} else {
+		a.printFindingsOfDoctor(findings)
+	}
+	if err == nil && slices.ContainsFunc(findings, doctor.Finding.Remains) {
+		return silentExit(exitFailure)
+	}
+	return err
+}
+
+func (a *app) printFindingsOfDoctor(findings []doctor.Finding) {
+	remaining, fixable := 0, 0
+	for _, f := range findings {
+		label, detail := a.style(red, "problem:"), f.Next
+		switch {
+		case f.Fixed != "":
+			label, detail = a.style(green, "fixed:"), f.Fixed
+		case f.Advice:
+			label = a.style(yellow, "note:")
+		case f.Fixable:
+			remaining, fixable = remaining+1, fixable+1
+		default:
+			remaining++
+		}
+		a.printf("%s %s\n", label, text.Line(f.Message))
+		if detail != "" {
+			a.printf("  %s\n", text.Line(detail))
+		}
+	}
+	switch {
+	case remaining == 0 && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Fixed != "" }):
+		a.printf("No problems remain.\n")
+	case remaining == 0:
+		a.printf("No problems found.\n")
+	case fixable > 0:
+		a.printf("%s. Repair %d with: %s\n", text.Count(remaining, "problem"), fixable, a.command("doctor", "--fix"))
+	default:
+		a.printf("%s.\n", text.Count(remaining, "problem"))
+	}
+}
+
+// offeringRepair lets a command that a damaged usage file stops repair the file and go on.
+func (a *app) offeringRepair(command *cli.Command) *cli.Command {
+	action := command.Action
+	command.Flags = append(command.Flags, &cli.BoolFlag{Name: "fix", Usage: "if .usage.json is damaged, repair it as doctor --fix does"})
+	command.Action = func(c *cli.Context) error {
+		err := action(c)
+		if !hermes.IsUsageDamage(err) {
+			return err
+		}
+		if !c.Bool("fix") && (!a.canAsk() || a.ask(err.Error()+"\nRepair it, keeping the damaged file? [y/N]", "yes", "no") != "yes") {
+			return err
+		}
+		r, err := a.open()
+		if err != nil {
+			return err
+		}
+		done, err := doctor.RepairUsage(c.Context, r)
+		if done != "" {
+			a.note("Repaired %s: %s", hermes.UsageFile, done)
+		}
+		if err != nil {
+			return err
+		}
+		return action(c)
+	}
+	return command
+}

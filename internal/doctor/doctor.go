@@ -1,0 +1,132 @@
+// Package doctor finds what is wrong with a library, and repairs what it can without losing a byte.
+package doctor
+
+import (
+	"context"
+	"slices"
+
+	"curator/internal/hint"
+	"curator/internal/secrets"
+	"curator/repo"
+)
+
+// Check looks for one kind of fault. Find writes nothing.
+type Check struct {
+	Name string
+	Find func(context.Context, *repo.Repo) []Finding
+}
+
+// checks run in order, and each repair may rely on those before it.
+func checks() []Check {
+	return []Check{
+		{"git", findGit},
+		{"refs", findLostRefs},
+		{"history", findHistoryFaults},
+		{"usage", findDamagedUsage},
+		{"library", findDeleted},
+		{"pointer", findPointerFault},
+		{"location", findExposed},
+		{"landing", findInterrupted},
+		{"state", WithView(findObstacles)},
+		{"records", WithView(findDisagreements)},
+		{"skills", WithView(findSkillFaults)},
+		{"keys", WithView(findKeys)},
+		{"settings", findSettingsWarnings},
+	}
+}
+
+// Finding is one fault.
+type Finding struct {
+	Check   string `json:"check"`
+	Message string `json:"message"`
+	// Next is what a person can do about it.
+	Next string `json:"next,omitempty"`
+	// Advice marks what is worth knowing and may be as the user wants it. It does not fail the doctor.
+	Advice bool `json:"advice,omitempty"`
+	// Fix, if set, repairs the fault and says what it did.
+	Fix     func(context.Context) (string, error) `json:"-"`
+	Fixable bool                                  `json:"fixable"`
+	// Fixed is what the repair did, once the check no longer finds the fault.
+	Fixed string `json:"fixed,omitempty"`
+}
+
+// Remains reports whether the finding still calls for action.
+func (f Finding) Remains() bool { return !f.Advice && f.Fixed == "" }
+
+// Of returns a finding for each error that is not nil, with the error's hint as its next step.
+func Of(errs ...error) []Finding {
+	var findings []Finding
+	for _, err := range errs {
+		if err != nil {
+			findings = append(findings, Finding{Message: err.Error(), Next: hint.Of(err)})
+		}
+	}
+	return findings
+}
+
+// WithView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
+func WithView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
+	return func(ctx context.Context, r *repo.Repo) []Finding {
+		v, err := r.View()
+		if err != nil {
+			return nil
+		}
+		defer v.Close()
+		if lost, hasFolder := r.LostBranches(); len(lost) > 0 || !hasFolder || r.IsDeleted() {
+			return nil
+		}
+		return find(ctx, v)
+	}
+}
+
+// Examine runs every check. With fix it repairs as it goes.
+func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
+	all := []Finding{}
+	for _, check := range checks() {
+		found := check.Find(ctx, r)
+		if fix && slices.ContainsFunc(found, func(f Finding) bool { return f.Fix != nil }) {
+			found = repair(ctx, r, check, found)
+		}
+		for _, f := range found {
+			f.Check, f.Fixable, f.Message = check.Name, f.Fix != nil, secrets.Mask(f.Message)
+			all = append(all, f)
+		}
+	}
+	return all, ctx.Err()
+}
+
+// repair takes no fix at its word: what the check still finds afterwards remains.
+func repair(ctx context.Context, r *repo.Repo, check Check, found []Finding) []Finding {
+	var fixed []Finding
+	var failures []error
+	for _, f := range found {
+		if f.Fix == nil {
+			continue
+		}
+		var err error
+		if f.Fixed, err = f.Fix(ctx); f.Fixed != "" {
+			f.Next, fixed = "", append(fixed, f)
+		}
+		if err != nil && !slices.ContainsFunc(failures, func(other error) bool { return other.Error() == err.Error() }) {
+			failures = append(failures, err)
+		}
+	}
+	left := check.Find(ctx, r)
+	for i := range left {
+		left[i].Fix = nil
+	}
+	fixed = slices.DeleteFunc(fixed, func(f Finding) bool {
+		return slices.ContainsFunc(left, func(again Finding) bool { return again.Message == f.Message })
+	})
+	return slices.Concat(fixed, left, Of(failures...))
+}
+
+// saying makes a [Finding.Fix] of a repair whose outcome is known beforehand.
+func saying(done string, fix func(context.Context) error) func(context.Context) (string, error) {
+	return func(ctx context.Context) (string, error) {
+		if err := fix(ctx); err != nil {
+			return "", err
+		}
+		return done, nil
+	}
+}
