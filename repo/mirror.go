@@ -12,24 +12,30 @@ import (
 
 // mirrorState tells Hermes that the skill whose files are now in dir, and which lives at path, is archived or active.
 func (tx *Tx) mirrorState(dir, path string, state hermes.State) {
-	name := change.Name(tx.Tree, dir)
+	skill := tx.Library.At(path)
+	if skill == nil {
+		skill = &library.Skill{Name: change.Name(tx.Tree, dir)}
+	}
+	name := skill.Name
 	hasLiveNamesake := slices.ContainsFunc(tx.Library.Named(name), func(other *library.Skill) bool {
 		return other.Path != path && change.HasSkill(tx.Tree, other.Path)
 	})
 	if hasLiveNamesake && state == hermes.Archived {
 		return
 	}
-	edit := hermes.RecordEdit{Key: name, State: state}
-	if skill := tx.Library.At(path); skill != nil {
-		edit.Created = skill.IdleSince(tx.Now)
-		if len(skill.RecordKeys) > 0 {
-			edit.Key = skill.RecordKeys[0]
-		}
-	}
-	tx.EditRecord(edit)
+	tx.SetState(skill, state)
 	if _, isBundled := tx.Library.Manifest[name]; isBundled {
 		tx.suppressed[name] = state == hermes.Archived
 	}
+}
+
+// SetState sets the state in a skill's record. If that makes the record, the skill's idle clock runs on.
+func (tx *Tx) SetState(skill *library.Skill, state hermes.State) {
+	key := skill.Name
+	if len(skill.RecordKeys) > 0 {
+		key = skill.RecordKeys[0]
+	}
+	tx.EditRecord(hermes.RecordEdit{Key: key, State: state, Created: skill.IdleSince(tx.Now)})
 }
 
 // recordUmbrella gives a new umbrella to the agent if all its sources were the agent's.

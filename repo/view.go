@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -56,20 +57,14 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	}
 	v := &View{Repo: r, Store: store, Now: r.Clock(), config: config}
 	v.Branch, v.Head = store.Head()
-	memory, err := v.readState()
-	if err != nil {
-		return nil, err
-	}
-	queued := make(chan error, 1)
-	go func() { queued <- v.readQueue() }()
-	v.Library = library.Load(library.Input{
-		Location:       r.Location,
-		ExternalDirs:   r.Settings.ExternalDirs,
-		CommittedMarks: marksIn(store.TreeOf(v.Head)),
-		MirroredMarks:  v.State.Mirrored,
-		Memory:         memory,
-	})
-	return v, errors.Join(<-queued, store.Err())
+	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, Recall: func() library.Recalled {
+		var memory map[string]library.Memory
+		if memory, err = v.readState(); err == nil {
+			err = v.readQueue()
+		}
+		return library.Recalled{CommittedMarks: marksIn(store.TreeOf(v.Head)), MirroredMarks: v.State.Mirrored, Memory: memory}
+	}})
+	return v, cmp.Or(err, store.Err())
 }
 
 func marksIn(tree gitstore.Tree) map[string]bool {

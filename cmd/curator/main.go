@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -21,7 +22,13 @@ const (
 	exitWrongCall = 2
 )
 
-func main() { os.Exit(newApp().main(os.Args[1:])) }
+func main() {
+	// Memory that is never touched costs nothing, and lets most commands end before the first garbage collection.
+	ballast := make([]byte, 24<<20)
+	code := newApp().main(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
 
 func (a *app) commands() []*cli.Command {
 	var all []*cli.Command

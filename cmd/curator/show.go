@@ -57,7 +57,7 @@ type changedFile struct {
 func changedFiles(files []diff.File) []changedFile {
 	changed := make([]changedFile, len(files))
 	for i, file := range files {
-		changed[i] = changedFile{Path: file.Path(), Status: string(file.Verb())}
+		changed[i] = changedFile{Path: file.Path(), Status: file.Verb()}
 		if file.Old != nil && file.Old.Path != file.Path() {
 			changed[i].From = file.Old.Path
 		}

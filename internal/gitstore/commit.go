@@ -34,7 +34,7 @@ func (c Commit) Parent() ID {
 // PutCommit stores a commit and returns its ID. Zero parents are left out.
 func (s *Store) PutCommit(c Commit) ID {
 	if c.Tree.IsZero() {
-		c.Tree = s.putTree(nil)
+		c.Tree = s.putTree(nil, Tree{})
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "tree %s\n", c.Tree)

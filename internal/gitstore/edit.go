@@ -34,7 +34,7 @@ func (t Tree) With(files ...File) Tree {
 	if len(entries) == 0 {
 		return t.store.Tree(ID{})
 	}
-	return t.store.Tree(t.store.putTree(entries))
+	return t.store.Tree(t.store.putTree(entries, t))
 }
 
 func setEntry(entries []entry, e entry) []entry {

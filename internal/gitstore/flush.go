@@ -44,11 +44,12 @@ func (s *Store) Flush() error {
 
 func (s *Store) writeLoose() error {
 	var out bytes.Buffer
-	deflate := newDeflater(&out)
+	deflate := newDeflater(&out, zlib.BestSpeed)
 	for _, id := range s.pendingOrder {
 		out.Reset()
-		stored := s.pending[id]
-		deflate(objectHeader(stored.kind, len(stored.data)), stored.data)
+		kind := s.pending[id].kind
+		data := s.read(kind, id)
+		deflate(objectHeader(kind, len(data)), data)
 		name := id.String()
 		if err := s.writeObjectFile(filepath.Join(name[:2], name[2:]), out.Bytes()); err != nil {
 			return err
@@ -60,12 +61,21 @@ func (s *Store) writeLoose() error {
 func (s *Store) writePack() error {
 	pack := bytes.NewBufferString("PACK\x00\x00\x00\x02")
 	pack.Write(binary.BigEndian.AppendUint32(nil, uint32(len(s.pending))))
-	deflate := newDeflater(pack)
+	deflate, wrap := newDeflater(pack, zlib.BestSpeed), newDeflater(pack, zlib.NoCompression)
 	var index idxfile.Writer
 	for _, id := range s.pendingOrder {
 		stored, offset := s.pending[id], pack.Len()
-		pack.Write(packEntryHeader(stored.kind, len(stored.data)))
-		deflate(stored.data)
+		if stored.base.IsZero() {
+			pack.Write(packEntryHeader(stored.kind, len(stored.data)))
+		} else {
+			pack.Write(append(packEntryHeader(plumbing.REFDeltaObject, len(stored.data)), stored.base[:]...))
+		}
+		// Trees are mostly hashes and commits are short: compressing them takes long and saves little.
+		if stored.kind == plumbing.BlobObject {
+			deflate(stored.data)
+		} else {
+			wrap(stored.data)
+		}
 		index.Add(plumbing.Hash(id), uint64(offset), crc32.ChecksumIEEE(pack.Bytes()[offset:]))
 	}
 	checksum := sha1.Sum(pack.Bytes())
@@ -116,8 +126,8 @@ func packEntryHeader(kind plumbing.ObjectType, size int) []byte {
 }
 
 // newDeflater returns a function that appends one zlib stream to out. Writing to a buffer cannot fail.
-func newDeflater(out *bytes.Buffer) func(parts ...[]byte) {
-	writer, _ := zlib.NewWriterLevel(out, zlib.BestSpeed)
+func newDeflater(out *bytes.Buffer, level int) func(parts ...[]byte) {
+	writer, _ := zlib.NewWriterLevel(out, level)
 	return func(parts ...[]byte) {
 		writer.Reset(out)
 		for _, part := range parts {

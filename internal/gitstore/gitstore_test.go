@@ -65,6 +65,34 @@ func TestGitAcceptsWhatWeBuild(t *testing.T) {
 	}
 }
 
+func TestVersionsOfALargeFolderSurviveAsDeltas(t *testing.T) {
+	store, dir := newStore(t)
+	var files []File
+	for i := range 2000 {
+		files = append(files, store.NewFile(fmt.Sprintf("%s-%d%s", strings.Repeat("n", i%150), i, []string{"", "/f"}[i%2]), []byte("x")))
+	}
+	trees, tip := []Tree{store.Tree(ID{}).With(files...)}, ID{}
+	for i := range 70 {
+		trees = append(trees, trees[i].With(File{Path: files[i*17].Path}, files[i].At(".archive/"+files[i].Path), files[i].At(files[i].Path[:2]+"new")))
+		tip = store.PutCommit(Commit{Tree: trees[i+1].ID(), Parents: []ID{tip}, Author: Person{"a", "b"}, Time: time.Now(), Message: "m\n"})
+	}
+	if whole := 70 * encodedSize(trees[0].entries()); store.PendingBytes() > whole/10 {
+		t.Errorf("%d bytes are pending, against %d for whole trees", store.PendingBytes(), whole)
+	}
+	for _, from := range []string{"memory", "the pack"} {
+		clear(store.trees)
+		for _, tree := range trees {
+			if store.putTree(tree.entries(), Tree{}) != tree.ID() {
+				t.Fatalf("a tree read from %s is not the one that was stored: %v", from, store.Err())
+			}
+		}
+		if err := store.Flush(); err != nil {
+			t.Fatal(err)
+		}
+		testenv.Git(t, dir, "fsck", "--strict", tip.String())
+	}
+}
+
 func TestNothingIsStoredAfterABadRead(t *testing.T) {
 	store, dir := newStore(t)
 	missing := store.Tree(BlobID([]byte("never stored")))

@@ -20,6 +20,7 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
@@ -43,7 +44,10 @@ type Store struct {
 
 type object struct {
 	kind plumbing.ObjectType
-	data []byte
+	// data is a delta from base, another pending object, if that is set. depth counts the deltas in that chain.
+	data  []byte
+	base  ID
+	depth int
 }
 
 // Open returns the store in gitDir. It reads nothing yet, and gitDir need not exist.
@@ -113,22 +117,29 @@ func (s *Store) put(kind plumbing.ObjectType, data []byte) ID {
 	id := hashObject(kind, data)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, known := s.pending[id]; !known {
-		s.pending[id] = object{kind, data}
-		s.pendingOrder = append(s.pendingOrder, id)
-		s.pendingBytes += len(data)
-	}
+	s.addPending(id, object{kind: kind, data: data})
 	return id
 }
 
-func (s *Store) read(kind plumbing.ObjectType, id ID) []byte {
-	if pending, ok := s.pending[id]; ok || id.IsZero() {
-		return pending.data
+func (s *Store) addPending(id ID, stored object) {
+	if _, known := s.pending[id]; !known {
+		s.pending[id] = stored
+		s.pendingOrder = append(s.pendingOrder, id)
+		s.pendingBytes += len(stored.data)
 	}
-	data, err := s.readDisk(kind, id)
-	if err != nil {
-		s.reopenDisk()
-		data, err = s.readDisk(kind, id)
+}
+
+func (s *Store) read(kind plumbing.ObjectType, id ID) []byte {
+	pending, isPending := s.pending[id]
+	data, err := pending.data, error(nil)
+	switch {
+	case !pending.base.IsZero():
+		data, err = packfile.PatchDelta(s.read(kind, pending.base), pending.data)
+	case !isPending && !id.IsZero():
+		if data, err = s.readDisk(kind, id); err != nil {
+			s.reopenDisk()
+			data, err = s.readDisk(kind, id)
+		}
 	}
 	if err != nil {
 		s.fail(fmt.Errorf("%s %s: %w", kind, id, err))

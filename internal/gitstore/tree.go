@@ -1,10 +1,10 @@
 package gitstore
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -177,11 +177,11 @@ func (t Tree) entries() []entry {
 }
 
 // maxCachedEntries bounds memory in a run that builds thousands of versions of one large folder.
-const maxCachedEntries = 200_000
+const maxCachedEntries = 100_000
 
 func (s *Store) cacheTree(id ID, entries []entry) {
 	if s.treeEntries += len(entries); s.treeEntries > maxCachedEntries {
-		clear(s.trees)
+		maps.DeleteFunc(s.trees, func(_ ID, cached []entry) bool { return len(cached) >= minDeltaEntries })
 		s.treeEntries = len(entries)
 	}
 	s.trees[id] = entries
@@ -202,22 +202,26 @@ func decodeTree(data []byte) (entries []entry, ok bool) {
 	return entries, true
 }
 
-func (s *Store) putTree(entries []entry) ID {
-	size := 0
-	for _, e := range entries {
-		size += len("100644 \x00") + len(e.name) + len(e.id)
+// putTree stores a tree that was made from base, which may be empty.
+func (s *Store) putTree(entries []entry, base Tree) ID {
+	encoded := make([]byte, 0, encodedSize(entries))
+	for i := range entries {
+		e := &entries[i]
+		if e.mode == directory {
+			encoded = append(encoded, "40000"...)
+		} else {
+			encoded = strconv.AppendUint(encoded, uint64(e.mode), 8)
+		}
+		encoded = append(append(append(append(encoded, ' '), e.name...), 0), e.id[:]...)
 	}
-	out := bytes.NewBuffer(make([]byte, 0, size))
-	for _, e := range entries {
-		out.Write(strconv.AppendUint(out.AvailableBuffer(), uint64(e.mode), 8))
-		out.WriteByte(' ')
-		out.WriteString(e.name)
-		out.WriteByte(0)
-		out.Write(e.id[:])
-	}
-	id := s.put(plumbing.TreeObject, out.Bytes())
+	id, stored := hashObject(plumbing.TreeObject, encoded), object{kind: plumbing.TreeObject, data: encoded}
+	baseEntries := base.entries()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if from, isPending := s.pending[base.id]; isPending && from.depth < maxDeltaDepth && len(entries) >= minDeltaEntries {
+		stored.data, stored.base, stored.depth = treeDelta(baseEntries, entries, encoded), base.id, from.depth+1
+	}
+	s.addPending(id, stored)
 	s.cacheTree(id, entries)
 	return id
 }

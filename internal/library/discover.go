@@ -1,17 +1,13 @@
 package library
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"curator/internal/hint"
 	"curator/internal/layout"
@@ -29,6 +25,7 @@ type discovery struct {
 	externalDirs  []string
 	followLinks   bool
 	followed      map[string]bool
+	names         nameReader
 	linkedFolders int
 }
 
@@ -59,14 +56,14 @@ func discover(at Location, externalDirs []string) *discovery {
 	for _, dir := range outside {
 		d.search(folder{dir: dir, path: filepath.ToSlash(dir), external: true, linked: true})
 	}
-	d.readNames()
+	d.finish()
 	return d
 }
 
 func discoverArchive(at Location) []*Skill {
 	d := &discovery{}
 	d.search(folder{dir: at.Abs(layout.ArchiveDir), path: layout.ArchiveDir})
-	d.readNames()
+	d.finish()
 	return d.skills
 }
 
@@ -95,6 +92,7 @@ func (d *discovery) search(f folder) {
 			skill.Origin = External
 		}
 		d.skills = append(d.skills, skill)
+		d.names.read(skill)
 	}
 	for _, entry := range entries {
 		if entry.IsDir() && !layout.Hidden(entry.Name(), isSkill) {
@@ -157,52 +155,12 @@ func (d *discovery) follow(f folder) {
 
 func (d *discovery) warn(err error) { d.warnings = append(d.warnings, err) }
 
-func (d *discovery) readNames() {
+func (d *discovery) finish() {
+	d.names.wait()
 	slices.SortFunc(d.skills, func(a, b *Skill) int { return cmp.Compare(a.Path, b.Path) })
-	var readers sync.WaitGroup
-	for share := range slices.Chunk(d.skills, len(d.skills)/runtime.GOMAXPROCS(0)+1) {
-		readers.Go(func() {
-			buffer := make([]byte, skillmd.NameWindow)
-			for _, skill := range share {
-				skill.Name, skill.Problem = readName(skill, buffer)
-				skill.Name = cmp.Or(skill.Name, filepath.Base(layout.Unarchived(skill.Path)))
-			}
-		})
-	}
-	readers.Wait()
 	for _, skill := range d.skills {
 		if skill.Problem != nil {
 			d.warn(skill.Problem)
 		}
 	}
-}
-
-func readName(skill *Skill, buffer []byte) (string, error) {
-	const fix = "make it a readable file; curator leaves the skill alone until then"
-	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
-	// Opening a named pipe would wait for ever.
-	info, err := os.Stat(file)
-	switch {
-	case err != nil:
-		return "", hint.Wrap(err, fix)
-	case !info.Mode().IsRegular():
-		return "", hint.Errorf(fix, "%s is not a regular file", file)
-	case info.Size() > layout.MaxFileSize:
-		return "", hint.Errorf("move the bulk out of it", "%s is over the limit of %d MiB", file, layout.MaxFileSize>>20)
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return "", hint.Wrap(err, fix)
-	}
-	defer f.Close()
-	head := buffer[:min(int(info.Size()), len(buffer))]
-	if _, err := io.ReadFull(f, head); err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
-		return "", hint.Wrap(err, fix)
-	}
-	if end := bytes.Index(head, []byte("\n---")); end > 0 && bytes.HasPrefix(head, []byte("---")) {
-		head = head[:end]
-	} else if info.Size() > skillmd.MaxFrontmatter && errors.Is(skill.Doc().Problem, skillmd.ErrFrontmatterTooLarge) {
-		err = hint.Errorf("move the bulk into the body", "%s: %w", file, skillmd.ErrFrontmatterTooLarge)
-	}
-	return skillmd.RecordName(head), err
 }

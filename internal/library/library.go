@@ -18,6 +18,12 @@ import (
 type Input struct {
 	Location
 	ExternalDirs []string
+	// Recall may be nil. It is called while the folder is being searched.
+	Recall func() Recalled
+}
+
+// Recalled is what the repository knows of a library.
+type Recalled struct {
 	// CommittedMarks are the mark files of the live branch. They hold even if the files were deleted.
 	CommittedMarks map[string]bool
 	// MirroredMarks are the mark files last copied to .usage.json. One that git no longer has was ended
@@ -49,7 +55,8 @@ type Library struct {
 
 // Load reads the library. Check [Library.Damage] before trusting that a skill is unprotected.
 func Load(in Input) *Library {
-	l := &Library{Location: in.Location, Marks: readMarks(in)}
+	l := &Library{Location: in.Location}
+	var recalled Recalled
 	var hub map[string]hermes.HubEntry
 	var jobs []hermes.Job
 	var state sync.WaitGroup
@@ -61,8 +68,12 @@ func Load(in Input) *Library {
 		jobs, errs[3] = hermes.ReadJobs(in.Home)
 		l.Damage = errors.Join(errs[:]...)
 	})
+	if in.Recall != nil {
+		state.Go(func() { recalled = in.Recall() })
+	}
 	found := discover(in.Location, in.ExternalDirs)
 	state.Wait()
+	l.Marks = readMarks(in.Location, recalled.CommittedMarks)
 
 	l.Skills, l.Warnings = found.skills, found.warnings
 	l.byPath, l.byName = make(map[string]*Skill, len(l.Skills)), make(map[string][]*Skill, len(l.Skills))
@@ -71,11 +82,11 @@ func Load(in Input) *Library {
 		l.byName[skill.Name] = append(l.byName[skill.Name], skill)
 	}
 	for _, skill := range l.Skills {
-		skill.Memory = in.Memory[skill.Path]
+		skill.Memory = recalled.Memory[skill.Path]
 		l.attachRecord(skill)
 		skill.Origin = l.originOf(skill, hub)
 	}
-	l.attachMarks(in.MirroredMarks)
+	l.attachMarks(recalled.MirroredMarks)
 	l.attachAnchors(found.links)
 	l.Jobs = len(jobs)
 	l.attachJobs(jobs)
@@ -171,9 +182,9 @@ func (l *Library) originOf(skill *Skill, hub map[string]hermes.HubEntry) Origin 
 	return User
 }
 
-func readMarks(in Input) map[string]bool {
+func readMarks(in Location, committed map[string]bool) map[string]bool {
 	marks := map[string]bool{}
-	for file := range in.CommittedMarks {
+	for file := range committed {
 		marks[file] = true
 	}
 	_ = filepath.WalkDir(in.Abs(layout.MarksDir), func(file string, entry fs.DirEntry, _ error) error {

@@ -15,7 +15,6 @@ import (
 	"curator/internal/durable"
 	"curator/internal/hermes"
 	"curator/internal/history"
-	"curator/internal/layout"
 	"curator/internal/secrets"
 	"curator/internal/text"
 	"curator/repo"
@@ -152,13 +151,13 @@ func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
 	for _, c := range landed {
 		c.Reason = secrets.Mask(c.Reason)
 		r.Commits = append(r.Commits, history.NewEntry(c, tx.Now))
-		for _, skill := range change.Touched(c.Before, c.After) {
-			if !layout.IsArchived(skill) && !change.HasSkill(c.Before, skill) {
+		for _, skill := range append(slices.Clone(c.Skills), c.Into) {
+			if c.Action != change.Archive && change.HasSkill(c.After, skill) && !change.HasSkill(c.Before, skill) {
 				r.Added = append(r.Added, change.Name(c.After, skill))
 			}
 		}
 		for _, moved := range c.Moves {
-			removed := Removed{Name: change.Name(c.Before, moved.From), Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
+			removed := Removed{Name: nameOf(tx, c, moved.From), Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
 			if r.Archived = append(r.Archived, removed.Name); c.Into != "" {
 				removed.Into = change.Name(c.After, c.Into)
 				r.Consolidated = append(r.Consolidated, removed)
@@ -170,6 +169,13 @@ func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
 			}
 		}
 	}
+}
+
+func nameOf(tx *repo.Tx, c change.Landed, path string) string {
+	if skill := tx.Library.At(path); skill != nil {
+		return skill.Name
+	}
+	return change.Name(c.Before, path)
 }
 
 func (r *Report) noteWaiting(tx *repo.Tx) {

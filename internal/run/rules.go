@@ -40,20 +40,13 @@ func (run *runner) applyRules(tx *repo.Tx) []plan {
 			next = hermes.Stale
 		}
 		if next != skill.State {
-			run.setState(tx, skill, next)
+			tx.SetState(skill, next)
+			run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, next})
 		}
 	}
 	return plans
 }
 
-func (run *runner) setState(tx *repo.Tx, skill *library.Skill, state hermes.State) {
-	key := skill.Name
-	if len(skill.RecordKeys) > 0 {
-		key = skill.RecordKeys[0]
-	}
-	tx.EditRecord(hermes.RecordEdit{Key: key, State: state, Created: skill.IdleSince(tx.Now)})
-	run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, state})
-}
 
 func isIdle(tx *repo.Tx, skill *library.Skill) bool {
 	return transitions.Next(skill, tx.Settings, tx.Now) == hermes.Archived &&

@@ -30,18 +30,35 @@ func New(doc Doc) []byte {
 
 // SetText sets a top-level field, and leaves every other byte alone. An empty value removes the field.
 func SetText(data []byte, key, value string) []byte {
-	if value != "" {
-		value = quote(value)
-	}
-	return splice(data, key, value, false)
+	return splice(data, key, false, func([]string) []string {
+		if value == "" {
+			return nil
+		}
+		return []string{" " + quote(value)}
+	})
 }
 
 // SetList sets a list field wherever it is nested, else at the top level. An empty list removes the field.
 func SetList(data []byte, key string, items []string) []byte {
-	if len(items) == 0 {
-		return splice(data, key, "", true)
+	return splice(data, key, true, func(old []string) []string {
+		if len(items) == 0 {
+			return nil
+		}
+		return spellList(old, items)
+	})
+}
+
+// spellList keeps a list that was written an item a line that way.
+func spellList(old, items []string) []string {
+	if len(old) < 2 || len(items) == 0 || !strings.HasPrefix(strings.TrimSpace(old[1]), "- ") {
+		return []string{" " + flow(items)}
 	}
-	return splice(data, key, flow(items), true)
+	indent, _, _ := strings.Cut(old[1], "-")
+	lines := []string{""}
+	for _, item := range items {
+		lines = append(lines, indent+"- "+quote(item))
+	}
+	return lines
 }
 
 // RenameRelated replaces each entry of related_skills with rename's answer, and drops repeats and empty answers.
@@ -59,7 +76,7 @@ func RenameRelated(data []byte, rename func(entry string) string) []byte {
 	if !changed {
 		return data
 	}
-	return splice(data, "related_skills", flow(after), true)
+	return splice(data, "related_skills", true, func(old []string) []string { return spellList(old, after) })
 }
 
 // Newline returns the line ending that a file uses.
@@ -71,8 +88,9 @@ func Newline(data []byte) string {
 }
 
 // splice edits text rather than a YAML tree, whose round trip would reflow the whole block.
+// Given the field's old lines, value returns those that follow its colon, or none to remove it.
 // It returns data unchanged if the edit would break frontmatter that was valid.
-func splice(data []byte, key, value string, nested bool) []byte {
+func splice(data []byte, key string, nested bool, value func(old []string) []string) []byte {
 	s, newline := string(data), Newline(data)
 	start, end, body := frontmatterSpan(s)
 	if body == 0 {
@@ -83,8 +101,8 @@ func splice(data []byte, key, value string, nested bool) []byte {
 	lines := slices.Collect(strings.Lines(s[start:end]))
 	from, to, indent := fieldLines(lines, key, nested)
 	var replacement []string
-	if value != "" {
-		replacement = []string{indent + key + ": " + value + newline}
+	if spelled := value(lines[from:to]); spelled != nil {
+		replacement = []string{indent + key + ":" + strings.Join(spelled, newline) + newline}
 	}
 	edited := []byte(s[:start] + strings.Join(slices.Replace(lines, from, to, replacement...), "") + s[end:])
 	if Parse(edited).Problem != nil && Parse(data).Problem == nil {

@@ -39,7 +39,7 @@ func TestEditsLeaveOtherBytesAlone(t *testing.T) {
 	const crlf = "\ufeff---\r\n# a comment\r\ndescription: >\r\n  Old\r\n\r\n  words\r\n\r\nmetadata:\r\n  tags:\r\n  - a\r\n  x:   1\r\n---\r\nBody"
 	for _, tt := range []struct{ got, want string }{
 		{string(SetText([]byte(crlf), "description", "yes")), strings.Replace(crlf, ">\r\n  Old\r\n\r\n  words", `"yes"`, 1)},
-		{string(SetList([]byte(crlf), "tags", []string{"a", "b, c"})), strings.Replace(crlf, "\r\n  - a", " [a, 'b, c']", 1)},
+		{string(SetList([]byte(crlf), "tags", []string{"a", "b, c"})), strings.Replace(crlf, "- a", "- a\r\n  - b, c", 1)},
 		{string(SetText([]byte("# Bare\n"), "license", "MIT")), "---\nlicense: MIT\n---\n# Bare\n"},
 	} {
 		if tt.got != tt.want {

@@ -1,0 +1,71 @@
+package library
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// nameReader reads skills' names, in batches, while the search for more skills goes on.
+type nameReader struct {
+	batch   []*Skill
+	readers sync.WaitGroup
+}
+
+func (n *nameReader) read(skill *Skill) {
+	if n.batch = append(n.batch, skill); len(n.batch) == 64 {
+		n.start()
+	}
+}
+
+func (n *nameReader) start() {
+	batch := n.batch
+	n.batch = nil
+	n.readers.Go(func() {
+		buffer := make([]byte, skillmd.NameWindow)
+		for _, skill := range batch {
+			skill.Name, skill.Problem = readName(skill, buffer)
+			skill.Name = cmp.Or(skill.Name, path.Base(layout.Unarchived(skill.Path)))
+		}
+	})
+}
+
+func (n *nameReader) wait() {
+	n.start()
+	n.readers.Wait()
+}
+
+// usualFrontmatter is enough bytes for nearly every skill's frontmatter.
+const usualFrontmatter = 2048
+
+var errNotRegular = errors.New("not a regular file")
+
+func readName(skill *Skill, buffer []byte) (string, error) {
+	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
+	var head []byte
+	var size int64
+	for _, window := range []int{usualFrontmatter, len(buffer)} {
+		n, fileSize, err := readStart(file, buffer[:window])
+		switch head, size = buffer[:n], fileSize; {
+		case err != nil:
+			return "", hint.Wrap(&os.PathError{Op: "read", Path: file, Err: err}, "make it a readable file; curator leaves the skill alone until then")
+		case size > layout.MaxFileSize:
+			return "", hint.Errorf("move the bulk out of it", "%s is over the limit of %d MiB", file, layout.MaxFileSize>>20)
+		}
+		if end := bytes.Index(head, []byte("\n---")); end > 0 && bytes.HasPrefix(head, []byte("---")) {
+			return skillmd.RecordName(head[:end]), nil
+		}
+	}
+	if size > skillmd.MaxFrontmatter && errors.Is(skill.Doc().Problem, skillmd.ErrFrontmatterTooLarge) {
+		return skillmd.RecordName(head), hint.Errorf("move the bulk into the body", "%s: %w", file, skillmd.ErrFrontmatterTooLarge)
+	}
+	return skillmd.RecordName(head), nil
+}
