@@ -3,7 +3,7 @@ HERMES_VENV ?= $(CURDIR)/.cache/hermes-$(HERMES_VERSION)
 BENCH ?= .
 SMALL_MODEL := .cache/smollm2-135m.gguf
 MODEL_GGUF ?= $(SMALL_MODEL)
-VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null)
+VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null)
 STAMP = -ldflags '-s -w -X main.release=$(VERSION)'
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 

@@ -3,8 +3,10 @@
 # Packs bin/curator for this machine with dpkg-deb alone. Releases use .goreleaser.yaml.
 set -eu
 umask 022
-version=${1:-0.0.0~git$(git log -1 --format=%cd.%h --date=format:%Y%m%d)}
-version=${version#v}
+case ${1:-} in
+v*) version=${1#v} ;;
+*) version=0.0.0~git$(date -u +%Y%m%d)${1:+.$1} ;;
+esac
 arch=$(dpkg --print-architecture)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
