@@ -88,7 +88,6 @@ func (a *app) commands() []*cli.Command {
 		a.scanCommand(),
 	)
 	group("Set up",
-		a.syncCommand(),
 		a.doctorCommand(),
 		a.demoCommand(),
 		a.setupCommand(),

@@ -119,7 +119,7 @@ func (j *Join) mergeUmbrella(ctx context.Context, base, ours, theirs gitstore.Fi
 		return merged, false, err
 	}
 	entries := slices.DeleteFunc(appendNew(slices.Clone(there), here...), func(entry string) bool {
-		return slices.Contains(was, entry) && !(slices.Contains(here, entry) && slices.Contains(there, entry))
+		return slices.Contains(was, entry) && (!slices.Contains(here, entry) || !slices.Contains(there, entry))
 	})
 	if data := store.Blob(merged.ID); len(entries) > 0 {
 		merged.ID = store.PutBlob([]byte(addToIndex(string(data), "", entries, skillmd.Newline(data))))

@@ -62,7 +62,7 @@ func (j Job) Read() Record {
 func (j Job) edit(change func(*Record)) error {
 	// A mistyped home must not come into being.
 	if _, err := os.Stat(j.Home); err != nil && j.InHome {
-		return nil //nolint:nilerr // The caller has reported the missing home.
+		return nil
 	}
 	record := j.Read()
 	change(&record)
