@@ -8,7 +8,7 @@ STAMP = -ldflags '-s -w -X main.release=$(VERSION)'
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
 .PHONY: install uninstall deb cross docs
-.PHONY: build demo test lint e2e e2e-model bench
+.PHONY: build demo test lint e2e e2e-model bench hermes
 
 build:
 	CGO_ENABLED=0 go build $(STAMP) -o bin/curator ./cmd/curator
@@ -41,7 +41,7 @@ lint:
 	go vet -tags e2e,e2e_model,bench ./...
 	golangci-lint run ./...
 
-e2e: $(HERMES_VENV)/bin/hermes
+e2e: hermes
 	HERMES_VENV=$(HERMES_VENV) go test -tags e2e -count=1 ./e2e/...
 
 e2e-model: $(MODEL_GGUF)
@@ -52,8 +52,10 @@ $(SMALL_MODEL):
 	.cache/gguf/bin/pip install --quiet gguf==0.19.0 huggingface_hub
 	.cache/gguf/bin/python e2e/model/fetch.py $@
 
-bench: $(HERMES_VENV)/bin/hermes
-	HERMES_VENV=$(HERMES_VENV) go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m -v ./bench
+bench: hermes
+	HERMES_VENV=$(HERMES_VENV) go test -tags bench -run '^$$' -bench '$(value BENCH)' -benchtime 1x -timeout 60m -v ./bench
+
+hermes: $(HERMES_VENV)/bin/hermes
 
 $(HERMES_VENV)/bin/hermes:
 	python3 -m venv $(HERMES_VENV)

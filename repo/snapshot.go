@@ -58,6 +58,9 @@ func (tx *Tx) survey(ctx context.Context) error {
 		tx.importLibrary()
 	}
 	if tx.mode != Manual {
+		for _, warning := range tx.Library.Warnings {
+			tx.Warn(warning)
+		}
 		tx.snapshot()
 	}
 	tx.holdEdits()

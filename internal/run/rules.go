@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"io/fs"
 
 	"curator/internal/change"
 	"curator/internal/hermes"
@@ -26,6 +27,9 @@ func (run *runner) applyRules(tx *repo.Tx) []plan {
 			continue
 		}
 		run.report.AutoTransitions.Checked++
+		if errors.Is(skill.Problem, fs.ErrPermission) {
+			run.unreadable = errors.Join(run.unreadable, skill.Problem)
+		}
 		next := transitions.Next(skill, tx.Settings, tx.Now)
 		if err := transitions.Exempt(skill, run.permit()); err != nil {
 			// A protection is only news where it made a difference.

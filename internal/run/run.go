@@ -46,6 +46,8 @@ type runner struct {
 	started time.Time
 	// start is the tree before the run's first change.
 	start gitstore.Tree
+	// unreadable names the skills that could not be read. They fail the run, once the others are done.
+	unreadable error
 	// plans are the changes that consolidation wants.
 	plans []plan
 	// merges is where they came from.
@@ -83,7 +85,7 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
 		return nil, err
 	}
 	askErr := run.ask(ctx)
-	return run.report, errors.Join(modelErr, askErr, run.finish(ctx))
+	return run.report, errors.Join(modelErr, askErr, run.unreadable, run.finish(ctx))
 }
 
 // think plans the consolidation on a rehearsal, which holds no lock: a model can take minutes, and the agent's hooks must not wait.
