@@ -1,21 +1,23 @@
 package main
 
 import (
+	"cmp"
 	"io"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/history"
-	"curator/internal/layout"
 	"curator/internal/text"
 	"curator/repo"
 )
 
 func (a *app) logCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "log",
-		Usage:     "list the changes, newest first",
-		ArgsUsage: "[SKILL]",
+		Name:        "log",
+		Usage:       "list the changes, newest first",
+		Description: "With SKILL it follows the skill across moves and merges, also if it is archived or deleted, and adds the agent's edits from before the history began.",
+		ArgsUsage:   "[SKILL]",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "show at most `N`", DefaultText: "all"},
 			&cli.StringFlag{Name: "run", Usage: "show the changes of one `RUN`"},
@@ -24,16 +26,21 @@ func (a *app) logCommand() *cli.Command {
 	}
 }
 
-func (a *app) log(c *cli.Context, v *repo.View) error {
+func (a *app) logEntries(c *cli.Context, v *repo.View) ([]history.Entry, error) {
 	query := history.Query{Limit: c.Int("limit"), Run: c.String("run")}
-	if c.NArg() > 0 {
-		skill, err := v.Library.Find(c.Args().First())
-		if err != nil {
-			return err
-		}
-		query.Paths = []string{skill.Path, layout.ArchiveDir + "/" + skill.Path}
+	if c.NArg() == 0 {
+		return history.Log(c.Context, v, query)
 	}
-	entries, err := history.Log(c.Context, v, query)
+	entries, err := history.Lineage(c.Context, v, a.sources(c, v).Calls, c.Args().First())
+	entries = slices.DeleteFunc(entries, func(entry history.Entry) bool { return query.Run != "" && entry.Run != query.Run })
+	if query.Limit > 0 {
+		entries = entries[:min(len(entries), query.Limit)]
+	}
+	return entries, err
+}
+
+func (a *app) log(c *cli.Context, v *repo.View) error {
+	entries, err := a.logEntries(c, v)
 	switch {
 	case err != nil:
 		return err
@@ -46,10 +53,12 @@ func (a *app) log(c *cli.Context, v *repo.View) error {
 	return a.page(func(w io.Writer) error {
 		for _, entry := range entries {
 			session := ""
-			if entry.Session != "" {
+			if len(entry.Sessions) > 1 {
+				session = "  sessions " + text.Line(text.List(entry.Sessions, 3))
+			} else if entry.Session != "" {
 				session = "  session " + text.Line(entry.Session)
 			}
-			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, entry.ID), entry.Time.Local().Format("2006-01-02 15:04"),
+			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ID, "state.db")), entry.Time.Local().Format("2006-01-02 15:04"),
 				text.Line(string(entry.Actor)), text.Line(entry.Subject), a.style(dim, session))
 		}
 		return nil

@@ -65,6 +65,8 @@ func (a *app) commands() []*cli.Command {
 		a.logCommand(),
 		a.showCommand(),
 		a.diffCommand(),
+		a.driftCommand(),
+		a.acknowledgeCommand(),
 		a.revertCommand(),
 		a.restoreCommand(),
 		a.snapshotCommand(),

@@ -20,8 +20,10 @@ type Gone struct {
 	// Tree is the last tree that had it, in the folder Dir.
 	Tree gitstore.Tree
 	Dir  string
-	// Missing reports that it was deleted outside curator while it was live.
+	// Missing reports that it was deleted outside curator while it was live, and that nobody has acknowledged that.
 	Missing bool
+
+	deletion change.Header
 }
 
 // GoneSkills lists the skills that are gone from a tree, which may be ahead of the view's head.
@@ -33,10 +35,12 @@ func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, e
 	if err != nil {
 		return nil, err
 	}
-	head := v.Store.TreeOf(v.Head)
 	s := goneSearch{view: v, now: now, settled: map[string]bool{}}
-	latest := change.Landed{Header: change.Header{Action: change.Snapshot, Moves: change.InferMoves(head, now)}, Before: head}
-	for _, skill := range change.Touched(head, now) {
+	if s.acknowledged, err = readAcknowledgements(ctx, v); err != nil {
+		return nil, err
+	}
+	latest := uncommitted(v, now)
+	for _, skill := range change.Touched(latest.Before, now) {
 		s.consider(skill, func() change.Landed { return latest })
 	}
 	var commit gitstore.ID
@@ -57,6 +61,8 @@ type goneSearch struct {
 	now     gitstore.Tree
 	settled map[string]bool
 	gone    []Gone
+
+	acknowledged acknowledgements
 }
 
 // consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.
@@ -74,7 +80,8 @@ func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 		return
 	}
 	outside := c.Action == change.Snapshot || c.Action == change.Commit || c.Action == change.Edit
+	isKnown := !c.Commit.IsZero() && s.acknowledged.covers(live, s.view.Store.Commit(c.Commit).Time)
 	s.gone = append(s.gone, Gone{
-		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside && !layout.IsArchived(dir),
+		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside && !layout.IsArchived(dir) && !isKnown, deletion: c.Header,
 	})
 }

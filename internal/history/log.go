@@ -28,6 +28,8 @@ type Entry struct {
 	Run     string        `json:"run"`
 	Tool    string        `json:"tool,omitempty"`
 	Time    time.Time     `json:"time"`
+	// Sessions are those whose calls made the change to one skill. Only a lineage has them.
+	Sessions []string `json:"sessions,omitempty"`
 	// Waits says why a proposal waits.
 	Waits string `json:"waits,omitempty"`
 }
