@@ -117,7 +117,7 @@ func (l *loose) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (l loose) word() string { return strings.ToLower(strings.TrimSpace(string(l))) }
+func (l loose) word() string { return text.Fold(strings.TrimSpace(string(l))) }
 
 // isTrue takes anything but a clear no for a yes, because these flags protect skills.
 func (l loose) isTrue() bool {

@@ -12,6 +12,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/layout"
+	"curator/internal/text"
 )
 
 // Input is what [Load] cannot learn from the folder alone.
@@ -51,6 +52,8 @@ type Library struct {
 	byPath   map[string]*Skill
 	byName   map[string][]*Skill
 	archived func() []*Skill
+	// strayKeys holds the keys of records that are no skill's exact name, by their folded spelling.
+	strayKeys map[string][]string
 }
 
 // Load reads the library. Check [Library.Damage] before trusting that a skill is unprotected.
@@ -80,6 +83,12 @@ func Load(in Input) *Library {
 	for _, skill := range l.Skills {
 		l.byPath[skill.Path] = skill
 		l.byName[skill.Name] = append(l.byName[skill.Name], skill)
+	}
+	l.strayKeys = map[string][]string{}
+	for key := range l.Usage {
+		if folded := text.Fold(key); len(l.byName[key]) == 0 {
+			l.strayKeys[folded] = append(l.strayKeys[folded], key)
+		}
 	}
 	for _, skill := range l.Skills {
 		skill.Memory = recalled.Memory[skill.Path]
@@ -130,7 +139,7 @@ func (l *Library) loadArchived() []*Skill {
 
 // attachRecord joins the records under the skill's name, folder and path: real libraries use all three.
 func (l *Library) attachRecord(skill *Skill) {
-	for _, key := range []string{skill.Name, skill.Folder(), skill.Path} {
+	for _, key := range append([]string{skill.Name, skill.Folder(), skill.Path}, l.strayKeys[text.Fold(skill.Name)]...) {
 		record, ok := l.Usage[key]
 		if belongsToAnother := key != skill.Name && len(l.byName[key]) > 0; !ok || belongsToAnother || slices.Contains(skill.RecordKeys, key) {
 			continue

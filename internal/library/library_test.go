@@ -59,3 +59,16 @@ func TestRecordsByNameFolderAndPathAreJoined(t *testing.T) {
 		t.Errorf("got %+v", skill)
 	}
 }
+
+func TestAnotherSpellingOfANameStillProtects(t *testing.T) {
+	home := t.TempDir()
+	testenv.Write(t, home, map[string]string{
+		"skills/caf\u00e9/SKILL.md": "",
+		"skills/.usage.json":        "{\"Cafe\u0301\": {\"pinned\": true}}",
+		"cron/jobs.json":            "[{\"id\": \"1\", \"skills\": [\"cafe\u0301\"]}]",
+	})
+	skill, err := Load(Input{Location: Location{Dir: filepath.Join(home, "skills"), Home: home}}).Find("CAFE\u0301")
+	if err != nil || !skill.Pinned || skill.CronJob == "" {
+		t.Errorf("got %+v, %v", skill, err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/layout"
+	"curator/internal/text"
 )
 
 // attachAnchors notes the skills that hold a linked skill or a clone, and those that a link leads to.
@@ -41,14 +42,14 @@ func (l *Library) attachJobs(jobs []hermes.Job) {
 	spellings := map[string][]*Skill{}
 	for _, skill := range l.Skills {
 		for _, spelling := range []string{skill.Name, skill.Folder(), skill.Path, path.Join(skill.Category(), skill.Name)} {
-			spellings[strings.ToLower(spelling)] = append(spellings[strings.ToLower(spelling)], skill)
+			spellings[text.Fold(spelling)] = append(spellings[text.Fold(spelling)], skill)
 		}
 	}
 	for _, job := range jobs {
 		prose := strings.ReplaceAll(strings.Join(append([]string{job.Prompt, job.Script, job.Workdir}, job.Skills...), "\n"), `\`, "/")
 		used := l.pathsIn(prose)
 		for _, name := range append(namesIn(prose), job.Skills...) {
-			name = strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(name, `\`, "/")), "/skill.md")
+			name = strings.TrimSuffix(text.Fold(strings.ReplaceAll(name, `\`, "/")), "/skill.md")
 			used = append(used, spellings[strings.Trim(path.Clean(name), "/")]...)
 		}
 		for _, skill := range used {

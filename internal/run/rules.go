@@ -51,7 +51,6 @@ func (run *runner) applyRules(tx *repo.Tx) []plan {
 	return plans
 }
 
-
 func isIdle(tx *repo.Tx, skill *library.Skill) bool {
 	return transitions.Next(skill, tx.Settings, tx.Now) == hermes.Archived &&
 		!tx.IsDeclined(change.Intent{Action: change.Archive, Skills: []string{skill.Path}})

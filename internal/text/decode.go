@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // BOM is the UTF-8 byte order mark.
@@ -31,6 +33,10 @@ func Decode(data []byte) string {
 	}
 	return s
 }
+
+// Fold is equal for two spellings of one name: in another letter case, in full-width letters,
+// or with accents decomposed, as macOS stores them.
+func Fold(name string) string { return strings.ToLower(norm.NFKC.String(name)) }
 
 // IsBinary reports whether data is not text, by git's rule: a NUL in the first 8,000 bytes.
 func IsBinary(data []byte) bool {
