@@ -53,7 +53,7 @@ func (a *app) compare(c *cli.Context) error {
 			a.warn(result.Setback)
 		}
 		switch {
-		case err != nil && result.Pairs == 0:
+		case result.Answers() == 0:
 		case a.json:
 			return cmp.Or(err, a.printJSON(result))
 		default:
@@ -95,7 +95,7 @@ func (a *app) printComparison(r compare.Result) {
 		a.printf("The grades of %s could not be read; each is left out with its counterpart.\n", text.Count(r.Ungraded, "answer"))
 	}
 	a.printf("%s graded blind by %s, in %s and %s.\n",
-		text.Count(2*r.Pairs, "answer"), strings.Join(r.Models, " and "), text.Count(r.Calls, "call"), text.Count(r.Tokens, "token"))
+		text.Count(r.Answers(), "answer"), strings.Join(r.Models, " and "), text.Count(r.Calls, "call"), text.Count(r.Tokens, "token"))
 }
 
 func comparisonVerdict(r compare.Result) string {

@@ -89,8 +89,8 @@ func (p Plan) Run(ctx context.Context, client *llm.Client, limits settings.Setti
 	}
 	err := group.Wait()
 	result := p.sumUp(pairs, t)
-	if err == nil {
-		err = result.emptiness()
+	if err == nil && result.Answers() == 0 {
+		err = result.whyEmpty()
 	}
 	return result, err
 }
@@ -145,14 +145,15 @@ func limitError[N int | float64](key string, value N) error {
 	return hint.Errorf("raise "+key+" under [curator], or lower --runs", "the comparison stopped early, at its limit of %s = %v", key, value)
 }
 
-// emptiness explains a comparison that ran to its end and measured nothing.
-func (r Result) emptiness() error {
-	a, b := r.Versions[0], r.Versions[1]
-	if a.Unanswered+b.Unanswered == 2*r.Pairs && r.Pairs > 0 && r.Ungraded == 0 {
+// Answers counts the scored answers that the grader saw.
+func (r Result) Answers() int {
+	return 2*r.Pairs - r.Versions[0].Unanswered - r.Versions[1].Unanswered
+}
+
+// whyEmpty explains a comparison that ran to its end and measured nothing.
+func (r Result) whyEmpty() error {
+	if r.Ungraded == 0 {
 		return fmt.Errorf("there is nothing to compare: %w", r.Setback)
 	}
-	if r.Pairs == 0 {
-		return hint.Errorf("choose a stronger model under [curator.llm]", "the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))
-	}
-	return nil
+	return hint.Errorf("choose a stronger model under [curator.llm]", "the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))
 }

@@ -91,7 +91,7 @@ func TestABadModelGivesNoFalseFigure(t *testing.T) {
 		return llmtest.Say("whole")
 	}
 	result, _, err := run(t, youngerIsCutOff, says("1: PASS"))
-	if b := result.Versions[1]; err != nil || b.Unanswered != 2 || b.PassRate != 0 || result.Difference != -1 {
+	if b := result.Versions[1]; err != nil || b.Unanswered != 2 || result.Answers() != 2 || b.PassRate != 0 || result.Difference != -1 {
 		t.Errorf("cut-off answers: %+v, %v", result, err)
 	}
 }
