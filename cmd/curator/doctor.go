@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/doctor"
 	"curator/internal/hermes"
+	"curator/internal/settings"
 	"curator/internal/text"
 )
 
@@ -15,8 +17,11 @@ func (a *app) doctorCommand() *cli.Command {
 		Name:        "doctor",
 		Usage:       "find what is wrong with the library or its history, and repair it",
 		Description: "Without --fix it writes nothing. No repair deletes anything. It exits 1 if a problem remains.",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "fix", Usage: "repair what can be repaired"}},
-		Action:      a.doctor,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "fix", Usage: "repair what can be repaired"},
+			&cli.BoolFlag{Name: "model", Usage: "test the model with one call, even if consolidation is off"},
+		},
+		Action: a.doctor,
 	}
 }
 
@@ -24,6 +29,12 @@ func (a *app) doctor(c *cli.Context) error {
 	r, err := a.open()
 	if err != nil {
 		return err
+	}
+	if c.Bool("model") {
+		if _, err := r.Settings.Channel(); errors.Is(err, settings.ErrNoModel) {
+			return err
+		}
+		r.Settings.Consolidate = true
 	}
 	findings, err := doctor.Examine(c.Context, r, c.Bool("fix"))
 	if err != nil {

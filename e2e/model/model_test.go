@@ -172,8 +172,15 @@ func TestRealModel(t *testing.T) {
 	t.Run("compare", func(t *testing.T) {
 		stdout, stderr := newUser(t, url, "CURATOR_LLM_MAX_REPLY_TOKENS=128").curator("compare", "pg-dump-nightly", "none", "--runs", "1")
 		t.Log(stdout, stderr)
-		if !strings.Contains(stdout, "graded blind") && !strings.Contains(stderr, "could not be read") && !strings.Contains(stderr, "nothing to compare") {
-			t.Error("neither a result nor a word on the model's answers")
+		isEmpty := strings.Contains(stderr, "could not be read") || strings.Contains(stderr, "nothing to compare")
+		if strings.Contains(stdout, "graded blind") == isEmpty {
+			t.Error("want either a result, or the reason that there is none")
+		}
+	})
+	t.Run("doctor", func(t *testing.T) {
+		stdout, _ := newUser(t, url, "CURATOR_LLM_MAX_REPLY_TOKENS=32").curator("doctor")
+		if t.Log(stdout); !strings.Contains(stdout, "small at custom answers") {
+			t.Error("the model was not reached")
 		}
 	})
 	for want, setting := range map[string]string{

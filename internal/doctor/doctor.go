@@ -32,6 +32,7 @@ func checks() []Check {
 		{"skills", WithView(findSkillFaults)},
 		{"keys", WithView(findKeys)},
 		{"settings", findSettingsWarnings},
+		{"model", findModelFaults},
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.channel.Timeout)
 	defer cancel()
-	x := &exchange{client: c, to: l.endpoint, history: req.Messages}
+	x := &exchange{client: c, to: l.endpoint, request: req}
 	config := openai.DefaultConfig(l.key.Secret())
 	config.BaseURL, _, _ = strings.Cut(l.BaseURL, "?")
 	config.HTTPClient = x

@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -17,7 +18,11 @@ import (
 	"curator/internal/settings"
 )
 
-const defaultReplyTokens = 8192
+const (
+	defaultReplyTokens = 8192
+	// probeReplyTokens leaves room to think, and stops a model that rambles.
+	probeReplyTokens = 1024
+)
 
 // Client reaches the configured model, or its fallbacks. It is safe for concurrent use.
 type Client struct {
@@ -155,8 +160,9 @@ func (c *Client) Probe(ctx context.Context) (Reply, error) {
 		Messages: []Message{User("This is a connection test. Call the tool named ready, and say nothing else.")},
 		Tools:    []Tool{{"ready", "Report that you are ready.", json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`)}},
 	}
+	req.replyTokens = probeReplyTokens
 	reply, failed := c.persist(ctx, c.lanes[0], req, 0)
-	if failed != nil {
+	if failed != nil && !errors.Is(failed, ErrCutOff) {
 		return reply, failed
 	}
 	return reply, nil

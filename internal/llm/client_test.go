@@ -230,6 +230,11 @@ func TestProbeMakesOneCall(t *testing.T) {
 	if reply, err := c.Probe(t.Context()); err != nil || len(reply.ToolCalls) != 1 {
 		t.Errorf("got %+v, %v", reply, err)
 	}
+	rambler := llmtest.New(t, always(llmtest.Reply{Text: "and so on", Finish: "length"}))
+	if reply, err := rambler.Client(t).Probe(t.Context()); err != nil || len(reply.ToolCalls) != 0 {
+		t.Errorf("a model that rambles: %+v, %v", reply, err)
+	}
+	wantParts(t, string(rambler.Requests()[0].Body), `"max_tokens":1024`)
 }
 
 func TestScriptedServerStreams(t *testing.T) {

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -19,7 +20,7 @@ var errTooLarge = errors.New("the response is larger than 16 MB")
 type exchange struct {
 	client  *Client
 	to      *endpoint
-	history []Message
+	request Request
 
 	status  int
 	header  http.Header
@@ -66,7 +67,7 @@ func (x *exchange) patch(payload object) error {
 	if err := json.Unmarshal(payload["messages"], &messages); err != nil {
 		return err
 	}
-	for i, m := range x.history {
+	for i, m := range x.request.Messages {
 		if m.author == x.to { // Another provider would refuse fields that it does not know.
 			m.raw.restore(messages[i], x.client.mask)
 		}
@@ -74,7 +75,8 @@ func (x *exchange) patch(payload object) error {
 			messages[i].set("content", nil)
 		}
 	}
-	payload.set(x.to.replyTokensField(), x.client.replyTokens(x.to))
+	limit := x.client.replyTokens(x.to)
+	payload.set(x.to.replyTokensField(), min(limit, cmp.Or(x.request.replyTokens, limit)))
 	maps.Copy(payload, x.to.Body)
 	payload.set("messages", messages)
 	payload.set("stream", false)

@@ -30,7 +30,7 @@ func TestEachFailureHasItsCauseAndFix(t *testing.T) {
 		reply      llmtest.Reply
 		cause, fix string
 	}{
-		"401":                {llmtest.Reply{Status: 401, Text: "Wrong: " + oddKey + " plainp***lain"}, "refused the key from CURATOR_LLM_API_KEY", "renew that key"},
+		"401":                {llmtest.Reply{Status: 401, Text: "Wrong: " + oddKey + " plainp***lain"}, "refused the key from CURATOR_LLM_API_KEY", "put a valid one in CURATOR_LLM_API_KEY"},
 		"Gemini's bad key":   {llmtest.Reply{Status: 400, Body: `[{"error":{"code":400,"message":"API key not valid."}}]`}, "refused the key", "renew"},
 		"no credit":          {llmtest.Reply{Status: 429, Body: `{"error":{"message":"Pay.","code":"insufficient_quota"}}`}, "out of credit", "add credit"},
 		"rate limit":         {llmtest.Reply{Status: 429, RetryAfter: "7200"}, "limiting the rate", "run again in 2h"},

@@ -21,6 +21,9 @@ var (
 type Request struct {
 	Messages []Message
 	Tools    []Tool
+
+	// replyTokens, if set, lowers the limit on the reply.
+	replyTokens int
 }
 
 // Tool describes a function to the model. Parameters is a JSON Schema.

@@ -38,7 +38,9 @@ func (src *sources) addKeys(e *Endpoint, r route, logins logins) error {
 		return err
 	}
 	candidates := []Key{stated}
-	if stated.secret == "" {
+	if stated.secret != "" {
+		e.KeyAdvice = "put a valid one in " + stated.from
+	} else {
 		for _, name := range variables {
 			candidates = append(candidates, Key{src.variable(name), name})
 		}
