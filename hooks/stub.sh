@@ -26,6 +26,7 @@ reference-transaction)
 	case "$1 $updates" in
 	prepared*" refs/heads/"*) printf %s "$updates" | ask || exit ;;
 	esac
+	[ "$2" != probe ] || exit 0 # curator doctor's made-up update is not for your hook
 	;;
 pre-commit | pre-merge-commit | prepare-commit-msg) ask "$@" </dev/null || exit ;;
 post-commit | post-merge | post-checkout) ask </dev/null ;;

@@ -41,7 +41,7 @@ func (a *app) setup(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	plan, err := planSetup(c.Context, r, target, remove)
+	plan, err := planSetup(r, target, remove)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (a *app) setup(c *cli.Context) error {
 	return nil
 }
 
-func planSetup(ctx context.Context, r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan, err error) {
+func planSetup(r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan, err error) {
 	if target.Program, err = hooks.Program(); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func planSetup(ctx context.Context, r *repo.Repo, target setup.Target, remove bo
 	if plan, err = target.Install(); err != nil || plan.Empty() || !r.Caller.Agent {
 		return plan, err
 	}
-	if configured, _ := target.Prove(ctx); configured {
+	if target.MentionsHook() {
 		return nil, r.RequirePerson("change its hooks")
 	}
 	return plan, nil

@@ -31,6 +31,8 @@ func checks() []Check {
 		{"records", WithView(findDisagreements)},
 		{"skills", WithView(findSkillFaults)},
 		{"keys", WithView(findKeys)},
+		{"git-hooks", WithView(findIdleGitHooks)},
+		{"agent-hooks", WithView(findIdleAgentHooks)},
 		{"settings", findSettingsWarnings},
 		{"model", findModelFaults},
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 
 	"curator/internal/layout"
@@ -28,7 +29,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 		commands, problem = t.hermesHook(config)
 	}
 	switch {
-	case len(commands) == 0:
+	case len(commands) == 0, !t.InHome && !slices.Contains(words(commands[0]), filepath.ToSlash(t.Dir)):
 		return false, nil
 	case problem != "":
 		return true, errors.New(problem)
