@@ -29,9 +29,9 @@ const messagesPerSession = 40
 type servedHome struct {
 	*home
 	base, token string
-	// firstPage is how long after the start the overview came.
-	firstPage time.Duration
-	skill     *library.Skill
+	// firstPage is how long after the start the overview came, and driftKnown when it had the drift.
+	firstPage, driftKnown time.Duration
+	skill                 *library.Skill
 }
 
 // newServedHome makes a tenth of the large home, or all of it: 3,460 skills, 5,000 commits, 200,000 messages,
@@ -119,6 +119,10 @@ func (h *servedHome) start() {
 	h.base, h.token = "http://"+address.Host, address.Query().Get("token")
 	h.timePage("/")
 	h.firstPage = time.Since(began)
+	for body, _ := h.get("/api/overview"); strings.Contains(string(body), `"pending": true`); body, _ = h.get("/api/overview") {
+		time.Sleep(100 * time.Millisecond)
+	}
+	h.driftKnown = time.Since(began)
 }
 
 // get fails on any status but 200, and on a page that reports a problem.
@@ -187,6 +191,7 @@ func BenchmarkConsole(b *testing.B) {
 	const rounds = 21
 	tenth, whole := newServedHome(b, 1), newServedHome(b, 10)
 	reportRatio(b, "first-page-after-start", whole.firstPage, tenth.firstPage)
+	reportRatio(b, "drift-after-start", whole.driftKnown, tenth.driftKnown)
 	pages, tenthPages := whole.pages(), tenth.pages()
 	for i, page := range pages {
 		var fast, slow []time.Duration

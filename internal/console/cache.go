@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// patience is how long a page waits for a reload that only the age of a value asked for.
-	patience = 100 * time.Millisecond
+	// patience is how long after its start a reload is waited for, by a page that can do without it.
+	patience = 750 * time.Millisecond
 	// A value lives this many times as long as it took to load, which bounds the share of a core spent on reloads.
 	lifeFactor = 20
 )
@@ -17,31 +17,32 @@ const (
 // cache holds what one source last gave. Values are never changed, so requests share them without locks.
 // A request waits for a reload if the stamp has changed. Parallel requests share one reload.
 type cache[T any] struct {
-	stamp   func() string
-	reload  func(stamp string)
+	stamp  func() string
+	reload func(stamp string)
+	// expires is for a source that can change without its stamp.
 	expires bool
+	// optional is for a source that a page would rather have late, or not at all, than wait for.
+	optional bool
 
-	mu      sync.Mutex
-	current *loaded[T]
-	running chan struct{}
+	mu               sync.Mutex
+	current, running *loaded[T]
 }
 
 type loaded[T any] struct {
-	value          T
-	err            error
-	stamp          string
-	began, expired time.Time
+	value T
+	err   error
+	stamp string
+	began time.Time
+	took  time.Duration
+	done  chan struct{}
 }
 
 // setUp takes a load that gets the last value, to build on. With an error it returns what it could read.
 func (c *cache[T]) setUp(ctx context.Context, group *sync.WaitGroup, stamp func() string, load func(context.Context, T) (T, error)) {
-	c.stamp = stamp
+	c.stamp, c.current = stamp, &loaded[T]{}
 	c.reload = func(stamp string) {
-		next := &loaded[T]{stamp: stamp, began: time.Now()}
-		if c.current != nil {
-			next.value = c.current.value
-		}
-		c.running = make(chan struct{})
+		next := &loaded[T]{value: c.current.value, stamp: stamp, began: time.Now(), done: make(chan struct{})}
+		c.running = next
 		group.Go(func() {
 			defer c.finish(next)
 			next.value, next.err = load(ctx, next.value)
@@ -53,11 +54,11 @@ func (c *cache[T]) finish(next *loaded[T]) {
 	if cause := recover(); cause != nil {
 		next.err = fmt.Errorf("reading failed unexpectedly: %v", cause)
 	}
-	next.expired = time.Now().Add(lifeFactor * time.Since(next.began))
+	next.took = time.Since(next.began)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	close(c.running)
 	c.current, c.running = next, nil
+	close(next.done)
 }
 
 func (c *cache[T]) get() (T, error) {
@@ -65,9 +66,9 @@ func (c *cache[T]) get() (T, error) {
 	for {
 		c.mu.Lock()
 		have := c.current
-		matches := have != nil && (have.stamp == stamp || have.began.After(arrived))
+		matches := have.stamp == stamp || have.began.After(arrived)
 		// An error may pass, so it always expires.
-		if matches && (!c.expires && have.err == nil || arrived.Before(have.expired)) {
+		if matches && (!c.expires && have.err == nil || arrived.Before(have.began.Add(lifeFactor*have.took))) {
 			c.mu.Unlock()
 			return have.value, have.err
 		}
@@ -77,11 +78,14 @@ func (c *cache[T]) get() (T, error) {
 		running := c.running
 		c.mu.Unlock()
 		var impatient <-chan time.Time
-		if matches {
-			impatient = time.After(patience)
+		if matches || c.optional {
+			if have.took > patience/3 {
+				return have.value, have.err
+			}
+			impatient = time.After(time.Until(running.began.Add(patience)))
 		}
 		select {
-		case <-running:
+		case <-running.done:
 		case <-impatient:
 			return have.value, have.err
 		}

@@ -8,45 +8,55 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/diff"
+	"curator/internal/history"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/stores"
 	"curator/internal/text"
 )
 
-const (
-	// storeLag allows for a call that Hermes stores after the hook has committed its edit.
-	storeLag        = 5 * time.Second
-	blamedRevisions = 30
-)
+const blamedRevisions = 30
 
-// writesBehind returns the calls that wrote what a revision holds, newest first: those that worked since the revision
-// before it. With a nil revision, they are those that git has not seen yet.
-func (r *request) writesBehind(c *card, revision *entry) []*stores.SkillCall {
-	if revision != nil && !revision.savesOutsideEdits() {
-		return nil
-	}
-	var since time.Time
-	for _, e := range peek(r, &r.shelf).revisions(c) {
-		if (revision == nil || e.number < revision.number) && e.savesOutsideEdits() {
-			since = e.Time
-			break
-		}
-	}
-	return keep(peek(r, &r.activity).callsTo(c), func(call *stores.SkillCall) bool {
-		wrote := call.Action != "view" && call.Outcome == stores.Succeeded && call.Time.After(since)
-		return wrote && (revision == nil || call.Time.Before(revision.Time.Add(storeLag)) && allows(revision.Session, call.Session))
-	})
+// writesTo returns the calls that changed a skill, newest first.
+func (a *activity) writesTo(c *card) []stores.SkillCall {
+	writes := keep(a.callsTo(c), func(call *stores.SkillCall) bool { return call.Action != "view" && call.Outcome == stores.Succeeded })
+	return convert(writes, func(call *stores.SkillCall) stores.SkillCall { return *call })
 }
 
-func (e *entry) savesOutsideEdits() bool {
-	return e.proposal == nil && slices.Contains([]change.Action{change.Init, change.Snapshot, change.Edit, change.Commit}, e.Action)
+// causesOf returns the calls whose edits a revision holds, newest first.
+func (r *request) causesOf(c *card, revision *entry) []stores.SkillCall {
+	writes := peek(r, &r.activity).writesTo(c)
+	if len(writes) == 0 || revision.proposal != nil {
+		return nil
+	}
+	landed, skill := change.Load(peek(r, &r.shelf).view.Store, revision.Commit), c.Path
+	if !change.HasSkill(landed.After, skill) {
+		skill = c.home
+	}
+	slices.Reverse(writes)
+	writes = history.Causes(landed, revision.Time, skill, writes)
+	slices.Reverse(writes)
+	return writes
+}
+
+// suspects returns the calls that can have brought in a line of some age, newest first. Besides a revision's causes,
+// they are the calls since the revision before it: a later rewrite explains the revision, but not the lines it kept.
+func (r *request) suspects(c *card, revisions []*entry, age int) []stores.SkillCall {
+	writes := peek(r, &r.activity).writesTo(c)
+	if age > 0 {
+		causes := r.causesOf(c, revisions[age-1])
+		if len(causes) == 0 {
+			return nil
+		}
+		writes = append(causes, keep(writes, func(call stores.SkillCall) bool { return call.Message < causes[len(causes)-1].Message })...)
+	}
+	return keep(writes, func(call stores.SkillCall) bool { return age == len(revisions) || call.Time.After(revisions[age].Time) })
 }
 
 // explain links a revision to the messages that caused it, the latest of each session.
 func (r *request) explain(row *changeRow, c *card, revision *entry) {
 	seen := map[string]bool{}
-	for _, call := range r.writesBehind(c, revision) {
+	for _, call := range r.causesOf(c, revision) {
 		switch to := peek(r, &r.activity).callLink(call.Call); {
 		case seen[call.Session] || len(seen) == 5:
 			continue
@@ -73,22 +83,21 @@ type passage struct {
 func (r *request) passages(c *card, file, content string) []passage {
 	lines := slices.Collect(strings.Lines(content))
 	revisions := peek(r, &r.shelf).revisions(c)
-	writes := map[*entry][]*stores.SkillCall{}
+	writes := map[int][]stores.SkillCall{}
 	var found []passage
 	for i, age := range r.lineAges(c, file, content, revisions) {
 		p := passage{Line: i + 1, Text: lines[i], Change: link{Text: "Not committed"}}
-		var revision *entry
 		switch {
 		case age > blamedRevisions:
 			p.Change.Text = "An earlier revision"
 		case age > 0:
-			revision = revisions[age-1]
+			revision := revisions[age-1]
 			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, peek(r, &r.activity).link(revision.Session)
 		}
-		if _, known := writes[revision]; !known {
-			writes[revision] = r.writesBehind(c, revision)
+		if _, known := writes[age]; !known && age <= blamedRevisions {
+			writes[age] = r.suspects(c, revisions, age)
 		}
-		if call := writerOf(writes[revision], file, lines[i]); call != nil && age <= blamedRevisions {
+		if call := writerOf(writes[age], file, lines[i]); call != nil {
 			p.Session, p.Time = peek(r, &r.activity).callLink(call.Call), call.Time
 		}
 		if last := len(found) - 1; last >= 0 && (strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
@@ -156,7 +165,7 @@ func earlierPlaces(before, after string) []int {
 
 // writerOf picks, from calls that are newest first, the one that brought a line in.
 // A rewrite that only kept the line gives way to an older call that has it too.
-func writerOf(calls []*stores.SkillCall, file, line string) (writer *stores.SkillCall) {
+func writerOf(calls []stores.SkillCall, file, line string) (writer *stores.SkillCall) {
 	if line = strings.TrimSpace(line); line == "" {
 		return nil
 	}
@@ -168,11 +177,11 @@ func writerOf(calls []*stores.SkillCall, file, line string) (writer *stores.Skil
 			if !strings.Contains(whole, line) {
 				break
 			}
-			writer = call
+			writer = &call
 		}
 		for piece := range strings.Lines(call.NewString) {
 			if piece = strings.TrimSpace(piece); len(piece) > 3 && strings.Contains(line, piece) && !strings.Contains(call.OldString, piece) {
-				return call
+				return &call
 			}
 		}
 	}

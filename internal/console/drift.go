@@ -1,8 +1,80 @@
 package console
 
 import (
+	"cmp"
 	"context"
+	"slices"
+
+	"curator/internal/diff"
+	"curator/internal/history"
+	"curator/internal/hub"
+	"curator/internal/stores"
+	"curator/repo"
 )
+
+// standings say how each skill stands to its baseline. Finding out walks the whole history, so no page
+// waits long for it: the value is nil until the first walk ends.
+type standings struct {
+	view   *repo.View
+	byPath map[string]history.Drift
+	// astray are the drifted skills, and then the missing ones.
+	astray []history.Drift
+}
+
+func (s *Server) driftStamp() string { return s.shelfStamp() + stores.Stamp(stores.StateDB(s.Home)) }
+
+func (s *Server) loadDrift(ctx context.Context, last *standings) (*standings, error) {
+	if last != nil && last.view != nil {
+		defer last.view.Close()
+	}
+	next := &standings{byPath: map[string]history.Drift{}}
+	r, _ := s.openRepo()
+	if r == nil {
+		return next, nil
+	}
+	// The shelf reports why there is no view.
+	if next.view, _ = r.View(); next.view == nil {
+		return next, nil
+	}
+	var sources history.Sources
+	if s.InHome {
+		a, _ := s.activity.get()
+		sources = history.Sources{Calls: a.skillCalls, Shipped: hub.BundledDir(s.Home, s.Getenv)}
+	}
+	drifts, err := history.Drifts(ctx, next.view, sources)
+	for _, d := range drifts {
+		next.byPath[d.Path] = d
+	}
+	next.astray = keep(drifts, history.Drift.NeedsAttention)
+	slices.SortStableFunc(next.astray, func(a, b history.Drift) int { return cmp.Compare(a.Status, b.Status) })
+	return next, err
+}
+
+// badge is "patched", "drifted" or "".
+func (s *standings) badge(c *card) string {
+	if s != nil {
+		if status := s.byPath[c.Path].Status; status == history.Patched || status == history.Drifted {
+			return string(status)
+		}
+	}
+	return ""
+}
+
+// badged returns a copy of the card that shows its drift.
+func (s *standings) badged(c *card) *card {
+	shown := *c
+	if badge := s.badge(c); badge != "" {
+		shown.Badges = append([]string{badge}, c.Badges...)
+	}
+	return &shown
+}
+
+type driftList struct {
+	// Pending says that the first check is still going on.
+	Pending bool       `json:"pending"`
+	Total   int        `json:"total"`
+	Skills  []driftRow `json:"skills"`
+}
 
 type driftRow struct {
 	Skill  link   `json:"skill"`
@@ -10,6 +82,42 @@ type driftRow struct {
 	Note   string `json:"note,omitempty"`
 }
 
-func (s *shelf) readDrift(context.Context, []*card) error { return nil }
+func (r *request) driftList(limit int) driftList {
+	s := need(r, &r.drift)
+	if s == nil {
+		return driftList{Pending: true}
+	}
+	return driftList{Total: len(s.astray), Skills: convert(first(s.astray, limit), func(d history.Drift) driftRow {
+		row := driftRow{link{Text: d.Name}, string(d.Status), d.Note}
+		if d.Status == history.Drifted {
+			row.Skill.URL = skillURL(d.Path) + "?tab=baseline"
+		}
+		return row
+	})}
+}
 
-func (r *request) baselineDiff(*shelf, *card) (string, diffPage) { return "", diffPage{} }
+type baseline struct {
+	Pending bool `json:"pending"`
+	// Status is "" for a skill that has no baseline: an archived or external one.
+	Status   string    `json:"status"`
+	Words    string    `json:"baseline"`
+	Note     string    `json:"note,omitempty"`
+	Commands []command `json:"commands"`
+	Diff     diffPage  `json:"diff"`
+}
+
+func (r *request) baselineOf(c *card) *baseline {
+	s := need(r, &r.drift)
+	if s == nil {
+		return &baseline{Pending: true}
+	}
+	d, ok := s.byPath[c.Path]
+	if !ok {
+		return &baseline{}
+	}
+	b := &baseline{Status: string(d.Status), Words: d.Baseline, Note: d.Note, Diff: r.showDiff(diff.Fold(d.Files()))}
+	if d.Status == history.Drifted {
+		b.Commands = []command{r.command("If it is as you want it", "acknowledge", c.Path)}
+	}
+	return b
+}

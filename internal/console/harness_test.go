@@ -29,21 +29,7 @@ var (
 	views = []string{"/", "/timeline", "/skills", "/changes", "/sessions", "/soul", "/memory", "/tasks", "/cron", "/plugins"}
 )
 
-// TestMain cleans the environment once, so that tests which run git can be parallel.
-func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "console-test-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(home)
-	clean := testenv.Environ(home)
-	os.Clearenv()
-	for _, pair := range clean {
-		name, value, _ := strings.Cut(pair, "=")
-		_ = os.Setenv(name, value)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -142,6 +128,17 @@ func (s site) expect(path string, texts ...string) {
 			s.t.Errorf("%s: %q should be absent: %v\n%s", path, text, absent, strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(main, " ")), " "))
 		}
 	}
+}
+
+// await loads a page until it has a text that comes from work in the background.
+func (s site) await(path, text string) {
+	s.t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if _, body := s.get(path); strings.Contains(body, text) {
+			return
+		}
+	}
+	s.expect(path, text)
 }
 
 func fetch[T any](s site, path string) (T, []problem) {

@@ -19,8 +19,7 @@ type overview struct {
 	Size      sizeChart      `json:"library_size"`
 	Waiting   int            `json:"waiting"`
 	Proposals []changeRow    `json:"proposals"`
-	Drift     []driftRow     `json:"drift"`
-	Drifted   int            `json:"drifted"`
+	Drift     driftList      `json:"drift"`
 	Recent    []event        `json:"recent"`
 }
 
@@ -41,6 +40,6 @@ func overviewView(r *request) (any, error) {
 		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(peek(r, &r.board).tasks), Jobs: len(peek(r, &r.schedule).jobs),
 		Tokens: a.tokens, Daily: newTokenChart(a), Size: shelf.size,
 		Waiting: len(shelf.proposals), Proposals: proposals,
-		Drifted: len(shelf.drift), Drift: first(shelf.drift, 5), Recent: r.linked(first(recent, 8)),
+		Drift: r.driftList(6), Recent: r.linked(first(recent, 8)),
 	}, nil
 }

@@ -89,6 +89,7 @@ func TestACrawlChangesNothingAndShowsNoSecret(t *testing.T) {
 	p := plant(t, "http://127.0.0.1:1")
 	before := fingerprint(t, p.home)
 	s := serve(t, p.home)
+	s.await("/api/overview", `"pending": false`)
 	bodies := s.crawl()
 	s.stop()
 	if after := fingerprint(t, p.home); !maps.Equal(before, after) {

@@ -38,6 +38,7 @@ type Server struct {
 
 	loading  sync.WaitGroup
 	shelf    cache[*shelf]
+	drift    cache[*standings]
 	activity cache[*activity]
 	board    cache[*board]
 	schedule cache[*schedule]
@@ -66,8 +67,10 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	s.board.setUp(ctx, &s.loading, s.boardStamp, s.loadBoard)
 	s.schedule.setUp(ctx, &s.loading, s.scheduleStamp, s.loadSchedule)
 	s.plugins.setUp(ctx, &s.loading, s.pluginsStamp, s.loadPlugins)
-	// Only these two have changes that their stamps miss: files edited in place.
-	s.shelf.expires, s.plugins.expires = true, true
+	s.drift.setUp(ctx, &s.loading, s.driftStamp, s.loadDrift)
+	// Their stamps miss a file that is edited in place.
+	s.shelf.expires, s.plugins.expires, s.drift.expires = true, true, true
+	s.drift.optional = true
 	return s, nil
 }
 
@@ -79,7 +82,10 @@ func (s *Server) Serve(ctx context.Context) error {
 	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
 	defer stop()
-	s.loading.Go(func() { _, _ = s.shelf.get() })
+	s.loading.Go(func() {
+		_, _ = s.shelf.get()
+		_, _ = s.drift.get()
+	})
 	s.loading.Go(func() { _, _ = s.activity.get() })
 	err := server.Serve(s.listener)
 	s.loading.Wait()

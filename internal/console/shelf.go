@@ -28,7 +28,6 @@ type shelf struct {
 	view      *repo.View
 	proposals []*entry
 	runs      map[string]run
-	drift     []driftRow
 	size      sizeChart
 
 	proposalEvents, runEvents []event
@@ -55,6 +54,19 @@ func (s *Server) shelfStamp() string {
 	return stores.Stamp(paths...)
 }
 
+// openRepo does without settings that cannot be read: it then returns both a repository and an error.
+func (s *Server) openRepo() (*repo.Repo, error) {
+	config, settingsErr := settings.Load(s.Home, s.Getenv)
+	if settingsErr != nil {
+		config = settings.Default()
+	}
+	r, err := repo.Open(repo.Options{Location: s.Location, Settings: config, Clock: s.Now})
+	if err != nil {
+		return nil, err
+	}
+	return r, settingsErr
+}
+
 func (s *Server) loadShelf(ctx context.Context, last *shelf) (*shelf, error) {
 	if last == nil {
 		last = &shelf{ledger: &ledger{}}
@@ -63,30 +75,28 @@ func (s *Server) loadShelf(ctx context.Context, last *shelf) (*shelf, error) {
 		defer last.view.Close()
 	}
 	next := &shelf{ledger: &ledger{}, diffs: map[*entry]changeFiles{}}
-	config, settingsErr := settings.Load(s.Home, s.Getenv)
-	if settingsErr != nil {
-		config = settings.Default()
-	}
-	r, err := repo.Open(repo.Options{Location: s.Location, Settings: config, Clock: s.Now})
-	if err == nil {
+	r, openErr := s.openRepo()
+	var err error
+	if r != nil {
 		next.runs, next.runEvents = readRuns(r.ReportsDir(), last.runs)
-		next.view, err = r.View()
+		if next.view, err = r.View(); err != nil {
+			next.view = nil
+		}
 	}
 	var lib *library.Library
-	if err == nil {
+	if next.view != nil {
 		lib = next.view.Library
 		next.ledger, err = readLedger(ctx, next.view, last.ledger)
 		next.readProposals()
 	} else {
 		// The skills can be shown without their history.
-		next.view, lib = nil, library.Load(library.Input{Location: s.Location, ExternalDirs: config.ExternalDirs})
+		lib = library.Load(library.Input{Location: s.Location})
 	}
 	cards := convert(slices.Concat(lib.Skills, lib.Archived()), func(skill *library.Skill) *card { return next.card(s.Location, skill) })
-	driftErr := next.readDrift(ctx, cards)
 	next.catalog = newCatalog(cards)
 	next.linkMerges()
 	next.size = newSizeChart(next.sizes(s.Now()))
-	return next, errors.Join(err, lib.Damage, settingsErr, driftErr)
+	return next, errors.Join(openErr, err, lib.Damage)
 }
 
 func (s *shelf) card(at library.Location, skill *library.Skill) *card {

@@ -32,8 +32,7 @@ type skillPage struct {
 	// The rest depends on the tab.
 	File      shownFile   `json:"file,omitzero"`
 	Revisions []changeRow `json:"revisions,omitempty"`
-	Baseline  string      `json:"baseline,omitempty"`
-	Diff      diffPage    `json:"diff,omitzero"`
+	Baseline  *baseline   `json:"baseline,omitempty"`
 	Calls     []skillUse  `json:"calls,omitempty"`
 	Pager     pager       `json:"pager,omitzero"`
 }
@@ -63,7 +62,7 @@ func skillView(r *request) (any, error) {
 		return nil, notFound("The library has no such skill. If it once did, Changes shows where it went.")
 	}
 	revisions, calls := shelf.revisions(c), a.callsTo(c)
-	p := skillPage{card: *c, Tab: r.query.Get("tab"), Related: shelf.links(first(c.related, 12))}
+	p := skillPage{card: *peek(r, &r.drift).badged(c), Tab: r.query.Get("tab"), Related: shelf.links(first(c.related, 12))}
 	r.relate(&p, shelf)
 	folder, err := openSkill(r.Location, c.skill)
 	if err == nil {
@@ -80,7 +79,7 @@ func skillView(r *request) (any, error) {
 			r.explain(&p.Revisions[i], c, e)
 		}
 	case "baseline":
-		p.Baseline, p.Diff = r.baselineDiff(shelf, c)
+		p.Baseline = r.baselineOf(c)
 	case "sessions":
 		var shown []*stores.SkillCall
 		shown, p.Pager = paginate(r, calls, rowsPerPage)

@@ -24,18 +24,19 @@ type skillList struct {
 type skillFilter struct {
 	words                        search
 	category, badge, origin, tag string
+	drift                        *standings
 }
 
 // skillCounts say what each choice would give, with the other filters as they are.
 type skillCounts struct{ categories, badges, origins map[string]int }
 
 func skillsView(r *request) (any, error) {
-	shelf, q := need(r, &r.shelf), r.query
+	shelf, drift, q := need(r, &r.shelf), peek(r, &r.drift), r.query
 	order := q.Get("sort")
 	if shelf.orders[order] == nil {
 		order = "name"
 	}
-	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag")}.apply(shelf.orders[order])
+	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"), drift}.apply(shelf.orders[order])
 	list := skillList{
 		Total: len(cards), Library: len(shelf.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
 		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),
@@ -49,7 +50,8 @@ func skillsView(r *request) (any, error) {
 	for _, o := range [][2]string{{"name", "A–Z"}, {"changed", "Changed"}, {"used", "Most used"}, {"idle", "Idle"}} {
 		list.Orders = append(list.Orders, facet{Label: o[1], URL: r.with("sort", o[0]), Active: o[0] == order})
 	}
-	list.Skills, list.Pager = paginate(r, cards, cardsPerPage)
+	cards, list.Pager = paginate(r, cards, cardsPerPage)
+	list.Skills = convert(cards, drift.badged)
 	return list, nil
 }
 
@@ -60,10 +62,11 @@ func (f skillFilter) apply(cards []*card) ([]*card, skillCounts) {
 			return false
 		}
 		// A search looks in the archive too: people search for what they miss.
-		archived := c.has("archived")
+		archived, drift := c.has("archived"), f.drift.badge(c)
 		category, origin := allows(f.category, c.Category), allows(f.origin, string(c.Origin))
-		badge := c.has(f.badge) || f.badge == "" && (!archived || len(f.words) > 0)
+		badge := c.has(f.badge) || drift != "" && f.badge == drift || f.badge == "" && (!archived || len(f.words) > 0)
 		if category && origin {
+			counts.badges[drift]++
 			for _, b := range c.Badges {
 				counts.badges[b]++
 			}

@@ -52,6 +52,7 @@ func TestTheCapturedHomeIsCrossLinked(t *testing.T) {
 	s.expect("/sessions/20261225_102636_169983", "Release version 1.4")
 	s.expect("/cron", "in 2d")
 	s.expect("/plugins", "shop_order_lookup", "post_tool_call", "never called")
+	s.await("/api/overview", `"pending": false`)
 	t.Logf("%d pages", len(s.crawl()))
 	if s.stop(); !maps.Equal(before, fingerprint(t, home)) {
 		t.Error("the crawl changed the home")
@@ -207,13 +208,26 @@ func TestNewSessionsAndEditsInPlaceAppear(t *testing.T) {
 	s.expect("/skills/data/dump?tab=sessions&page=2", "Talk 0.")
 
 	must(t, os.WriteFile(filepath.Join(home, "skills/data/dump/SKILL.md"), []byte("---\ndescription: Edited in place\n---\n"), 0o644))
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if _, body := s.get("/skills"); strings.Contains(body, "Edited in place") {
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal("the edit never appeared")
-		}
-	}
+	s.await("/skills", "Edited in place")
+}
+
+func TestDrift(t *testing.T) {
+	t.Parallel()
+	home := smallHome(t)
+	snapshot(t, home)
+	testenv.Write(t, home, map[string]string{
+		"skills/data/dump/scripts/a.sh": "echo behind your back\n", "skills/data/restore/SKILL.md": skillText("restore", "Run pg_restore --clean."),
+	})
+	must(t, os.RemoveAll(filepath.Join(home, "skills/文档")))
+	patch := sample.Call("skill_manage", sample.OK, "action", "patch", "name", "restore", "old_string", "pg_restore.", "new_string", "pg_restore --clean.")
+	must(t, sample.WriteSessions(home, sample.Session{ID: "s1", Start: now.Add(time.Minute), Turns: []sample.Turn{patch}}))
+	s := serve(t, home)
+	s.await("/", `href="/skills/data/dump?tab=baseline"`)
+	s.expect("/", `data-kind="missing"`, "笔记", "!/skills/data/restore?tab=baseline")
+	s.expect("/skills?badge=drifted", "About dump", "!About restore")
+	s.expect("/skills?badge=patched", "About restore", `data-kind="patched"`, "!About dump")
+	s.expect("/skills/data/dump?tab=baseline", "behind your back", "curator acknowledge data/dump")
+	s.expect("/skills/data/restore?tab=baseline", "--clean", "!curator acknowledge")
 }
 
 func TestParallelReadersDuringWrites(t *testing.T) {
