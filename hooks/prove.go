@@ -29,7 +29,7 @@ func ProveGit(ctx context.Context, v *repo.View) error {
 	}
 	before := beforeALock(ctx, v)
 	if _, noShell := exec.LookPath("sh"); before.IsZero() || noShell != nil {
-		return nil //nolint:nilerr // there is nothing to try, or only git knows where its shell is
+		return nil // There is nothing to try, or only git knows where its shell is.
 	}
 	cmd := exec.CommandContext(ctx, "sh", filepath.ToSlash(filepath.Join(dir, "reference-transaction")), "prepared", "probe")
 	cmd.Dir, cmd.Stdin = v.Dir, strings.NewReader(fmt.Sprintln(v.Head, before, v.Branch))
