@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
@@ -36,11 +37,11 @@ func (d *disk) read(like gitstore.File) (gitstore.File, []byte, error) {
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return gitstore.File{Path: like.Path}, nil, err
-	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		var target string
 		target, err = os.Readlink(name)
 		file.Mode, data = gitstore.Symlink, []byte(filepath.ToSlash(target))
-	case err != nil || !info.Mode().IsRegular():
+	case info == nil || !info.Mode().IsRegular():
 		return gitstore.File{Path: like.Path}, nil, nil
 	case info.Size() > layout.MaxFileSize:
 		return gitstore.File{Path: like.Path}, nil, errTooLarge
@@ -100,6 +101,18 @@ func (d *disk) checkFolder(dir string) error {
 	ensure(&d.folders)
 	d.folders[dir] = err
 	return err
+}
+
+// hasUntracked reports whether a folder holds anything that git does not track.
+func (d *disk) hasUntracked(dir string) bool {
+	entries, _ := os.ReadDir(d.Abs(dir))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		child := dir + "/" + entry.Name()
+		if entry.IsDir() && !d.tree.Dir(child).ID().IsZero() {
+			return d.hasUntracked(child)
+		}
+		return !d.tree.File(child).Exists()
+	})
 }
 
 // collides reports whether a file on disk at a move's destination has a namesake at its source.

@@ -100,6 +100,9 @@ func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
 			return err
 		}
 	}
+	if delta.Old.Mode == gitstore.Gitlink && (c.Action == change.Archive || c.Action == change.Merge) {
+		return hint.Errorf("move it with git mv first", "%s is a submodule, which would break if it were moved", file)
+	}
 	if c.Actor == change.Curator && change.Owner(d.Tree, file) == "" && change.Owner(c.Tree, file) == "" {
 		return fmt.Errorf("%s belongs to no skill, and a run changes only skills", file)
 	}

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,7 +80,7 @@ func (tx *Tx) land(ctx context.Context) error {
 	if filesChange && !waitUntilGone(filepath.Join(tx.gitDir, "index.lock"), 5*time.Second) {
 		return hint.Errorf("let it finish; if no git is running, delete that file", "another git command holds %s", filepath.Join(tx.gitDir, "index.lock"))
 	}
-	if err := tx.Store.Flush(); err != nil {
+	if err := cmp.Or(tx.keepIgnored(ctx), tx.Store.Flush()); err != nil {
 		return hint.Wrap(err, "nothing was changed; free some space or fix the cause, then try again")
 	}
 	if err := tx.saveJournal(j); err != nil {

@@ -1,8 +1,8 @@
 package repo
 
 import (
+	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -41,6 +41,32 @@ func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
 	return m
 }
 
+// keepIgnored has git ignore, at their new paths, the files that a rule tied to their old paths ignores.
+// Otherwise the next snapshot would commit what a person had kept out of history.
+func (tx *Tx) keepIgnored(ctx context.Context) error {
+	if !slices.ContainsFunc(tx.moves, func(m move) bool { return tx.disk.hasUntracked(m.From) }) {
+		return nil
+	}
+	ignored, err := tx.Store.Ignored(ctx)
+	if err != nil {
+		return err
+	}
+	var moved []string
+	for _, was := range ignored {
+		is := was
+		for _, m := range tx.moves {
+			if layout.Within(is, m.From) && !slices.ContainsFunc(m.Stay, func(skill string) bool { return layout.Within(is, skill) }) {
+				is = layout.Rebase(is, m.From, m.To)
+			}
+		}
+		// A skill that stays can lose the .gitignore of the parent that goes.
+		if slices.ContainsFunc(tx.moves, func(m move) bool { return layout.Within(was, m.From) }) && !isAlwaysIgnored(was) {
+			moved = append(moved, is)
+		}
+	}
+	return leaveOut(tx.Store, ignoredMoved, moved, func(file string) bool { return exists(tx.Abs(file)) && !slices.Contains(moved, file) })
+}
+
 func (r *Repo) moveFiles(m move) error {
 	if err := r.moveEntry(m.From, m.To, m.Stay); err != nil {
 		return err
@@ -55,12 +81,12 @@ func (r *Repo) moveEntry(from, to string, stay []string) error {
 	if err != nil || slices.Contains(stay, from) {
 		return nil //nolint:nilerr // It has moved already, before a crash.
 	}
-	target, err := os.Lstat(r.Abs(to))
-	isFree := errors.Is(err, fs.ErrNotExist)
+	target, _ := os.Lstat(r.Abs(to))
+	isFree := target == nil
 	if isFree && !layout.Within(to, from) && !slices.ContainsFunc(stay, func(skill string) bool { return layout.Within(skill, from) }) {
 		return r.rename(from, to)
 	}
-	if !source.IsDir() || !isFree && (err != nil || !target.IsDir()) {
+	if !source.IsDir() || !isFree && !target.IsDir() {
 		r.Warn(hint.Errorf("compare the two, and keep the one you want", "%s stays where it is, because %s exists", from, to))
 		return nil
 	}

@@ -42,6 +42,11 @@ var untracked = []string{
 	".netrc", ".git-credentials", "auth.json", "credentials.json", "google_token.json", "google_oauth.json", ".anthropic_oauth.json",
 }
 
+// isAlwaysIgnored reports whether our own rules ignore a file or folder of this name wherever it is.
+func isAlwaysIgnored(file string) bool {
+	return slices.Contains(untracked, path.Base(file)) || slices.Contains(untracked, path.Base(file)+"/")
+}
+
 // writeRules keeps the rules in the git directory, where they outlast Hermes's rollback and bind no outer repository.
 func writeRules(store *gitstore.Store) error {
 	var rules []string
@@ -54,9 +59,14 @@ func writeRules(store *gitstore.Store) error {
 	return setBlock(infoFile(store, "attributes"), "bytes are stored exactly", []string{"* -text -filter -ident -working-tree-encoding"})
 }
 
-// leaveOut has git ignore the nested clones and oversize files in paths, as well as the earlier ones for which still is true.
-func leaveOut(store *gitstore.Store, paths []string, still func(path string) bool) error {
-	const title = "nested clones and files over the size limit"
+// The titles of the lists of single paths that git ignores.
+const (
+	untrackable  = "nested clones and files over the size limit"
+	ignoredMoved = "ignored before they moved"
+)
+
+// leaveOut has git ignore paths, and those of the list's earlier ones for which still is true.
+func leaveOut(store *gitstore.Store, title string, paths []string, still func(path string) bool) error {
 	file := infoFile(store, "exclude")
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
 	unescape := strings.NewReplacer(`\\`, `\`, `\*`, "*", `\?`, "?", `\[`, "[", `\ `, " ")

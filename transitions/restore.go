@@ -110,7 +110,12 @@ func restoreArchived(ctx context.Context, tx *repo.Tx, name string, matches []*l
 		archive = tx.State.Removed[live].Archive
 	}
 	if !change.HasSkill(tx.Tree, archive) {
-		return "", hint.Errorf("see why with: git status --ignored "+text.ShellWord(archive), "git does not track %s", archive)
+		if err := tx.Track(ctx, archive); err != nil {
+			return "", err
+		}
+	}
+	if !change.HasSkill(tx.Tree, archive) {
+		return "", hint.Errorf("see why with: git status --ignored "+text.ShellWord(archive), "git cannot track %s", archive)
 	}
 	if tx.State.Removed[live].Archive == archive && isMerged(tx, live) {
 		return live, unmerge(ctx, tx, live)

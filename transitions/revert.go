@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"curator/internal/change"
 	"curator/internal/hint"
@@ -14,8 +15,13 @@ import (
 )
 
 // Revert undoes the changes with these ids, in the order given, with a new commit each. A conflict changes nothing.
+// A git range, OLD..NEW, stands for its commits, newest first.
 func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, error) {
 	return write(ctx, r, func(tx *repo.Tx) error {
+		ids, err := expandRanges(ctx, tx, ids)
+		if err != nil {
+			return err
+		}
 		for _, id := range ids {
 			if p, err := review.Find(tx.Queue, id); err == nil {
 				return hint.Errorf("turn it down with: curator reject "+p.ID, "%s is a proposal, and has not landed", id)
@@ -33,6 +39,24 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 		}
 		return nil
 	})
+}
+
+func expandRanges(ctx context.Context, tx *repo.Tx, ids []string) ([]string, error) {
+	var expanded []string
+	for _, id := range ids {
+		if !strings.Contains(id, "..") {
+			expanded = append(expanded, id)
+			continue
+		}
+		commits, err := tx.Store.Log(ctx, "--first-parent", "--end-of-options", id, "--")
+		if err != nil {
+			return nil, hint.Errorf("see the commits with: git log", "%q is not a range of commits", id)
+		}
+		for _, commit := range commits {
+			expanded = append(expanded, commit.ID.String())
+		}
+	}
+	return expanded, nil
 }
 
 // RevertRun undoes what is left of a run's changes, newest first. A conflict changes nothing.

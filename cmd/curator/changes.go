@@ -14,24 +14,34 @@ import (
 // printLanded ends a command that changes something: what it did, and how to undo that.
 // If nothing landed, it prints otherwise.
 func (a *app) printLanded(landed []change.Landed, otherwise string) error {
+	entries := make([]history.Entry, len(landed))
+	for i, c := range landed {
+		entries[i] = history.NewEntry(c, a.clock())
+	}
 	if a.json {
-		entries := make([]history.Entry, len(landed))
-		for i, c := range landed {
-			entries[i] = history.NewEntry(c, a.clock())
-		}
 		return a.printJSON(entries)
 	}
 	if len(landed) == 0 {
 		a.printf("%s\n", otherwise)
 		return nil
 	}
-	undo := []string{"revert"}
 	for _, c := range landed {
 		a.printf("%s  %s\n", a.style(yellow, c.ID), describe(c.Header))
-		undo = slices.Insert(undo, 1, c.ID)
 	}
-	a.printf("Undo with: %s\n", a.command(undo...))
+	a.printf("Undo with: %s\n", a.command(undoArgs(entries)...))
 	return nil
+}
+
+// undoArgs is the command that undoes consecutive changes, given oldest first.
+func undoArgs(entries []history.Entry) []string {
+	args := []string{"revert"}
+	if len(entries) > 8 {
+		return append(args, entries[0].Commit.Short()+"~.."+entries[len(entries)-1].Commit.Short())
+	}
+	for _, entry := range slices.Backward(entries) {
+		args = append(args, entry.ID)
+	}
+	return args
 }
 
 func describe(h change.Header) string {

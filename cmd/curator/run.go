@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -154,18 +155,12 @@ func runTotals(report *run.Report) string {
 		counts.Before, counts.After, counts.Pruned, counts.Consolidated, auto.MarkedStale, auto.Reactivated)
 }
 
-// undoRun names the changes one by one if some were proposed by an earlier run, whose name they keep.
+// undoRun cannot go by the run's name if some changes were proposed by an earlier run, whose name they keep.
 func undoRun(report *run.Report) []string {
-	byRun, byID := []string{"revert", "--run", report.Run}, []string{"revert"}
-	for i := len(report.Commits) - 1; i >= 0; i-- {
-		if byID = append(byID, report.Commits[i].ID); report.Commits[i].Run != report.Run {
-			byRun = nil
-		}
+	if slices.ContainsFunc(report.Commits, func(c history.Entry) bool { return c.Run != report.Run }) {
+		return undoArgs(report.Commits)
 	}
-	if byRun == nil {
-		return byID
-	}
-	return byRun
+	return []string{"revert", "--run", report.Run}
 }
 
 func printSome[T any](a *app, title string, items []T, line func(T) string) {

@@ -12,7 +12,7 @@ import (
 // TempPrefix starts the name of a file that is still being written.
 const TempPrefix = ".curator-tmp-"
 
-// BeforeStep, when set, runs before each write step. Crash tests kill the process from it.
+// BeforeStep runs before each write step, if it is set. Crash tests kill the process from it.
 var BeforeStep func(step string)
 
 // Step marks a point between two writes.

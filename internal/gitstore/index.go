@@ -35,6 +35,18 @@ func (s *Store) Status(ctx context.Context) ([]Dirty, error) {
 	return dirty, nil
 }
 
+// Ignored lists the untracked files that git ignores. A folder that is ignored whole stands for its files.
+func (s *Store) Ignored(ctx context.Context) ([]string, error) {
+	out, err := s.Git(ctx, "status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+	var ignored []string
+	for line := range strings.SplitSeq(string(out), "\x00") {
+		if file, ok := strings.CutPrefix(line, "!! "); ok {
+			ignored = append(ignored, strings.TrimSuffix(file, "/"))
+		}
+	}
+	return ignored, err
+}
+
 // UpdateIndex sets or removes these entries and no others, then notes which files match the index.
 func (s *Store) UpdateIndex(ctx context.Context, files []File) error {
 	if len(files) == 0 {

@@ -41,9 +41,14 @@ func (s *Skill) Check(protections Protection) error {
 		Protection
 		applies bool
 	}{
-		{ByLock, s.Locked}, {ByPin, s.Pinned},
-		{AsExternal, s.Origin == External}, {AsBundled, s.Origin == Bundled}, {AsHub, s.Origin == Hub},
-		{ByCron, s.CronJob != ""}, {ByAnchor, s.Anchor != ""}, {AsUnreadable, s.Problem != nil},
+		{ByLock, s.Locked},
+		{ByPin, s.Pinned},
+		{AsExternal, s.Origin == External},
+		{AsBundled, s.Origin == Bundled},
+		{AsHub, s.Origin == Hub},
+		{ByCron, s.CronJob != ""},
+		{ByAnchor, s.Anchor != ""},
+		{AsUnreadable, s.Problem != nil},
 	} {
 		if p.applies && protections&p.Protection != 0 {
 			return &ProtectedError{s, p.Protection}

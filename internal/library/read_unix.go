@@ -2,14 +2,17 @@
 
 package library
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
+)
 
 // readStart reads the first bytes of a regular file, and gives its size.
 // It takes half the system calls of os.Open, which is most of what status costs on a large library.
 func readStart(file string, buffer []byte) (n int, size int64, err error) {
 	// Without O_NONBLOCK, opening a named pipe would wait for ever.
 	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
-	if err == syscall.EINTR { //nolint:errorlint // syscall returns the bare value.
+	if errors.Is(err, syscall.EINTR) {
 		return readStart(file, buffer)
 	} else if err != nil {
 		return 0, 0, err

@@ -4,6 +4,7 @@ package mention
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"curator/internal/layout"
@@ -112,7 +113,7 @@ func (at Place) resolveUnrooted(parts []string, separator string) (Mention, bool
 func (at Place) lead(m Mention, parts []string) (Mention, bool) {
 	last := len(parts) - 1
 	for _, name := range []string{parts[last], asciiHead(parts[last])} {
-		spelled := append(parts[:last:last], name)
+		spelled := slices.Concat(parts[:last], []string{name})
 		m.Target = path.Join(m.Base, strings.Join(spelled, "/"))
 		m.End = m.Start + len(strings.Join(spelled, m.separator))
 		if m.Target == "" || m.Target == "." || layout.Within(m.Target, "..") {
