@@ -45,25 +45,12 @@ func (s *Store) reference(name string) *plumbing.Reference {
 
 // Refs returns the refs whose full names start with prefix.
 func (s *Store) Refs(prefix string) map[string]ID {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	refs := map[string]ID{}
-	all, err := s.disk.IterReferences()
+	refs, err := listRefs(s.commonDir, prefix)
 	if err != nil {
-		// A ref that git is replacing at this instant is briefly unreadable.
-		all, err = s.disk.IterReferences()
-	}
-	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.fail(err)
-		return refs
 	}
-	_ = all.ForEach(func(ref *plumbing.Reference) error {
-		name := ref.Name().String()
-		if strings.HasPrefix(name, prefix) && !strings.HasSuffix(name, ".lock") && !ref.Hash().IsZero() {
-			refs[name] = ID(ref.Hash())
-		}
-		return nil
-	})
 	return refs
 }
 
