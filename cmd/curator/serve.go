@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/console"
+	"curator/internal/hint"
 	"curator/internal/library"
 )
 
@@ -28,6 +30,12 @@ func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
 	location, err := library.Locate(a.dir, a.profile, a.getenv)
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(location.Home); err != nil && location.InHome {
+		return hint.Errorf("set HERMES_HOME, or look at a made-up home with: curator demo --serve", "there is no Hermes home at %s", location.Home)
+	}
+	if _, err := os.Stat(location.Dir); err != nil && !location.InHome {
+		return hint.Wrap(err, "check the path given to --dir")
 	}
 	if a.dir != "" {
 		// A page's commands are pasted in any folder.

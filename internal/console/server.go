@@ -79,7 +79,16 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() + 
 
 // Serve answers requests until ctx ends.
 func (s *Server) Serve(ctx context.Context) error {
-	server := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	// A request can start a load, so requests must end before the loads are waited for.
+	var answering sync.RWMutex
+	guarded := s.guard(s.routes())
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if answering.TryRLock() {
+			defer answering.RUnlock()
+			guarded.ServeHTTP(w, r)
+		}
+	})
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
 	defer stop()
 	s.loading.Go(func() {
@@ -88,6 +97,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	})
 	s.loading.Go(func() { _, _ = s.activity.get() })
 	err := server.Serve(s.listener)
+	answering.Lock()
 	s.loading.Wait()
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
