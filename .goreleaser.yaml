@@ -5,6 +5,7 @@ builds:
   - main: ./cmd/curator
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
+    tags: [urfave_cli_no_docs]
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]

@@ -4,14 +4,15 @@ BENCH ?= .
 SMALL_MODEL := .cache/smollm2-135m.gguf
 MODEL_GGUF ?= $(SMALL_MODEL)
 VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null)
-STAMP = -ldflags '-s -w -X main.release=$(VERSION)'
+# The tag leaves out a Markdown library that every hook call would pay for at start-up.
+BUILDFLAGS = -tags urfave_cli_no_docs -ldflags '-s -w -X main.release=$(VERSION)'
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
 .PHONY: install uninstall deb cross docs
 .PHONY: build demo test lint e2e e2e-model bench hermes
 
 build:
-	CGO_ENABLED=0 go build $(STAMP) -o bin/curator ./cmd/curator
+	CGO_ENABLED=0 go build $(BUILDFLAGS) -o bin/curator ./cmd/curator
 
 demo: build
 	bin/curator demo
@@ -28,7 +29,7 @@ deb: build
 
 cross:
 	set -e; for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath $(STAMP) -o dist/cross/$$target/ ./cmd/curator; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath $(BUILDFLAGS) -o dist/cross/$$target/ ./cmd/curator; \
 	done
 
 docs:
