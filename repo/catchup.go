@@ -70,6 +70,9 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 			removal := Removal{Archive: moved.To, Commit: commit}
 			if i := slices.IndexFunc(h.Copies, func(c change.Move) bool { return c.From == moved.From }); i >= 0 {
 				removal.Into, removal.Copy, removal.With = h.Into, h.Copies[i].To, h.Skills
+			} else if old := tx.State.Removed[moved.From]; old.Into != "" && old.Archive == moved.To && !tx.Tree.Dir(old.Copy).ID().IsZero() {
+				// A rollback, or its undoing, has brought the merge back.
+				removal = old
 			}
 			tx.State.Removed[moved.From] = removal
 		case from && !to && tx.State.Removed[moved.To].Archive != moved.From:

@@ -70,6 +70,8 @@ func (a *app) commands() []*cli.Command {
 		a.revertCommand(),
 		a.restoreCommand(),
 		a.snapshotCommand(),
+		a.backupCommand(),
+		a.rollbackCommand(),
 	)
 	group("Protect",
 		a.pinCommand(),
