@@ -113,7 +113,8 @@ func TestReadGrades(t *testing.T) {
 }
 
 // scores sums up evals of one expectation each, where passes decides every answer.
-func scores(evals, runs int, passes func(eval, run, side int) bool, models ...string) Result {
+func scores(evals int, passes func(eval, run, side int) bool, models ...string) Result {
+	const runs = 3
 	plan := Plan{Runs: runs}
 	var pairs []pair
 	for e := range evals {
@@ -132,17 +133,17 @@ func scores(evals, runs int, passes func(eval, run, side int) bool, models ...st
 func TestStatistics(t *testing.T) {
 	onlyB := func(_, _, side int) bool { return side == 1 }
 	// Of the 20 ways to deal three passes and three fails, two part them fully; with two evals, 2 of 400.
-	if r := scores(1, 3, onlyB); math.Abs(r.Chance-0.1) > 0.01 || r.Verdict != Unclear {
+	if r := scores(1, onlyB); math.Abs(r.Chance-0.1) > 0.01 || r.Verdict != Unclear {
 		t.Errorf("one eval: p = %v, %s", r.Chance, r.Verdict)
 	}
-	if r := scores(2, 3, onlyB); math.Abs(r.Chance-0.005) > 0.002 || r.Verdict != Better {
+	if r := scores(2, onlyB); math.Abs(r.Chance-0.005) > 0.002 || r.Verdict != Better {
 		t.Errorf("two evals: p = %v, %s", r.Chance, r.Verdict)
 	}
-	if r := scores(2, 3, onlyB, "fallback"); r.Verdict != Unclear {
+	if r := scores(2, onlyB, "fallback"); r.Verdict != Unclear {
 		t.Errorf("two models gave the verdict %s", r.Verdict)
 	}
 	// The runs score 0, 0.5 and 1.
-	if a := scores(2, 3, func(e, run, _ int) bool { return e < run }).Versions[0]; a.PassRate != 0.5 || *a.Spread != 0.5 {
+	if a := scores(2, func(e, run, _ int) bool { return e < run }).Versions[0]; a.PassRate != 0.5 || *a.Spread != 0.5 {
 		t.Errorf("got %v ± %v", a.PassRate, *a.Spread)
 	}
 }
@@ -150,7 +151,7 @@ func TestStatistics(t *testing.T) {
 func TestNoiseRarelyGivesAVerdict(t *testing.T) {
 	random, verdicts := rand.New(rand.NewPCG(5, 5)), 0
 	for range 100 {
-		if scores(4, 3, func(e, _, _ int) bool { return random.IntN(5) <= e }).Verdict != Unclear {
+		if scores(4, func(e, _, _ int) bool { return random.IntN(5) <= e }).Verdict != Unclear {
 			verdicts++
 		}
 	}
