@@ -48,7 +48,7 @@ func (r *request) suspects(c *card, revisions []*entry, age int) []stores.SkillC
 		if len(causes) == 0 {
 			return nil
 		}
-		writes = append(causes, keep(writes, func(call stores.SkillCall) bool { return call.Message < causes[len(causes)-1].Message })...)
+		writes = slices.Concat(causes, keep(writes, func(call stores.SkillCall) bool { return call.Message < causes[len(causes)-1].Message }))
 	}
 	return keep(writes, func(call stores.SkillCall) bool { return age == len(revisions) || call.Time.After(revisions[age].Time) })
 }
