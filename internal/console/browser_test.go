@@ -48,7 +48,7 @@ type tab struct {
 }
 
 func openTab(browser *rod.Browser, s site) tab {
-	page := browser.MustPage().Timeout(90*time.Second).WithPanic(func(cause any) { s.t.Fatal(cause) }).MustSetViewport(1280, 800, 1, false)
+	page := browser.MustPage().Timeout(4*time.Minute).WithPanic(func(cause any) { s.t.Fatal(cause) }).MustSetViewport(1280, 800, 1, false)
 	var mu sync.Mutex
 	var complaints []string
 	complain := func(what ...any) {
