@@ -60,10 +60,11 @@ type replay struct {
 // The calls before that run were in an earlier version, and those after it are in a later one.
 func bestReplay(start replay, calls []stores.SkillCall, want replay) replay {
 	var ends []replay
+	wanted := withLF(want.text)
 	for first := len(calls) - 1; first >= 0; first-- {
 		r := start
 		for _, call := range calls[first:] {
-			if r = r.play(call); r.exists == want.exists && withLF(r.text) == withLF(want.text) && len(r.calls) > 0 {
+			if r = r.play(call); r.exists == want.exists && withLF(r.text) == wanted && len(r.calls) > 0 {
 				return r
 			}
 			if len(calls) <= maxSearchedCalls || first == 0 {
@@ -71,9 +72,6 @@ func bestReplay(start replay, calls []stores.SkillCall, want replay) replay {
 			}
 		}
 		ends = append(ends, r)
-		if len(calls)-first > maxSearchedCalls && first > 1 {
-			first = 1
-		}
 	}
 	best, fewest := start, len(slices.Concat(start.missed(want.text)...))
 	for _, r := range ends {
@@ -84,7 +82,7 @@ func bestReplay(start replay, calls []stores.SkillCall, want replay) replay {
 	return best
 }
 
-// maxSearchedCalls bounds the search, which is quadratic. Longer runs are tried only from the first call.
+// maxSearchedCalls bounds the diffs when no run is exact. With more calls, only runs from the first or to the last are compared.
 const maxSearchedCalls = 16
 
 func (r replay) play(call stores.SkillCall) replay {
@@ -101,6 +99,8 @@ func (r replay) play(call stores.SkillCall) replay {
 		switch {
 		case !r.exists || old == "":
 			return r
+		case !strings.Contains(text, old) && call.NewString != "" && strings.Contains(text, call.NewString):
+			return r // An earlier version had it already.
 		case !strings.Contains(text, old):
 			r.loose = append(slices.Clip(r.loose), call)
 		case call.ReplaceAll:
@@ -131,15 +131,20 @@ func (r replay) missed(want string) [][]diff.Line {
 
 // forgive drops from a run of changed lines those that a patch added, and as many as it can have removed.
 func forgive(run []diff.Line, patch stores.SkillCall) []diff.Line {
+	sides := map[diff.Op]string{}
+	for _, line := range run {
+		sides[line.Op] += squeeze(line.Text)
+	}
+	// A patch can begin and end inside a line.
+	if old := squeeze(patch.OldString); strings.Contains(sides[diff.Remove], old) && strings.Replace(sides[diff.Remove], old, squeeze(patch.NewString), 1) == sides[diff.Add] {
+		return nil
+	}
 	isIn := func(line diff.Line, op diff.Op, text string) bool {
-		have, parts := squeeze(line.Text), strings.Split(strings.Trim(text, "\n"), "\n")
-		// A patch can begin and end inside a line.
-		isEnd := func(part string) bool { return squeeze(part) != "" && strings.Contains(have, squeeze(part)) }
-		return line.Op == op && (slices.ContainsFunc(parts, func(part string) bool { return squeeze(part) == have }) || isEnd(parts[0]) || isEnd(parts[len(parts)-1]))
+		return line.Op == op && slices.ContainsFunc(strings.Split(text, "\n"), func(part string) bool { return squeeze(part) == squeeze(line.Text) })
 	}
 	isNew := func(line diff.Line) bool { return isIn(line, diff.Add, patch.NewString) }
 	spare := 0
-	if slices.ContainsFunc(run, isNew) {
+	if slices.ContainsFunc(run, func(line diff.Line) bool { return isNew(line) && squeeze(line.Text) != "" }) {
 		spare = strings.Count(strings.Trim(patch.OldString, "\n"), "\n") + 1
 	}
 	return slices.DeleteFunc(slices.Clone(run), func(line diff.Line) bool {
