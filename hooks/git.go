@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,8 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 	const here = checkout("")
 	switch name {
 	case "pre-commit", "pre-merge-commit":
-		if err := refuseStaleReview(ctx, here); err != nil {
+		// Until a landing ends the index is behind the branch, and a commit of it would undo half the change.
+		if err := cmp.Or(r.Interruption(), refuseStaleReview(ctx, here)); err != nil {
 			return err
 		}
 		return VerifyStaged(ctx, "", r.Caller)

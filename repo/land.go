@@ -97,7 +97,7 @@ func (tx *Tx) plan() (journal, error) {
 	tx.mirrorMarks()
 	hubLock := tx.mayHaveMovedInstalls()
 	tx.State.Synced = tx.Tip
-	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() {
+	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() && tx.CheckReviewBranch() == nil {
 		tx.State.Built = tx.Tip
 		tx.SetRef(ReviewBranch, tx.Tip)
 	}
@@ -152,7 +152,9 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 	r.clearStaleLocks(store, j)
 	branch := j.Refs[0]
 	now := store.Ref(branch.Name)
-	hasLanded := now == branch.New
+	// A landing that makes no commit has begun once any other ref has moved.
+	hasLanded := now == branch.New && (branch.Old != branch.New || len(j.Refs) == 1 ||
+		slices.ContainsFunc(j.Refs[1:], func(update gitstore.RefUpdate) bool { return store.Ref(update.Name) == update.New }))
 	if !hasLanded && now != branch.Old && store.Has(branch.New) {
 		if hasLanded, err = store.IsAncestor(ctx, branch.New, now); err != nil {
 			return err

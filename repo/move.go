@@ -24,6 +24,11 @@ type move struct {
 	Stay []string `json:"stay,omitempty"`
 }
 
+// isLost reports whether a later tree has the skill at neither end of a move that landed.
+func (m move) isLost(landed, later gitstore.Tree) bool {
+	return change.HasSkill(landed, m.To) && !change.HasSkill(later, m.To) && !change.HasSkill(later, m.From)
+}
+
 func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
 	m := move{moved, change.Nested(before, moved.From)}
 	// Skills that git does not track stay too.

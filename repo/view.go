@@ -3,7 +3,9 @@ package repo
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -109,6 +111,16 @@ func (v *View) checkBranch() error {
 		return hint.Errorf("go back to a branch with: git switch -", "%s is on a detached head", v.Dir)
 	}
 	return nil
+}
+
+// CheckReviewBranch says why git has no room for the review branch, or is nil.
+func (v *View) CheckReviewBranch() error {
+	below := slices.Sorted(maps.Keys(v.Store.Refs(ReviewBranch + "/")))
+	if len(below) == 0 {
+		return nil
+	}
+	return hint.Errorf("rename it, or see the proposals with: curator review",
+		"git cannot have a curator branch beside the branch %s", strings.TrimPrefix(below[0], "refs/heads/"))
 }
 
 // BranchName returns the live branch's short name.

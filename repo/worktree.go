@@ -19,6 +19,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/layout"
+	"curator/internal/skillmd"
 )
 
 // Curator updates the files itself, where git's checkout would delete and rewrite them. A rename takes ignored files,
@@ -53,7 +54,11 @@ func (r *Repo) updateWorkTree(ctx context.Context, store *gitstore.Store, j jour
 			paths[file.Path], paths[layout.Rebase(file.Path, m.From, m.To)], w.known[file.ID] = true, true, true
 		}
 	}
-	if err := w.update(slices.Sorted(maps.Keys(paths)), want); err != nil {
+	if slices.ContainsFunc(j.Moves, func(m move) bool { return m.isLost(landed, want) }) {
+		// A commit of half-moved files has the skill in neither place, so what is on disk must stay for the next snapshot.
+		maps.DeleteFunc(paths, func(name string, _ bool) bool { return landed.File(name).Exists() && !want.File(name).Exists() })
+	}
+	if err := w.update(ctx, slices.Sorted(maps.Keys(paths)), want); err != nil {
 		return err
 	}
 	var entries []gitstore.File
@@ -79,31 +84,51 @@ func updateIndex(ctx context.Context, store *gitstore.Store, entries []gitstore.
 type workTree struct {
 	repo *Repo
 	*disk
-	// known holds the contents that git has. No other content is ever replaced or removed.
+	// known holds the contents that git has. No other content is ever removed, or replaced by less than a merge of it.
 	known map[gitstore.ID]bool
 }
 
-// update makes the files at these paths those of a tree.
-func (w workTree) update(paths []string, want gitstore.Tree) error {
-	var writes []gitstore.File
+// replacement is a file to write, and what was last seen in its place.
+type replacement struct{ seen, file gitstore.File }
+
+// update makes the files at these paths those of a tree. It looks again at any that is edited meanwhile.
+func (w workTree) update(ctx context.Context, paths []string, want gitstore.Tree) error {
+	var err error
+	for attempt := 0; attempt < 5 && len(paths) > 0 && err == nil; attempt++ {
+		paths, err = w.tryUpdate(ctx, paths, want)
+	}
+	for _, name := range paths {
+		w.warnOfEdit(name)
+	}
+	return err
+}
+
+func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.Tree) (edited []string, err error) {
+	var writes []replacement
 	changed := map[string]bool{}
 	for _, name := range paths {
 		file := want.File(name)
 		if file.Mode == gitstore.Gitlink || !file.Exists() && w.isBehindLink(name) {
 			continue
 		}
-		switch have, _, err := w.read(file); {
-		case err == nil && have.Same(file) && !w.isBehindLink(name):
+		have, data, err := w.read(file)
+		if err == nil && have.Same(file) && !w.isBehindLink(name) {
 			continue
-		case err != nil || have.Exists() && !w.known[have.ID] && !w.isBehindLink(name):
-			w.repo.Warn(hint.Errorf("the next snapshot records it", "%s was edited while a change landed, and is left as it is", name))
+		}
+		if err == nil && have.Exists() && !w.known[have.ID] && !w.isBehindLink(name) {
+			w.tree.Store().PutBlob(data)
+			file, err = w.withEdit(ctx, have, file)
+		}
+		switch {
+		case err != nil:
+			w.warnOfEdit(name)
 			continue
 		case file.Exists():
-			writes = append(writes, file)
+			writes = append(writes, replacement{have, file})
 		default:
 			durable.Step("remove " + name)
 			if err := os.Remove(w.Abs(name)); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		changed[path.Dir(name)] = true
@@ -112,19 +137,58 @@ func (w workTree) update(paths []string, want gitstore.Tree) error {
 		w.repo.removeTempFiles(dir)
 		w.repo.pruneFolders(dir)
 	}
-	// Each write waits for the disk, so several at once finish far sooner.
-	var writers errgroup.Group
-	writers.SetLimit(16)
-	for _, file := range writes {
-		writers.Go(func() error { return w.write(file, want.Read(file.Path)) })
-	}
-	if err := writers.Wait(); err != nil {
-		return err
+	if edited, err = w.writeAll(writes); err != nil {
+		return nil, err
 	}
 	for dir := range changed {
 		_ = durable.SyncDir(w.Abs(dir))
 	}
-	return nil
+	return edited, nil
+}
+
+var errEdited = errors.New("edited meanwhile")
+
+func (w workTree) warnOfEdit(name string) {
+	w.repo.Warn(hint.Errorf("the next snapshot records it", "%s was edited while a change landed, and is left as it is", name))
+}
+
+// withEdit adds what the landing does to a file to an edit made since the snapshot.
+// In a SKILL.md, where both often add to the end, a clash keeps the lines of both: an umbrella must not lose its index.
+func (w workTree) withEdit(ctx context.Context, edit, file gitstore.File) (gitstore.File, error) {
+	store, base := w.tree.Store(), w.tree.File(file.Path)
+	merged, clean, err := store.MergeFile(ctx, base, edit, file)
+	if err == nil && !clean && path.Base(file.Path) == skillmd.FileName {
+		merged, err = store.SettleFile(ctx, base, edit, file, gitstore.Both)
+	}
+	if err == nil && merged.Same(edit) {
+		err = errEdited
+	}
+	return merged, err
+}
+
+// writeAll returns the files that it left because they were no longer as seen.
+func (w workTree) writeAll(writes []replacement) (edited []string, err error) {
+	// Each write waits for the disk, so several at once finish far sooner.
+	var writers errgroup.Group
+	writers.SetLimit(16)
+	results := make([]error, len(writes))
+	for i, r := range writes {
+		writers.Go(func() error {
+			if results[i] = w.write(r); errors.Is(results[i], errEdited) {
+				return nil
+			}
+			return results[i]
+		})
+	}
+	if err := writers.Wait(); err != nil {
+		return nil, err
+	}
+	for i, r := range writes {
+		if results[i] != nil {
+			edited = append(edited, r.file.Path)
+		}
+	}
+	return edited, nil
 }
 
 func (w workTree) isBehindLink(file string) bool {
@@ -136,8 +200,9 @@ func (w workTree) isBehindLink(file string) bool {
 	return false
 }
 
-func (w workTree) write(file gitstore.File, data []byte) error {
-	name := w.Abs(file.Path)
+func (w workTree) write(r replacement) error {
+	file := r.file
+	name, data := w.Abs(file.Path), w.tree.Store().Blob(file.ID)
 	if err := w.tree.Store().Err(); err != nil {
 		return err
 	}
@@ -158,7 +223,12 @@ func (w workTree) write(file gitstore.File, data []byte) error {
 	if file.Mode == gitstore.Executable {
 		perm |= perm & 0o444 >> 2
 	}
-	return durable.Replace(name, data, perm)
+	return durable.ReplaceIf(name, data, perm, func() error {
+		if now, _, err := w.read(file); err != nil || !now.Same(r.seen) {
+			return errEdited
+		}
+		return nil
+	})
 }
 
 // removeTempFiles clears what a killed write left in a folder.

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -26,12 +27,24 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"curator": testMain})
 }
 
-// testMain is main with two dials that the released binary lacks: TEST_NOW sets the clock,
+// testMain is main with dials that the released binary lacks: TEST_NOW sets the clock,
+// TEST_EDIT adds a line to a file just before curator first replaces it,
 // and TEST_KILL_AT kills the process before its nth write step, or before the step of that name.
 func testMain() {
 	a := newApp()
 	if now, ok := hermes.ParseTime(os.Getenv("TEST_NOW")); ok {
 		a.clock = func() time.Time { return now }
+	}
+	if file := os.Getenv("TEST_EDIT"); file != "" {
+		var once sync.Once
+		durable.BeforeStep = func(step string) {
+			if step == "rename "+file {
+				once.Do(func() {
+					old, _ := os.ReadFile(file)
+					_ = os.WriteFile(file, append(old, "Written meanwhile.\n"...), 0o644)
+				})
+			}
+		}
 	}
 	if killAt := os.Getenv("TEST_KILL_AT"); killAt != "" {
 		var steps atomic.Int64

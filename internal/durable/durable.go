@@ -39,8 +39,17 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 	return ReplaceVia(filepath.Join(filepath.Dir(path), TempPrefix), path, data, perm)
 }
 
+// ReplaceIf is [Replace], unless check fails at the last instant, when the new bytes are already on disk.
+func ReplaceIf(path string, data []byte, perm fs.FileMode, check func() error) error {
+	return replace(filepath.Join(filepath.Dir(path), TempPrefix), path, data, perm, check)
+}
+
 // ReplaceVia is [Replace] through a temporary file whose path starts with tempPrefix.
 func ReplaceVia(tempPrefix, path string, data []byte, perm fs.FileMode) error {
+	return replace(tempPrefix, path, data, perm, func() error { return nil })
+}
+
+func replace(tempPrefix, path string, data []byte, perm fs.FileMode, check func() error) error {
 	Step("write " + path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -53,6 +62,9 @@ func ReplaceVia(tempPrefix, path string, data []byte, perm fs.FileMode) error {
 	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
 	if err == nil {
 		Step("rename " + path)
+		err = check()
+	}
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -22,6 +22,8 @@ type Side string
 const (
 	Ours   Side = "ours"
 	Theirs Side = "theirs"
+	// Both keeps our lines and then theirs, or else our whole file.
+	Both Side = "union"
 )
 
 // SettleFile is [Store.MergeFile], except that one side wins each conflict: the lines of a text, or else the whole file.

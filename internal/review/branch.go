@@ -29,6 +29,12 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 		}
 		tx.Queue[slices.IndexFunc(tx.Queue, func(queued repo.Proposal) bool { return queued.ID == p.ID })].Commit = landed.Commit
 	}
+	if err := tx.CheckReviewBranch(); err != nil {
+		if len(tx.Queue) > 0 {
+			tx.Warn(err)
+		}
+		return nil
+	}
 	if err := keepForeignWork(ctx, tx); err != nil {
 		return err
 	}
