@@ -16,6 +16,9 @@ import (
 // catchUp learns what plain git has done since the last write.
 func (tx *Tx) catchUp(ctx context.Context) error {
 	if tx.Head != tx.State.Synced && !tx.Head.IsZero() {
+		if tx.Store.Has(tx.State.Synced) {
+			tx.noteReturns(tx.Store.TreeOf(tx.State.Synced), tx.Tree)
+		}
 		if err := tx.learnCommits(ctx, tx.State.Synced, tx.Head); err != nil {
 			return err
 		}
@@ -120,6 +123,27 @@ func (tx *Tx) followRemovals() []change.Move {
 		}
 	}
 	return moves
+}
+
+// noteReturns restarts the idle clock of each skill that appears with a past: it was here before, or Hermes has its
+// name down as archived. No commit of curator's need have taken it away.
+func (tx *Tx) noteReturns(before, after gitstore.Tree) {
+	if tx.stateRef.IsZero() {
+		return
+	}
+	for _, path := range change.Touched(before, after) {
+		skill := tx.Library.At(path)
+		if skill == nil || change.HasSkill(before, path) {
+			continue
+		}
+		wasArchived := skill.Record.State == hermes.Archived
+		if wasArchived {
+			tx.SetState(skill, hermes.Active)
+		}
+		if wasArchived || !tx.State.Skills[path].FirstSeen.IsZero() {
+			tx.restartClock(path)
+		}
+	}
 }
 
 func (tx *Tx) restartClock(path string) {

@@ -121,8 +121,9 @@ func (tx *Tx) Record(header change.Header, edits []Edit) (change.Landed, bool) {
 
 func (tx *Tx) record(header change.Header, edits []Edit) change.Landed {
 	// The files are where the moves put them already.
-	planned := len(tx.moves)
-	landed := tx.commit(change.Change{Header: tx.attribute(header), Tree: tx.Tree.With(filesOf(edits)...)})
+	planned, after := len(tx.moves), tx.Tree.With(filesOf(edits)...)
+	tx.noteReturns(tx.Tree, after)
+	landed := tx.commit(change.Change{Header: tx.attribute(header), Tree: after})
 	tx.moves = tx.moves[:planned]
 	tx.settle(edits)
 	return landed

@@ -11,6 +11,7 @@ import (
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/review"
+	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -87,6 +88,9 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 		return hint.Errorf("to put one skill away, use: curator archive SKILL", "%s began the history, and cannot be undone", target.ID)
 	}
 	c, err := tx.BuildRevert(ctx, target)
+	if err == nil && !target.MergesAway() {
+		err = checkNotMerged(tx, c.Moves)
+	}
 	if err == nil {
 		// A lock binds the agent: a person may undo an edit to a locked skill.
 		_, err = tx.Apply(c, library.ByLock)
@@ -96,6 +100,17 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	}
 	if target.Action == change.Edit && target.Actor == change.Curator {
 		tx.Decline(change.Edit, target.Skills, "")
+	}
+	return nil
+}
+
+// checkNotMerged refuses to take from the archive what a later merge put there: the skill would be in its umbrella too.
+func checkNotMerged(tx *repo.Tx, moves []change.Move) error {
+	for _, move := range moves {
+		if removal := tx.State.Removed[move.To]; removal.Archive == move.From && isMerged(tx, move.To) {
+			return hint.Errorf("to take it out again, run: curator restore "+text.ShellWord(move.To),
+				"%w, and %s has since been merged into %s", change.ErrUndone, move.To, removal.Into)
+		}
 	}
 	return nil
 }

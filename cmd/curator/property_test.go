@@ -108,7 +108,9 @@ func (s *sequence) step() {
 		s.edit(before)
 		args = []string{"snapshot"}
 	case 3, 4:
-		args = []string{"merge", s.pick(live), s.pick(live), "--into", s.pick([]string{"one", "two", s.pick(live)}), "--overview", "Some words."}
+		// A pin does not keep a person from adding to a skill.
+		umbrella := s.pick(slices.DeleteFunc(slices.Clone(live), func(skill string) bool { return skill == "pinned" }))
+		args = []string{"merge", s.pick(live), s.pick(live), "--into", s.pick([]string{"one", "two", umbrella}), "--overview", "Some words."}
 	case 5, 6:
 		args = []string{"restore", s.pick(archived)}
 	case 7:

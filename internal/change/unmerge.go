@@ -33,7 +33,8 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 			isLast = isLast && !exists(c.Tree, now)
 			continue
 		}
-		if HasSkill(c.Tree, copied.From) && !exists(c.Tree, now) {
+		// It has left this umbrella already, and may have been archived or merged again since.
+		if !exists(c.Tree, now) && (HasSkill(c.Tree, copied.From) || follow(copied.From) != now) {
 			continue
 		}
 		if err := unarchive(ctx, c, merge, merge.Moves[moved]); err != nil {
