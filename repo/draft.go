@@ -27,6 +27,7 @@ type Draft struct {
 	author  gitstore.Person
 	builder *change.Builder
 	disk    *disk
+	links   func() []link
 	// landing is told of each commit, if this draft will land.
 	landing func(change.Landed)
 	// learning is told of the commits after known, up to tip, that join a draft which will land.
@@ -37,6 +38,7 @@ type Draft struct {
 func (v *View) Preview() *Draft {
 	d := &Draft{Tip: v.Head, Tree: v.Store.TreeOf(v.Head), Time: v.Now, view: v, author: placeholder}
 	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, held: map[string]error{}}
+	d.links = sync.OnceValue(func() []link { return v.links(d.disk.tree) })
 	d.builder = &change.Builder{
 		Library:   v.Dir,
 		Now:       v.Now,
@@ -56,10 +58,20 @@ func (d *Draft) Fork() *Draft {
 }
 
 // Build turns an intent into a change of the draft's tree. It does not apply it.
-func (d *Draft) Build(in change.Intent) (change.Change, error) { return d.builder.Build(d.Tree, in) }
+func (d *Draft) Build(in change.Intent) (change.Change, error) {
+	for _, skill := range in.Subjects() {
+		// A skill that is only staged is in no tree yet.
+		if err := d.disk.held[skill]; err != nil && !change.HasSkill(d.Tree, skill) {
+			return change.Change{}, err
+		}
+	}
+	return d.builder.Build(d.Tree, in)
+}
 
 // BuildRevert builds the undoing of a landed change.
 func (d *Draft) BuildRevert(ctx context.Context, target change.Landed) (change.Change, error) {
+	// A commit from before curator may hold Hermes's files, which are never rewound.
+	target.Before, target.After = WithoutHermesFiles(target.Before), WithoutHermesFiles(target.After)
 	return d.builder.Revert(ctx, d.Tree, target, d.follow)
 }
 

@@ -36,7 +36,7 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 			return err
 		}
 	}
-	return cmp.Or(change.CheckLoss(d.Tree, c), d.view.Store.Err())
+	return cmp.Or(d.checkLinks(c), change.CheckLoss(d.Tree, c), d.view.Store.Err())
 }
 
 func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {
@@ -90,6 +90,9 @@ func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
 	file := delta.New.Path
 	if !gitstore.ValidPath(file) {
 		return fmt.Errorf("%q is not a path inside the library", file)
+	}
+	if delta.New.Exists() && isHermesFile(file) {
+		return hint.Errorf("choose another name", "%s would be among Hermes's own files", file)
 	}
 	if skill, mark, isMark := layout.ParseMark(file); isMark && !delta.New.Exists() && mark != layout.Adopted {
 		mayEnd := c.Action == change.Unpin || c.Action == change.Unlock || c.Action == change.Revert || c.Action == change.Sync

@@ -17,15 +17,16 @@ var hermesFiles = []string{
 	".bundled_manifest*", ".curator_ledger.jsonl*", ".curator_backups", ".hub", ".locks",
 }
 
+func isHermesFile(file string) bool {
+	top, _, _ := strings.Cut(strings.ToLower(file), "/")
+	return slices.ContainsFunc(hermesFiles, func(pattern string) bool { ok, _ := path.Match(pattern, top); return ok })
+}
+
 // WithoutHermesFiles returns a tree less Hermes's state files, which a repository made by hand may track.
 func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
-	isHermes := func(file string) bool {
-		top, _, _ := strings.Cut(strings.ToLower(file), "/")
-		return slices.ContainsFunc(hermesFiles, func(pattern string) bool { ok, _ := path.Match(pattern, top); return ok })
-	}
 	var removals []gitstore.File
-	for file := range tree.Files("", func(dir string) bool { return !isHermes(dir) }) {
-		if isHermes(file.Path) {
+	for file := range tree.Files("", func(dir string) bool { return !isHermesFile(dir) }) {
+		if isHermesFile(file.Path) {
 			removals = append(removals, gitstore.File{Path: file.Path})
 		}
 	}

@@ -20,6 +20,13 @@ type MarkRequest struct {
 	Reason string
 }
 
+func (req MarkRequest) find(lib *library.Library) ([]*library.Skill, error) {
+	if req.On {
+		return lib.FindAll(req.Skills)
+	}
+	return lib.FindMarked(req.Skills, req.Mark)
+}
+
 // SetMark commits a mark and mirrors it in Hermes's records. A skill that is already so gets no commit,
 // but its record is made to agree.
 func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Landed, error) {
@@ -28,7 +35,7 @@ func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Lande
 			return nil, err
 		}
 	}
-	return withSkills(ctx, r, req.Skills, func(tx *repo.Tx, skills []*library.Skill) error {
+	return withFound(ctx, r, req.find, func(tx *repo.Tx, skills []*library.Skill) error {
 		var paths []string
 		for _, skill := range skills {
 			if req.On && req.Mark != layout.Locked && !skill.IsLocal() {

@@ -40,6 +40,9 @@ func prepare(parent string, commands []*cli.Command) {
 			switch {
 			case action == nil:
 				return wrongCallf(c, "%s needs a subcommand", name)
+			case c.IsSet("dir") && c.String("dir") == "":
+				// A script's unset variable must not turn a command on the user's own library.
+				return wrongCallf(c, "--dir is empty")
 			case c.NArg() < least:
 				return wrongCallf(c, "%s needs %s", name, command.ArgsUsage)
 			case c.NArg() > most:

@@ -70,10 +70,12 @@ func (l *Library) Find(name string) (*Skill, error) {
 }
 
 // FindAll is [Library.Find] for several names. It drops repeats.
-func (l *Library) FindAll(names []string) ([]*Skill, error) {
+func (l *Library) FindAll(names []string) ([]*Skill, error) { return findAll(names, l.Find) }
+
+func findAll(names []string, find func(string) (*Skill, error)) ([]*Skill, error) {
 	var skills []*Skill
 	for _, name := range names {
-		skill, err := l.Find(name)
+		skill, err := find(name)
 		if err != nil {
 			return nil, err
 		}

@@ -47,6 +47,12 @@ func TestPastALimitTheOtherSkillsGoOn(t *testing.T) {
 	}
 }
 
+func TestAPathThatIsNotUTF8IsLeftAlone(t *testing.T) {
+	if _, err := readName(&Skill{Path: "caf\xe9"}, nil); err == nil || !strings.Contains(err.Error(), "not UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRecordsByNameFolderAndPathAreJoined(t *testing.T) {
 	dir := t.TempDir()
 	testenv.Write(t, dir, map[string]string{

@@ -1,7 +1,9 @@
 package library
 
 import (
+	"errors"
 	"os"
+	"path"
 	"slices"
 
 	"curator/internal/layout"
@@ -37,6 +39,24 @@ func (l *Library) attachMarks(mirrored map[string]bool) {
 			}
 		}
 	}
+}
+
+// FindMarked is [Library.FindAll], but also finds a skill that was moved or deleted and left its mark behind.
+// Such a skill has only a path and a name.
+func (l *Library) FindMarked(names []string, mark layout.Mark) ([]*Skill, error) {
+	var left []*Skill
+	for file := range l.Marks {
+		if dir, kind, ok := layout.ParseMark(file); ok && kind == mark && l.byPath[dir] == nil {
+			left = append(left, &Skill{Path: dir, Name: path.Base(dir)})
+		}
+	}
+	return findAll(names, func(name string) (*Skill, error) {
+		skill, err := l.Find(name)
+		if matches := l.Match(left, name); len(matches) == 1 && (errors.As(err, new(*UnknownError)) || err == nil && !skill.Has(mark)) {
+			return matches[0], nil
+		}
+		return skill, err
+	})
 }
 
 // MirrorKeys lists the keys of .usage.json that can hold the skill's mark.

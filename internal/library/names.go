@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"sync"
+	"unicode/utf8"
 
 	"curator/internal/hint"
 	"curator/internal/layout"
@@ -50,6 +51,10 @@ var errNotRegular = errors.New("not a regular file")
 
 func readName(skill *Skill, buffer []byte) (string, error) {
 	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
+	if !utf8.ValidString(skill.Path) {
+		// JSON could not hold the path, so neither its proposals nor its undoing would be remembered.
+		return "", hint.Errorf("rename it; curator leaves the skill alone until then", "the path %q is not UTF-8", skill.Dir)
+	}
 	var head []byte
 	var size int64
 	for _, window := range []int{usualFrontmatter, len(buffer)} {
