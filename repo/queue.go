@@ -132,10 +132,10 @@ func (d *Draft) Intent(ctx context.Context, p Proposal) (change.Intent, error) {
 	return stored.Intent, nil
 }
 
-// carryQueue keeps proposals current across the edits that a merge, or its undoing, makes to other skills.
+// carryQueue keeps proposals, and refusals, current across the edits that a merge, or its undoing, makes to other skills.
 // Without it, accepting one merge would outdate every proposal whose skill mentions a source.
 func (tx *Tx) carryQueue(c change.Landed) {
-	if c.Into == "" || len(tx.Queue) == 0 {
+	if c.Into == "" || len(tx.Queue)+len(tx.State.Declined) == 0 {
 		return
 	}
 	for _, skill := range change.Touched(c.Before, c.After) {
@@ -146,6 +146,11 @@ func (tx *Tx) carryQueue(c change.Landed) {
 		for _, p := range tx.Queue {
 			if input, ok := p.Inputs[skill]; ok && input == was && (skill != c.Into || p.Into == skill) {
 				p.Inputs[skill] = is
+			}
+		}
+		for _, declined := range tx.State.Declined {
+			if input, ok := declined.Skills[skill]; ok && input == was && skill != c.Into {
+				declined.Skills[skill] = is
 			}
 		}
 	}

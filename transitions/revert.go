@@ -89,7 +89,7 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	}
 	c, err := tx.BuildRevert(ctx, target)
 	if err == nil && !target.MergesAway() {
-		err = checkNotMerged(tx, c.Moves)
+		err = checkNotMerged(tx, c)
 	}
 	if err == nil {
 		// A lock binds the agent: a person may undo an edit to a locked skill.
@@ -105,9 +105,10 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 }
 
 // checkNotMerged refuses to take from the archive what a later merge put there: the skill would be in its umbrella too.
-func checkNotMerged(tx *repo.Tx, moves []change.Move) error {
-	for _, move := range moves {
-		if removal := tx.State.Removed[move.To]; removal.Archive == move.From && isMerged(tx, move.To) {
+func checkNotMerged(tx *repo.Tx, c change.Change) error {
+	for _, move := range c.Moves {
+		removal := tx.State.Removed[move.To]
+		if removal.Archive == move.From && isMerged(tx, move.To) && c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
 			return hint.Errorf("to take it out again, run: curator restore "+text.ShellWord(move.To),
 				"%w, and %s has since been merged into %s", change.ErrUndone, move.To, removal.Into)
 		}

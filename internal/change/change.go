@@ -102,12 +102,23 @@ func (b *Builder) Build(tree gitstore.Tree, in Intent) (Change, error) {
 
 // Subject returns the first line of a change's commit. Only a merge has an umbrella.
 func Subject(action Action, skills []string, umbrella string) string {
+	folders := map[string]int{path.Base(umbrella): 1}
+	for _, skill := range skills {
+		folders[path.Base(skill)]++
+	}
+	// Namesakes are told apart by their paths.
+	name := func(skill string) string {
+		if folders[path.Base(skill)] > 1 {
+			return skill
+		}
+		return path.Base(skill)
+	}
 	names := make([]string, len(skills))
 	for i, skill := range skills {
-		names[i] = path.Base(skill)
+		names[i] = name(skill)
 	}
 	if umbrella != "" {
-		umbrella = " into " + path.Base(umbrella)
+		umbrella = " into " + name(umbrella)
 	}
 	return string(action) + ": " + text.List(names, 3) + umbrella
 }

@@ -54,7 +54,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 	if len(c.Copies) == 0 || !isLast {
 		return nil
 	}
-	if err := b.revertBystanders(ctx, c, original, merge); err != nil {
+	if err := b.revertBystanders(ctx, c, original, merge, follow); err != nil {
 		return err
 	}
 	trimUmbrella(c, original, merge, home)
@@ -113,19 +113,20 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 
 // revertBystanders undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
 // so a file that has changed too much since is simply left.
-func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gitstore.Tree, merge Landed) error {
+func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gitstore.Tree, merge Landed, follow Follow) error {
 	var edits []gitstore.File
 	for _, delta := range merge.After.Diff(merge.Before) {
 		file := delta.Old.Path
-		owner := Owner(merge.After, file)
 		inCopy := slices.ContainsFunc(merge.Copies, func(copied Move) bool { return layout.Within(file, copied.To) })
-		if inCopy || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName ||
-			owner != merge.Into && b.mayEdit(owner) != nil {
+		if inCopy || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName {
 			continue
 		}
-		now := c.Tree.File(file)
-		if now.Exists() && original.File(file).Same(delta.Old) {
-			now = delta.Old
+		now := followFile(c.Tree, file, Owner(merge.After, file), follow)
+		if owner := Owner(c.Tree, now.Path); owner != merge.Into && b.mayEdit(owner) != nil {
+			continue
+		}
+		if now.Exists() && original.File(now.Path).Same(delta.Old) {
+			now = delta.Old.At(now.Path)
 		}
 		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old, now, delta.New)
 		if err != nil {
@@ -137,6 +138,17 @@ func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gits
 	}
 	c.Tree = c.Tree.With(edits...)
 	return nil
+}
+
+// followFile returns a file of a skill where it is now: the skill may have been archived or merged since.
+func followFile(tree gitstore.Tree, file, skill string, follow Follow) gitstore.File {
+	if skill == "" || HasSkill(tree, skill) {
+		return tree.File(file)
+	}
+	if file == skill+"/"+skillmd.FileName {
+		return umbrellaFile(tree, follow(skill))
+	}
+	return tree.File(layout.Rebase(file, skill, follow(skill)))
 }
 
 // trimUmbrella removes what a merge wrote in its umbrella, once its last source has left, and the umbrella if that was all.
