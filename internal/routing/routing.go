@@ -53,14 +53,17 @@ type Index struct {
 	vocabulary *terms.Vocabulary
 	lines      map[string]*line
 	postings   map[terms.ID][]*line
+	// families holds the long terms that lines have used, by the start of their stems.
+	families map[string][]terms.ID
 	length     int
 }
 
-type line struct{ terms []terms.ID }
+// A line's own terms are those that it does not just have from its category.
+type line struct{ terms, own []terms.ID }
 
 // New indexes entries.
 func New(entries []Entry) *Index {
-	x := &Index{vocabulary: terms.NewVocabulary(), lines: map[string]*line{}, postings: map[terms.ID][]*line{}}
+	x := &Index{vocabulary: terms.NewVocabulary(), lines: map[string]*line{}, postings: map[terms.ID][]*line{}, families: map[string][]terms.ID{}}
 	for _, e := range entries {
 		x.Put(e)
 	}
@@ -70,11 +73,13 @@ func New(entries []Entry) *Index {
 // Put adds a skill, in place of any at its path.
 func (x *Index) Put(e Entry) {
 	x.Remove(e.Path)
-	l := &line{terms: x.distinct(path.Dir(e.Path) + " " + e.Name + " " + Shown(e.Description))}
+	shown := e.Name + " " + Shown(e.Description)
+	l := &line{terms: x.distinct(path.Dir(e.Path) + " " + shown), own: x.distinct(shown)}
 	x.lines[e.Path] = l
 	x.length += len(l.terms)
 	for _, term := range l.terms {
 		x.postings[term] = append(x.postings[term], l)
+		x.addToFamily(term)
 	}
 }
 
@@ -93,8 +98,22 @@ func (x *Index) Remove(path string) {
 
 // Finds reports whether asking for what source describes leads to the skill at path.
 func (x *Index) Finds(source Entry, path string) bool {
-	scores := x.scores(x.request(source))
-	own := scores[x.lines[path]]
+	l := x.lines[path]
+	if l == nil {
+		return false
+	}
+	if x.ranks(l, x.request(source.Description, 1)) {
+		return true
+	}
+	// A category often repeats the subject, and would then vouch for any description.
+	return x.ranks(l, slices.DeleteFunc(x.bySubject(source), func(asked weighted) bool {
+		return slices.Contains(l.terms, asked.term) && !slices.Contains(l.own, asked.term)
+	}))
+}
+
+func (x *Index) ranks(l *line, request []weighted) bool {
+	scores := x.scores(request)
+	own := scores[l]
 	ahead := 0
 	for _, score := range scores {
 		if score > own {
@@ -104,26 +123,18 @@ func (x *Index) Finds(source Entry, path string) bool {
 	return own > 0 && ahead < Within
 }
 
-// request gives the terms that a skill is asked for by: its description's, or else its name's.
-func (x *Index) request(source Entry) []terms.ID {
-	if request := x.distinct(source.Description); len(request) > 0 {
-		return request
-	}
-	return x.distinct(source.Name)
-}
-
 func (x *Index) rarity(term terms.ID) float64 {
 	users := float64(len(x.postings[term]))
 	return math.Log(1 + (float64(len(x.lines))-users+0.5)/(users+0.5))
 }
 
-func (x *Index) scores(request []terms.ID) map[*line]float64 {
+func (x *Index) scores(request []weighted) map[*line]float64 {
 	const k1, b = 1.2, 0.75
 	size := float64(len(x.lines))
 	scores := map[*line]float64{}
-	for _, term := range request {
-		rarity := x.rarity(term)
-		for _, l := range x.postings[term] {
+	for _, asked := range request {
+		rarity := asked.weight * x.rarity(asked.term)
+		for _, l := range x.postings[asked.term] {
 			relativeLength := float64(len(l.terms)) * size / float64(x.length)
 			scores[l] += rarity * (k1 + 1) / (1 + k1*(1-b+b*relativeLength))
 		}

@@ -34,6 +34,14 @@ func TestFinds(t *testing.T) {
 		{"four closer skills", dump, Entry{"u", "chores", "Databases"}, Within - 1, true},
 		{"five closer skills", dump, Entry{"u", "chores", "Databases"}, Within, false},
 		{"Chinese", Entry{"a", "a", "整理每月发票并归档"}, Entry{"u", "u", "发票处理"}, 0, true},
+		{"a subject that only the source's name gives", Entry{"a", "git-rebase", "Rewrite history"}, Entry{"u", "u", "Git workflows"}, 0, true},
+		{"a category that only the source's name matches", Entry{"a", "git-rebase", "Rewrite history"}, Entry{"git/u", "u", "Chores"}, 0, false},
+		{"a longer form", Entry{"a", "a", "Dump Postgres"}, Entry{"u", "u", "PostgreSQL backups"}, 0, true},
+		{"a shorter form", dump, Entry{"u", "u", "Postgres backups"}, 0, true},
+		{"a short word is no form of a long one", Entry{"a", "a", "Set up auth"}, Entry{"u", "u", "Authority records"}, 0, false},
+		{"a shared start is no shared word", Entry{"a", "a", "Generate images"}, Entry{"u", "u", "General chores"}, 0, false},
+		{"one word written as two", Entry{"a", "a", "Back up the server"}, Entry{"u", "u", "Backups"}, 0, true},
+		{"a subject among details", Entry{"a", "backups", "Backups: dump PostgreSQL databases"}, Entry{"u", "backups", "Chores"}, Within, true},
 		{"no description", Entry{"a", "invoice-sorter", ""}, Entry{"u", "u", "Invoices"}, 0, true},
 	} {
 		index := New([]Entry{tt.source, {"lights", "lights", "Dim the lights"}})
@@ -42,7 +50,7 @@ func TestFinds(t *testing.T) {
 		}
 		index.Remove(tt.source.Path)
 		index.Put(tt.umbrella)
-		if got := index.Finds(tt.source, "u"); got != tt.want {
+		if got := index.Finds(tt.source, tt.umbrella.Path); got != tt.want {
 			t.Errorf("%s: found is %v, want %v", tt.name, got, tt.want)
 		}
 	}

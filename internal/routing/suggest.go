@@ -25,9 +25,9 @@ func (x *Index) Suggest(umbrella Entry, sources []Entry) string {
 				continue
 			}
 			lost = true
-			for _, term := range x.request(source) {
-				if !slices.Contains(x.lines[umbrella.Path].terms, term) {
-					gains[term] += x.rarity(term)
+			for _, asked := range x.bySubject(source) {
+				if !slices.Contains(x.lines[umbrella.Path].own, asked.term) {
+					gains[asked.term] += asked.weight * x.rarity(asked.term)
 				}
 			}
 		}
