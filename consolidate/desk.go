@@ -94,7 +94,8 @@ func (d *desk) mayChange(skill *library.Skill, against library.Protection) error
 	if why := d.withheld[skill.Path]; why != "" {
 		return fmt.Errorf("%s is %s", skill.Path, why)
 	}
-	if skill.IsYoung(d.view.Now, time.Duration(d.view.Settings.MinAgeDays)*24*time.Hour) {
+	// An umbrella is as old as what it holds. Held back, it would miss the skills that are judged meanwhile.
+	if skill.IsYoung(d.view.Now, time.Duration(d.view.Settings.MinAgeDays)*24*time.Hour) && sourcesIn(d.tree, skill.Path) == 0 {
 		return fmt.Errorf("%s is %w", skill.Path, errYoung)
 	}
 	return nil

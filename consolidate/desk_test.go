@@ -204,6 +204,16 @@ func TestAYoungSkillWaitsAFewDays(t *testing.T) {
 	f.expect(plan, "merge data/pg-dump-2 > data/pg-dump")
 }
 
+func TestANewUmbrellaTakesMoreSkillsAtOnce(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, postgres())
+	plan, _ := f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore")))
+	f.land(plan)
+	testenv.Write(t, f.Dir, skill("lights", "Verify a PostgreSQL backup", "Restore the PostgreSQL backup."))
+	plan, _ = f.plan(llmtest.Script(merge("postgres", "lights")))
+	f.expect(plan, "merge lights > data/postgres")
+}
+
 func TestWithoutAModelOnlyClearGroupsAreProposed(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, skill("a/notes", "Take notes", "Write it down."), skill("b/notes", "Take notes", "Write it down."),

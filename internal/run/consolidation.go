@@ -142,7 +142,7 @@ func (r *Report) coverage() string {
 	switch {
 	case c.Calls > 0:
 		if c.Judged < c.Offered {
-			found += fmt.Sprintf(" %d of the %d offered are still to be judged.", c.Offered-c.Judged, c.Offered)
+			found += fmt.Sprintf(" Still to be judged: %d of %s of skills.", c.Offered-c.Judged, text.Count(c.Offered, "set"))
 		}
 		return fmt.Sprintf("%s The model took %s and %s.", found, text.Count(c.Calls, "call"), text.Count(c.PromptTokens+c.CompletionTokens, "token"))
 	case r.Model == "" && c.Groups > 0:
