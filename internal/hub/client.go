@@ -67,10 +67,7 @@ func (c *Client) Resolve(ctx context.Context, typed, ref string, taps []Tap) (So
 	if err == nil && source.Kind == "" {
 		source, err = c.byName(ctx, source.ID, taps)
 	}
-	if source.Ref = ref; source.Kind == Local && ref != "" {
-		source.Kind = Git
-	}
-	return source, err
+	return source.At(ref), err
 }
 
 // Fetch gets the one skill that source names.

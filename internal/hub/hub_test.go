@@ -97,6 +97,23 @@ func TestTagsAndCommitsArePinsAndBranchesAreNot(t *testing.T) {
 	}
 }
 
+func TestAFolderOfALocalRepositoryHasRefs(t *testing.T) {
+	t.Parallel()
+	s := hubtest.New(t)
+	s.Commit("acme/one", map[string]string{"skills/pdf/SKILL.md": "x"})
+	top := s.Dir("acme/one")
+	want := Source{Git, top + "#skills/pdf", "v1"}
+	for _, typed := range []string{top + "#skills/pdf@v1", top + "/skills/pdf@v1", top + "/skills#pdf@v1", "file://" + top + "/skills/pdf@v1"} {
+		got, err := parse(typed)
+		if got.ID = strings.TrimPrefix(got.ID, "file://"); got != want || err != nil {
+			t.Errorf("%s: got %#v, %v", typed, got, err)
+		}
+	}
+	if got, err := newClient(t, s).Resolve(t.Context(), top+"/skills/pdf", "v1", nil); got != want || err != nil {
+		t.Errorf("with --ref: got %#v, %v", got, err)
+	}
+}
+
 func TestUnsafeOrOversizedSkillsAreRefused(t *testing.T) {
 	t.Parallel()
 	s := hubtest.New(t)

@@ -4,7 +4,6 @@ package hub
 
 import (
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -70,15 +69,8 @@ const sourceForms = "give a folder, a git URL, owner/repo/path or a URL to a SKI
 
 // parse reads a source as typed. It gives the zero Kind for a bare name, which needs a search.
 func parse(typed string) (Source, error) {
-	if _, err := os.Stat(typed); err == nil {
-		dir, err := filepath.Abs(typed)
-		if strings.HasSuffix(dir, ".git") {
-			return Source{Kind: Git, ID: dir}, err
-		}
-		return Source{Kind: Local, ID: dir}, err
-	}
-	if repository, _, ok := strings.Cut(typed, "#"); ok && filepath.IsAbs(repository) {
-		return parseGit(typed), nil
+	if source, ok := parseLocal(typed); ok {
+		return source, nil
 	}
 	if filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") || strings.HasPrefix(typed, "~") {
 		return Source{}, hint.Errorf(sourceForms, "there is no folder %s", typed)

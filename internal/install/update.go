@@ -115,10 +115,7 @@ func (u *updater) update(ctx context.Context, t target) (Result, error) {
 	case u.Ref == Latest:
 		source.Ref = ""
 	case u.Ref != "":
-		source.Ref = u.Ref
-	}
-	if source.Kind == hub.Local && source.Ref != "" {
-		source.Kind = hub.Git
+		source = source.At(u.Ref)
 	}
 	bundle, err := u.client.Fetch(ctx, source)
 	if err != nil {
