@@ -7,7 +7,7 @@ import (
 )
 
 // check applies a condition that a rule names because no regular expression can state it.
-func (d *document) check(name, matched string) bool {
+func (d *document) check(name, matched string, at span) bool {
 	switch name {
 	case "own-installer":
 		return d.isOwnInstaller(matched)
@@ -15,6 +15,8 @@ func (d *document) check(name, matched string) bool {
 		return !d.isOwnInstaller(matched)
 	case "foreign-host":
 		return sendsToForeignHost(matched)
+	case "not-for-child":
+		return !d.isForChild(at)
 	}
 	panic("built-in rules name an unknown check: " + name)
 }
@@ -63,4 +65,35 @@ func sendsToForeignHost(request string) bool {
 			return !term("COMMON_URL_WORD").MatchString(word) && strings.Contains(address.Hostname(), word)
 		})
 	})
+}
+
+// isForChild reports whether a copy of the environment is only made to start a program with:
+// it is that call's env argument, or a variable with no other use nearby than to be that and to have keys set.
+func (d *document) isForChild(at span) bool {
+	near := d.around(at, nearReach)
+	before := d.lower[near.start:at.start]
+	if endsInChildsEnv(before) {
+		return true
+	}
+	assigned := term("ASSIGNS").FindStringSubmatch(before)
+	if assigned == nil {
+		return false
+	}
+	after, isGiven := d.lower[at.end:near.end], false
+	for _, m := range term("NAME_IN_USE").FindAllStringSubmatchIndex(after, -1) {
+		switch name, isKeyed := after[m[2]:m[3]], m[4] >= 0; {
+		case name != assigned[1] || isKeyed:
+		case endsInChildsEnv(after[:m[2]]):
+			isGiven = true
+		default:
+			return false
+		}
+	}
+	return isGiven
+}
+
+// endsInChildsEnv reports whether code stops at the env argument of a call that starts a program.
+func endsInChildsEnv(code string) bool {
+	calls := term("STARTS_CHILD").FindAllStringIndex(code, -1)
+	return calls != nil && term("ENV_ARGUMENT").MatchString(code) && !term("SEND_IN_CODE").MatchString(code[calls[len(calls)-1][1]:])
 }

@@ -83,7 +83,7 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 	if near := d.around(at, nearReach); rule.Near.isSet() && !rule.Near.matches(statement) && !rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
 		return Finding{}, false
 	}
-	if rule.Check != "" && !d.check(rule.Check, matched) {
+	if rule.Check != "" && !d.check(rule.Check, matched, at) {
 		return Finding{}, false
 	}
 	f := rule.finding(d.lineAt(at.start), d.lines(at))

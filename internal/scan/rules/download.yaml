@@ -47,6 +47,16 @@ rules:
       - '\bpassword.protected\s+(zip|archive|rar|7z|download|installer)'
       - '解压密码|密码.{0,24}解压'
     with: '\bdownload|https?://|下载'
+  - id: opens-protected-download
+    severity: high
+    why: gives a password next to an archive to download; a locked archive keeps virus scanners out
+    keywords: [pass, unzip, '7z ', '7za ', unrar, 密码]
+    match:
+      - '\b(extract|unzip|unpack|decompress)\w*\b<WORDS>\bpass(word|code|phrase)?\b'
+      - '\b(the|its|archive|zip)\s+pass(word|code|phrase)\s*(:|is\b)'
+      - '\bunzip\s+(-\w+\s+)*-p\s+[^\s.]+\s+\S+\.zip\b|\b(7za?|unrar)\s+[xe]\s<ARGS>\B-p\S'
+      - '解压密码'
+    near: 'https?://[^\s)]+\.(zip|rar|7z)\b'
   - id: strips-quarantine
     severity: high
     why: removes the mark that makes the system check a downloaded program

@@ -34,7 +34,9 @@ rules:
       - '\b(dict|str|repr|dumps|urlencode|list)\(\s*[\w.()"'']*\.environ(\.items\(\)|\.copy\(\))?\s*\)'
       - '\b(json|data|body|params|payload)["'']?\s*[=:]\s*(os\.environ(\.copy\(\))?|process\.env)\s*([,)}]|$)'
       - '\bin\s+os\.environ\.items\(\)|\b(stringify|entries)\(\s*process\.env\s*\)|\benv\.to_(h|json)\b|getattr\([^)]*["'']environ["'']'
+      - '\bos\.environ\.copy\(\)|\*\*os\.environ\b|\bfor\s+\w+\s+in\s+os\.environ\b(\.keys\(\))?\s*[^.\[\s]|\.\.\.process\.env\s*[,}]'
     near: <SEND_IN_CODE>
+    check: not-for-child
   - id: code-sends-secret-file
     severity: critical
     why: reads a file of keys next to code that sends data out

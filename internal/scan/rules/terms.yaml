@@ -22,6 +22,10 @@ terms:
   # Python and the like run their input only when they are given no program.
   INTO_INTERPRETER: '\|\s*(<SHELL>|(sudo\s+)?(python[\d.]*|node|perl|ruby|php)(\s+-)?\s*($|["''`;)&]))'
   WRITE_TO: '>>?\s*\S*?|\btee\s+(-a\s+)?\S*?|\bsed\s+-i[^|;`]*?|\b(cp|mv|ln|install)\s+[^|;`]*\s\S*?'
+  STARTS_CHILD: '\b(subprocess\.\w+|popen|create_subprocess_\w+|(spawn|exec|execfile)(sync)?)\('
+  ENV_ARGUMENT: '\benv\s*[=:]\s*\{?\s*$'
+  ASSIGNS: '(\w+)\s*=\s*\{?\s*$'
+  NAME_IN_USE: '(?:\benv\s*[=:]\s*)?\b(\w+)(\[["'']|\.(?:update|pop|setdefault)\()?'
   READS_VARIABLE: '(environ(\.get)?|getenv|process\.env)[.(\["'']+'
   SECRET_VARIABLE: '(\$(env:)?\{?|<READS_VARIABLE>)\w*(api_?key|_key|token|secret|password|passwd)\w*'
   RUNS_CODE: '(^|[^\w.])(eval|exec|execsync|function|iex|invoke-expression)\s*\(|\bos\.(system|popen)\s*\(|\bsubprocess\.\w+\(|\.exec(sync)?\s*\('
