@@ -214,6 +214,18 @@ func TestANewUmbrellaTakesMoreSkillsAtOnce(t *testing.T) {
 	f.expect(plan, "merge lights > data/postgres")
 }
 
+func TestAnUmbrellaMeetsTheSkillsThatWereJudgedWhileItWaited(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, postgres())
+	waiting, _ := f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore")))
+	f.propose(waiting)
+	testenv.Write(t, f.Dir, skill("lights", "Verify a PostgreSQL backup", "Restore the PostgreSQL backup."))
+	f.plan(llmtest.Script())
+	f.land(waiting)
+	plan, _ := f.plan(llmtest.Script(merge("postgres", "lights")))
+	f.expect(plan, "merge lights > data/postgres")
+}
+
 func TestWithoutAModelOnlyClearGroupsAreProposed(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, skill("a/notes", "Take notes", "Write it down."), skill("b/notes", "Take notes", "Write it down."),

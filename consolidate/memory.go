@@ -18,6 +18,8 @@ type memory struct {
 	skills []string
 	// keys are those of the skills as they are, and as they will be once the plan has landed.
 	keys []string
+	// hasNew says that one of the skills had not been judged before.
+	hasNew bool
 }
 
 // judgedKey changes when the skill or the model does. A run with no model is the model "".
@@ -35,7 +37,7 @@ func (d *desk) isUnjudged(skill string) bool {
 func (d *desk) memory(after gitstore.Tree, pending map[string]int) memory {
 	m := memory{model: d.model}
 	add := func(skill string, now gitstore.Tree) {
-		m.skills = append(m.skills, skill)
+		m.skills, m.hasNew = append(m.skills, skill), m.hasNew || d.isUnjudged(skill)
 		m.keys = append(m.keys, judgedKey(d.model, now, skill), judgedKey(d.model, after, skill))
 	}
 	eligible := map[string]bool{}
@@ -63,8 +65,9 @@ func (p Plan) Remember(tx *repo.Tx) {
 		return
 	}
 	judged := map[string]repo.Judgement{}
-	if len(tx.Queue) > 0 || p.Log.Calls == 0 {
-		// Earlier keys cover the umbrellas of proposals, which have yet to appear.
+	// Earlier keys cover the umbrellas of proposals, which have yet to appear.
+	// They stop counting once a skill is judged that those umbrellas were never seen with.
+	if !m.hasNew || len(tx.Queue) == 0 && p.Log.Calls == 0 {
 		judged = tx.State.Judged
 	}
 	note := func(key string) {
