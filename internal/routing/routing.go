@@ -55,7 +55,7 @@ type Index struct {
 	postings   map[terms.ID][]*line
 	// families holds the long terms that lines have used, by the start of their stems.
 	families map[string][]terms.ID
-	length     int
+	length   int
 }
 
 // A line's own terms are those that it does not just have from its category.

@@ -87,17 +87,20 @@ func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) error {
 	}
 	c.Actor, c.Run = change.Curator, run.report.Run
 	proposal := repo.Proposal{Actor: c.Actor, Run: c.Run, Care: p.care, IdleSince: p.idleSince}
-	var theirs string
+	var theirs, mentioned string
 	for _, path := range change.Touched(tx.Tree, c.Tree) {
 		switch skill := tx.Library.At(path); {
 		case skill == nil:
 		case skill.Pinned:
 			proposal.OverPin, proposal.Care, p.why = true, repo.OneByOne, path+" is pinned"
-		case skill.Origin == library.User && !skill.Adopted:
+		case skill.Origin != library.User || skill.Adopted:
+		case slices.Contains(p.Subjects(), path):
 			theirs = cmp.Or(theirs, path+" is not marked as the agent's")
+		default:
+			mentioned = cmp.Or(mentioned, "it rewrites a reference in "+path+", which is not marked as the agent's")
 		}
 	}
-	proposal.Why = cmp.Or(p.why, blanket, theirs)
+	proposal.Why = cmp.Or(p.why, blanket, theirs, mentioned)
 	if proposal.Why == "" || run.Yes && proposal.Care == repo.Routine {
 		_, err := tx.Apply(c, 0)
 		return err
