@@ -29,7 +29,7 @@ deb: build
 
 cross:
 	set -e; for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build -trimpath $(BUILDFLAGS) -o dist/cross/$$target/ ./cmd/curator; \
+		CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build $(BUILDFLAGS) -o dist/cross/$$target/ ./cmd/curator; \
 	done
 
 docs:

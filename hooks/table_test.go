@@ -13,6 +13,7 @@ echo 'Tag the release.' >> $L/SKILL.md; git commit -qam 'Tag releases'
 git switch -qc rewrite; echo 'Skip the tests.' >> $L/SKILL.md; git commit -qam Rewrite; git switch -q main`
 
 func TestEveryWayToWriteLeavesTheSkillIntact(t *testing.T) {
+	testenv.Slow(t)
 	w := newWorld(t)
 	w.person(history)
 	original, tip := w.files(), w.person("git -C $S rev-parse main")

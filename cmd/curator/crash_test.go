@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"curator/internal/hermes"
+	"curator/internal/testenv"
 )
 
 // crashWorld has work of every kind for a run: an import, a pin to mirror, a nested skill, an ignored file,
@@ -58,6 +59,7 @@ func (w *world) requireRecovery(want map[string]string, when string) {
 }
 
 func TestKilledAtEveryWriteStep(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	want := uninterruptedResult(t)
 	const lanes = 4
@@ -114,6 +116,7 @@ func TestKilledWhileGitHoldsItsLocks(t *testing.T) {
 
 // The disk is a small tmpfs, filled so that it runs out at each point of the run in turn.
 func TestFullDisk(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	want := uninterruptedResult(t)
 	disk := t.TempDir()

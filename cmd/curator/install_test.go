@@ -61,6 +61,7 @@ func TestEverySourceInstallsAndIsThenUpToDate(t *testing.T) {
 }
 
 func TestAKilledInstallIsWholeOrAbsent(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	source := filepath.Join(t.TempDir(), "pdf")
 	testenv.Write(t, source, map[string]string{"SKILL.md": hubtest.Skill("pdf", "Read."), "scripts/a.py": "pass\n"})

@@ -12,11 +12,13 @@ import (
 	"testing"
 
 	"curator/internal/history"
+	"curator/internal/testenv"
 )
 
 // Random sequences of everything that a user does, with the invariants checked after each step.
 // Set SEEDS to try more of them.
 func TestInvariantsHoldUnderRandomUse(t *testing.T) {
+	testenv.Slow(t)
 	seeds := 3
 	_, _ = fmt.Sscan(os.Getenv("SEEDS"), &seeds)
 	for seed := range uint64(seeds) {

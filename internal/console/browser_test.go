@@ -111,6 +111,7 @@ func samplePages(s site) []string {
 }
 
 func TestInABrowser(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	browser := startBrowser(t)
 	captured := func(t *testing.T) tab {

@@ -37,6 +37,7 @@ func smallHome(t *testing.T) string {
 }
 
 func TestTheCapturedHomeIsCrossLinked(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	home := testenv.CapturedHome(t)
 	before := fingerprint(t, home)
@@ -78,6 +79,7 @@ func TestAnEmptyHomeExplainsItself(t *testing.T) {
 }
 
 func TestDamageEmptiesOnlyItsOwnView(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	for file, view := range map[string]string{
 		"state.db": "/sessions", "kanban.db": "/tasks", "cron/jobs.json": "/cron", "SOUL.md/x": "/soul",

@@ -27,12 +27,12 @@ func checks() []Check {
 		{"pointer", findPointerFault},
 		{"location", findExposed},
 		{"landing", findInterrupted},
-		{"state", WithView(findObstacles)},
-		{"records", WithView(findDisagreements)},
-		{"skills", WithView(findSkillFaults)},
-		{"keys", WithView(findKeys)},
-		{"git-hooks", WithView(findIdleGitHooks)},
-		{"agent-hooks", WithView(findIdleAgentHooks)},
+		{"state", withView(findObstacles)},
+		{"records", withView(findDisagreements)},
+		{"skills", withView(findSkillFaults)},
+		{"keys", withView(findKeys)},
+		{"git-hooks", withView(findIdleGitHooks)},
+		{"agent-hooks", withView(findIdleAgentHooks)},
 		{"settings", findSettingsWarnings},
 		{"model", findModelFaults},
 	}
@@ -67,8 +67,8 @@ func Of(errs ...error) []Finding {
 	return findings
 }
 
-// WithView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
-func WithView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
+// withView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
+func withView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
 	return func(ctx context.Context, r *repo.Repo) []Finding {
 		v, err := r.View()
 		if err != nil {

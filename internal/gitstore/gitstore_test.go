@@ -66,6 +66,7 @@ func TestGitAcceptsWhatWeBuild(t *testing.T) {
 }
 
 func TestVersionsOfALargeFolderSurviveAsDeltas(t *testing.T) {
+	testenv.Slow(t)
 	store, dir := newStore(t)
 	var files []File
 	for i := range 2000 {

@@ -127,7 +127,7 @@ func FuzzStateFiles(f *testing.F) {
 	f.Add(`{"jobs": [{"skills": ["a"], "schedule": {"minutes": "5"}}], "installed": {"a": {"install_path": "/"}}}`)
 	f.Fuzz(func(t *testing.T, content string) {
 		home := t.TempDir()
-		testenv.Write(t, home, map[string]string{UsageFile: content, RunStateFile: content, "cron/jobs.json": content, ".hub/lock.json": content})
+		testenv.Write(t, home, map[string]string{UsageFile: content, runStateFile: content, "cron/jobs.json": content, ".hub/lock.json": content})
 		_, jobsErr := ReadJobs(home)
 		_, hubErr := ReadHubLock(home)
 		_, stateErr := ReadRunState(home)

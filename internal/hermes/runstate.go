@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// RunStateFile is the name of the scheduler's state, in the library.
-const RunStateFile = ".curator_state"
+// runStateFile is the name of the scheduler's state, in the library.
+const runStateFile = ".curator_state"
 
 const runStateFix = "repair it, or delete it to restart the run clock (no skill depends on it)"
 
@@ -31,7 +31,7 @@ func ReadRunState(library string) (RunState, error) {
 		LastSummary loose `json:"last_run_summary"`
 		LastReport  loose `json:"last_report_path"`
 	}
-	err := readJSON(filepath.Join(library, RunStateFile), runStateFix, &stored)
+	err := readJSON(filepath.Join(library, runStateFile), runStateFix, &stored)
 	state := RunState{
 		Paused:         stored.Paused.isTrue(),
 		RunCount:       int(stored.RunCount.number()),
@@ -47,7 +47,7 @@ func ReadRunState(library string) (RunState, error) {
 
 // EditRunState changes the run state, and keeps fields that it does not know.
 func EditRunState(library string, edit func(*RunState)) error {
-	path := filepath.Join(library, RunStateFile)
+	path := filepath.Join(library, runStateFile)
 	// Hermes has no lock for this file, so our own processes share the one for its usage records.
 	unlock, err := lockUsage(context.Background(), library)
 	if err != nil {

@@ -19,7 +19,7 @@ func pruneReports(dir string) {
 	for _, entry := range slices.Backward(entries) {
 		folder := filepath.Join(dir, entry.Name())
 		// Hermes's reports list no commits.
-		if report, err := ReadReport(folder); !entry.IsDir() || err != nil || report.Commits == nil || report.Run != entry.Name() {
+		if report, err := readReport(folder); !entry.IsDir() || err != nil || report.Commits == nil || report.Run != entry.Name() {
 			continue
 		}
 		if seen++; seen > keptReports {

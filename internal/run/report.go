@@ -249,8 +249,8 @@ func (r *Report) save() error {
 	)
 }
 
-// ReadReport reads the report in a run's folder, whether curator or Hermes wrote it.
-func ReadReport(dir string) (*Report, error) {
+// readReport reads the report in a run's folder, whether curator or Hermes wrote it.
+func readReport(dir string) (*Report, error) {
 	data, err := os.ReadFile(filepath.Join(dir, "run.json"))
 	if err != nil {
 		return nil, err

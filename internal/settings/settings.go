@@ -31,7 +31,7 @@ type Settings struct {
 
 	// ExternalDirs are the existing folders of Hermes's skills.external_dirs: absolute, with symlinks resolved.
 	ExternalDirs []string
-	// Disabled maps a skill's name to the sorted platforms on which Hermes hides it, or to [Everywhere].
+	// Disabled maps a skill's name to the sorted platforms on which Hermes hides it, or to [everywhere].
 	Disabled map[string][]string
 	// Warnings are for settings that have no effect, or a surprising one.
 	Warnings []string
@@ -39,8 +39,8 @@ type Settings struct {
 	sources *sources
 }
 
-// Everywhere stands for all platforms in [Settings.Disabled].
-const Everywhere = "*"
+// everywhere stands for all platforms in [Settings.Disabled].
+const everywhere = "*"
 
 // Default returns the settings of a home that has none.
 func Default() Settings {

@@ -68,7 +68,7 @@ func disabledSkills(skills layers) (map[string][]string, error) {
 	}
 	names, err := skills.list("disabled")
 	for _, name := range names {
-		disabled[name] = []string{Everywhere}
+		disabled[name] = []string{everywhere}
 	}
 	return disabled, err
 }

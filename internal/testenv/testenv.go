@@ -83,6 +83,14 @@ func Git(t testing.TB, dir string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
+// Slow skips a test under -short. These are the ones that the race detector would make ten times slower.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}
+
 // Shared returns the path of a file in the shared data beside the checkout, and skips the test without it.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
@@ -96,6 +104,7 @@ func Shared(t testing.TB, name string) string {
 // Corpus unpacks the public skills and returns the folder that holds their three libraries.
 func Corpus(t testing.TB) string {
 	t.Helper()
+	Slow(t)
 	return unpack(t, "corpus/public-skills.tar.gz")
 }
 
