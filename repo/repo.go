@@ -37,6 +37,8 @@ type Options struct {
 	Clock func() time.Time
 	// Warn, if set, is told of anything that was skipped or repaired along the way.
 	Warn func(error)
+	// OnFirstUse, if set, is told when a write is about to set the repository up.
+	OnFirstUse func(gitDir string)
 	// Prepare, if set, runs under the write lock before each write, once the repository exists. It installs the git hooks.
 	Prepare func(context.Context, *Repo) error
 }

@@ -37,7 +37,11 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 	if err := gitstore.CheckVersion(ctx); err != nil {
 		return err
 	}
-	return library.Load(library.Input{Location: r.Location}).Damage
+	damage := library.Load(library.Input{Location: r.Location}).Damage
+	if damage == nil && r.OnFirstUse != nil {
+		r.OnFirstUse(r.gitDir)
+	}
+	return damage
 }
 
 // setUp makes or adopts the repository, and puts back what backups and rollbacks drop. Each step can be repeated.

@@ -58,6 +58,9 @@ func (a *app) open() (*repo.Repo, error) {
 		Clock:    a.clock,
 		Warn:     a.warn,
 		Prepare:  installGitHooks,
+		OnFirstUse: func(gitDir string) {
+			a.note("Putting %s under git. Its history is in %s.", location.Dir, gitDir)
+		},
 	})
 }
 

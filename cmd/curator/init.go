@@ -37,7 +37,7 @@ func (a *app) initialize(c *cli.Context) error {
 		a.printf("%s is set up already, with %s on the branch %s.\n", result.Library, text.Count(result.Skills, "skill"), result.Branch)
 		return nil
 	}
-	a.printf("Tracking %s in %s, on the branch %s.\nThe history is in %s. No skill was changed, so there is nothing to undo.\nNext: %s\n",
-		text.Count(result.Skills, "skill"), result.Library, result.Branch, result.GitDir, a.command("run", "--dry-run"))
+	a.printf("Tracking %s in %s, on the branch %s.\nNo skill was changed, so there is nothing to undo.\nNext: %s\n",
+		text.Count(result.Skills, "skill"), result.Library, result.Branch, a.command("run", "--dry-run"))
 	return nil
 }
