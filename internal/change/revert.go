@@ -70,6 +70,11 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 	if err == nil && c.Tree.ID() == tree.ID() {
 		err = ErrUndone
 	}
+	// Merging again takes every source: one that has gone elsewhere since would be in two places.
+	if gone := slices.IndexFunc(target.Moves, func(move Move) bool { return !HasSkill(tree, move.To) }); err == nil && gone >= 0 &&
+		len(target.Copies) > 0 && !target.MergesAway() {
+		err = conflict(tree, target.After, target.Moves[gone].To)
+	}
 	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
 		err = hint.Errorf(fmt.Sprintf("merge them afresh: curator merge %s --into %s", text.ShellWords(c.Skills), text.ShellWord(c.Into)),
 			"the skills have changed since they were in %s", c.Into)

@@ -107,8 +107,24 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 		}
 		edits = append(edits, merged)
 	}
+	for now, original := range originals {
+		if hasLeft(c.Tree, asMerged, dir, now) && c.Tree.File(original).Same(merge.Before.File(original)) {
+			edits = append(edits, gitstore.File{Path: original})
+		}
+	}
 	c.Tree = c.Tree.With(append(edits, removals(copies)...)...)
 	return nil
+}
+
+// hasLeft reports whether a file of a copy belonged to a skill that was merged into it earlier, and was taken out since.
+// Any other file that was deleted from a copy comes back from the archive.
+func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file string) bool {
+	for dir := path.Dir(file); dir != copied; dir = path.Dir(dir) {
+		if asMerged[dir+"/"+MergedFile].Exists() && path.Base(path.Dir(dir)) == "references" && !exists(tree, dir) {
+			return exists(tree, copied)
+		}
+	}
+	return false
 }
 
 // revertBystanders undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
@@ -158,13 +174,14 @@ func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) 
 		return
 	}
 	was := merge.Before.File(own).At(file.Path)
-	hasOtherFiles := len(OwnFiles(c.Tree, home)) > 1
-	if original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !hasOtherFiles) {
+	// An umbrella that is itself a copy stays, because the one around it lists it.
+	mustStay := len(OwnFiles(c.Tree, home)) > 1 || path.Base(file.Path) == MergedFile
+	if original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !mustStay) {
 		c.Tree = c.Tree.With(was)
 		return
 	}
 	data := dropMergeText(c.Tree.Read(file.Path), Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
-	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !hasOtherFiles {
+	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !mustStay {
 		file = gitstore.File{Path: file.Path}
 	}
 	c.Tree = c.Tree.With(file)
