@@ -71,7 +71,13 @@ func (d *disk) checkWritable(file gitstore.File) error {
 	if err := d.checkFolder(path.Dir(file.Path)); err != nil {
 		return err
 	}
-	if !file.Exists() || d.tree.File(file.Path).Exists() || !d.tree.Dir(file.Path).ID().IsZero() || !exists(d.Abs(file.Path)) {
+	if !file.Exists() || d.tree.File(file.Path).Exists() || !exists(d.Abs(file.Path)) {
+		return nil
+	}
+	if !d.tree.Dir(file.Path).ID().IsZero() {
+		if d.hasUntracked(file.Path) {
+			return hint.Errorf("move them away first", "%s is in the way: it holds files that git does not track", d.Abs(file.Path))
+		}
 		return nil
 	}
 	if there, _, _ := d.read(file); there.ID == file.ID {

@@ -12,7 +12,9 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/hint"
 	"curator/internal/library"
+	"curator/internal/text"
 )
 
 // Keys in the repository's configuration.
@@ -34,7 +36,7 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 	if _, err := readConfig(store); err != nil {
 		return err
 	}
-	if err := gitstore.CheckVersion(ctx); err != nil {
+	if err := cmp.Or(r.checkNotInLibrary(), gitstore.CheckVersion(ctx)); err != nil {
 		return err
 	}
 	damage := library.Load(library.Input{Location: r.Location}).Damage
@@ -42,6 +44,22 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 		r.OnFirstUse(r.gitDir)
 	}
 	return damage
+}
+
+// checkNotInLibrary refuses a second repository inside a curated library. It would know nothing of that library's
+// marks, and would turn the skills in it into a nested clone.
+func (r *Repo) checkNotInLibrary() error {
+	dir, err := filepath.EvalSymlinks(r.Dir)
+	if err != nil || r.InHome || isGitDir(r.gitDir) {
+		return nil //nolint:nilerr // The folder was checked already.
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		above := Repo{gitDir: cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git"))}
+		if above.Exists() {
+			return hint.Errorf("name the whole library: --dir "+text.ShellWord(dir), "%s is inside the library %s", r.Dir, dir)
+		}
+	}
+	return nil
 }
 
 // setUp makes or adopts the repository, and puts back what backups and rollbacks drop. Each step can be repeated.

@@ -38,6 +38,11 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 		if !req.Missing {
 			return nil
 		}
+		for _, skill := range missingLocked(tx) {
+			if err := restoreLocked(tx, skill.Path); err != nil {
+				return err
+			}
+		}
 		gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
 		for _, skill := range gone {
 			if !skill.Missing {
@@ -71,6 +76,9 @@ func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
 
 // bringBack restores the archived or deleted skill that name stands for, and returns its path.
 func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
+	if locked := tx.Match(missingLocked(tx), name); len(locked) == 1 {
+		return locked[0].Path, restoreLocked(tx, locked[0].Path)
+	}
 	archived := tx.Library.Archived()
 	// The path that it lived at comes first: Hermes's own archives drop the category.
 	lastArchive := tx.State.Removed[tx.Relative(name)].Archive
@@ -154,6 +162,9 @@ func applyRestore(tx *repo.Tx, c change.Change, err error) error {
 func restoreVersion(ctx context.Context, tx *repo.Tx, live, at string) error {
 	commit, err := history.At(ctx, tx.View, at)
 	if err != nil {
+		return err
+	}
+	if err := recordLocked(tx, live); err != nil {
 		return err
 	}
 	older := tx.Store.TreeOf(commit)
