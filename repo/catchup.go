@@ -57,6 +57,9 @@ func (tx *Tx) noteCommit(c change.Landed) {
 	}
 	tx.learn(c.Header, c.Commit)
 	tx.carryQueue(c)
+	if c.MergesAway() {
+		tx.warnOfSettingsLeftBehind(c)
+	}
 	if c.Action == change.Merge && !change.HasSkill(c.Before, c.Into) {
 		tx.recordUmbrella(c)
 	}

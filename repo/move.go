@@ -118,3 +118,15 @@ func (r *Repo) rename(from, to string) error {
 	}
 	return err
 }
+
+// warnOfSettingsLeftBehind names each .env that a merge takes to the archive: the umbrella's copy of a script will not find it.
+func (tx *Tx) warnOfSettingsLeftBehind(c change.Landed) {
+	for _, copied := range c.Copies {
+		for _, env := range []string{"/.env", "/scripts/.env"} {
+			if exists(tx.Abs(copied.From+env)) && !c.Before.File(copied.From+env).Exists() {
+				tx.Warn(hint.Errorf("if its scripts need it, copy it from the archive to "+copied.To+env,
+					"%s is not tracked, so it goes to the archive and not to the umbrella", copied.From+env))
+			}
+		}
+	}
+}

@@ -73,7 +73,10 @@ func timeOrNull(t time.Time) *string {
 }
 
 func mostActiveFirst(x, y *library.Skill) int {
-	return cmp.Or(cmp.Compare(y.Record.Activity(), x.Record.Activity()), mostRecentFirst(x, y))
+	if order := cmp.Compare(y.Record.Activity(), x.Record.Activity()); order != 0 {
+		return order
+	}
+	return mostRecentFirst(x, y)
 }
 
 func mostRecentFirst(x, y *library.Skill) int { return y.LastActivity().Compare(x.LastActivity()) }

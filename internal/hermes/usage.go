@@ -1,10 +1,14 @@
 package hermes
 
 import (
-	"encoding/json"
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // UsageFile is the name of the usage records, in the library.
@@ -59,77 +63,70 @@ type Usage map[string]Record
 // ReadUsage reads a library's records. A missing file has none; a damaged one is a [DamagedError].
 func ReadUsage(library string) (Usage, error) {
 	path := filepath.Join(library, UsageFile)
-	var stored map[string]storedRecord
-	if err := readJSON(path, usageFix, &stored); err != nil {
-		// Hermes ignores values that are not objects. Only such a file pays for the second pass.
-		if stored, err = readObjectsOnly(path); err != nil {
-			return Usage{}, err
+	content, found, err := readText(path, usageFix)
+	usage := Usage{}
+	if err != nil || !found {
+		return usage, err
+	}
+	// Every command reads this file, and gjson does so several times faster. encoding/json explains a fault better.
+	records := gjson.Parse(content)
+	if !gjson.Valid(content) || !records.IsObject() {
+		return usage, &DamagedError{path, cmp.Or(decodeJSON(content, new(fields)), errors.New("it is not valid JSON")), usageFix}
+	}
+	records.ForEach(func(key, value gjson.Result) bool {
+		// Hermes ignores values that are not objects.
+		if value.IsObject() {
+			usage[key.Str] = parseRecord(value)
 		}
-	}
-	usage := make(Usage, len(stored))
-	for key, record := range stored {
-		usage[key] = record.typed()
-	}
+		return true
+	})
 	return usage, nil
 }
 
-func readObjectsOnly(path string) (map[string]storedRecord, error) {
-	var raw fields
-	if err := readJSON(path, usageFix, &raw); err != nil {
-		return nil, err
-	}
-	stored := map[string]storedRecord{}
-	for key, value := range raw {
-		var record storedRecord
-		if json.Unmarshal(value, &record) == nil {
-			stored[key] = record
+func parseRecord(object gjson.Result) Record {
+	var r Record
+	object.ForEach(func(key, field gjson.Result) bool {
+		switch name, value := strings.ToLower(key.Str), loose(field.String()); name {
+		case "created_by":
+			r.ByAgent = r.ByAgent || value.word() == "agent"
+		case "agent_created":
+			r.ByAgent = r.ByAgent || value.isTrue()
+		case "pinned":
+			r.Pinned = value.isTrue()
+		case "locked":
+			r.Locked = value.isTrue()
+		case "state":
+			r.State = State(value.word())
+		case "use_count":
+			r.Uses = int(value.number())
+		case "view_count":
+			r.Views = int(value.number())
+		case "patch_count":
+			r.Patches = int(value.number())
+		case "created_at":
+			r.Created = r.readTime(name, value)
+		case "last_used_at":
+			r.LastUsed = r.readTime(name, value)
+		case "last_viewed_at":
+			r.LastViewed = r.readTime(name, value)
+		case "last_patched_at":
+			r.LastPatched = r.readTime(name, value)
+		case "archived_at":
+			// Idleness does not depend on this one, so a fault in it is no BadTime.
+			r.ArchivedAt = new(Record).readTime(name, value)
 		}
-	}
-	return stored, nil
+		return true
+	})
+	return r
 }
 
-type storedRecord struct {
-	CreatedBy     loose `json:"created_by"`
-	AgentCreated  loose `json:"agent_created"`
-	Pinned        loose `json:"pinned"`
-	Locked        loose `json:"locked"`
-	State         loose `json:"state"`
-	UseCount      loose `json:"use_count"`
-	ViewCount     loose `json:"view_count"`
-	PatchCount    loose `json:"patch_count"`
-	CreatedAt     loose `json:"created_at"`
-	LastUsedAt    loose `json:"last_used_at"`
-	LastViewedAt  loose `json:"last_viewed_at"`
-	LastPatchedAt loose `json:"last_patched_at"`
-	ArchivedAt    loose `json:"archived_at"`
-}
-
-func (s storedRecord) typed() Record {
-	record := Record{
-		ByAgent: s.CreatedBy.word() == "agent" || s.AgentCreated.isTrue(),
-		Pinned:  s.Pinned.isTrue(),
-		Locked:  s.Locked.isTrue(),
-		State:   State(s.State.word()),
-		Uses:    int(s.UseCount.number()),
-		Views:   int(s.ViewCount.number()),
-		Patches: int(s.PatchCount.number()),
+func (r *Record) readTime(name string, value loose) time.Time {
+	if len(value) < len("2006-01-02") && !value.isTrue() {
+		return time.Time{}
 	}
-	read := func(name string, value loose) time.Time {
-		if !value.isTrue() {
-			return time.Time{}
-		}
-		t, ok := ParseTime(string(value))
-		if !ok {
-			record.BadTime = fmt.Sprintf("%s is %q", name, value)
-		}
-		return t
+	t, ok := ParseTime(string(value))
+	if !ok {
+		r.BadTime = fmt.Sprintf("%s is %q", name, value)
 	}
-	record.Created = read("created_at", s.CreatedAt)
-	record.LastUsed = read("last_used_at", s.LastUsedAt)
-	record.LastViewed = read("last_viewed_at", s.LastViewedAt)
-	record.LastPatched = read("last_patched_at", s.LastPatchedAt)
-	if s.ArchivedAt != "" {
-		record.ArchivedAt, _ = ParseTime(string(s.ArchivedAt))
-	}
-	return record
+	return t
 }

@@ -17,6 +17,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"curator/internal/durable"
 	"curator/internal/text"
 )
@@ -53,9 +55,8 @@ func salvageUsage(data []byte) Salvage {
 		}
 		body := content[start[1]-1:]
 		var raw json.RawMessage
-		var stored storedRecord
-		if json.NewDecoder(strings.NewReader(body)).Decode(&raw) == nil && isRecord(raw) && json.Unmarshal(raw, &stored) == nil {
-			s.records[key], s.Whole[key], done = raw, stored.typed(), start[1]-1+len(raw)
+		if json.NewDecoder(strings.NewReader(body)).Decode(&raw) == nil && isRecord(raw) {
+			s.records[key], s.Whole[key], done = raw, parseRecord(gjson.ParseBytes(raw)), start[1]-1+len(raw)
 			continue
 		}
 		// The remains end at the next object that is not one of their own fields.
