@@ -11,6 +11,7 @@ import (
 )
 
 // timing is the median wall time of a command, and the most memory that any one of its processes took.
+// Linux starts a child's peak at its parent's, so the memory is an upper bound.
 type timing struct {
 	median time.Duration
 	peakMB float64

@@ -41,7 +41,7 @@ func BenchmarkStatus(b *testing.B) {
 		if out := h.must(h.hermes("curator", "status")); !strings.Contains(out, "agent-created skills") {
 			b.Fatalf("Hermes did not read the library:\n%s", out)
 		}
-		t := sideBySide(b, 5, func() *exec.Cmd { return h.hermes("curator", "status") }, status)
+		t := sideBySide(b, 11, func() *exec.Cmd { return h.hermes("curator", "status") }, status)
 		reportRatio(b, fmt.Sprint("x-faster-than-hermes@", size), t[0].median, t[1].median)
 		t = sideBySide(b, 41, status, func() *exec.Cmd { return h.command("git", "status") })
 		reportRatio(b, fmt.Sprint("x-git-status@", size), t[0].median, t[1].median)

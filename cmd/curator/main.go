@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -23,11 +24,17 @@ const (
 )
 
 func main() {
-	// Memory that is never touched costs nothing, and lets most commands end before the first garbage collection.
-	ballast := make([]byte, 24<<20)
-	code := newApp().main(os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	delayFirstCollection()
+	os.Exit(newApp().main(os.Args[1:]))
+}
+
+// delayFirstCollection lets most commands end before the garbage collector has run. After that it runs as usual.
+func delayFirstCollection() {
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(64<<20)
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
 }
 
 func (a *app) commands() []*cli.Command {
