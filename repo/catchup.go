@@ -26,7 +26,7 @@ func (tx *Tx) catchUp(ctx context.Context) error {
 	for _, moved := range tx.followRemovals() {
 		// Git moved the tracked files, and left the ignored ones behind.
 		isLeft := exists(tx.Abs(moved.From)) && !exists(tx.Abs(moved.From+"/"+skillmd.FileName))
-		if isLeft && exists(tx.Abs(moved.To+"/"+skillmd.FileName)) && !tx.IsDry() {
+		if isLeft && exists(tx.Abs(moved.To+"/"+skillmd.FileName)) && !tx.isDry() {
 			if err := tx.moveFiles(tx.planMove(tx.Tree, moved)); err != nil {
 				return err
 			}

@@ -59,7 +59,7 @@ func (tx *Tx) readEdits(ctx context.Context) (edits []Edit, leftOut []string, er
 		} else {
 			tx.unreadable = append(tx.unreadable, unreadable{entry.Path, err})
 		}
-		if !tx.IsDry() && tx.Store.PendingBytes() > maxPendingBytes {
+		if !tx.isDry() && tx.Store.PendingBytes() > maxPendingBytes {
 			if err := tx.Store.Flush(); err != nil {
 				return nil, nil, err
 			}

@@ -11,7 +11,7 @@ import (
 func (tx *Tx) AdoptState(ctx context.Context, machine string, commit gitstore.ID) error {
 	ref := StateRefs + machine
 	have := tx.Store.Ref(ref)
-	if machine == tx.Machine() || have == commit {
+	if machine == tx.machine() || have == commit {
 		return nil
 	}
 	var state State

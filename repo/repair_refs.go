@@ -86,7 +86,7 @@ func (v *View) CheckObjects(ctx context.Context) (Strays, error) {
 		}
 	}
 	var strays Strays
-	for _, kept := range [][2]string{{StateRefs + v.Machine(), "state"}, {queueRef, "proposals"}, {SavedRefs + "uncommitted", "uncommitted work"}} {
+	for _, kept := range [][2]string{{StateRefs + v.machine(), "state"}, {queueRef, "proposals"}, {SavedRefs + "uncommitted", "uncommitted work"}} {
 		if tips := tipsOf(unreachable, kept[1]); len(tips) > 0 && v.Store.Ref(kept[0]).IsZero() {
 			strays.Memory = append(strays.Memory, gitstore.RefUpdate{Name: kept[0], New: tips[0].ID})
 		}

@@ -216,7 +216,7 @@ func (tx *Tx) identity(ctx context.Context) (gitstore.Person, error) {
 		case tx.config[part.key] == part.standIn && part.outer != "":
 			*part.value, args = part.outer, []string{"--unset", part.key}
 		}
-		if args != nil && !tx.IsDry() {
+		if args != nil && !tx.isDry() {
 			// Curator's own commits do not need the setting, so a failure stops nothing.
 			_, _ = tx.Store.Git(ctx, append([]string{"config", "--local"}, args...)...)
 		}

@@ -29,7 +29,7 @@ func (tx *Tx) survey(ctx context.Context) error {
 	if tx.edits, leftOut, err = tx.readEdits(ctx); err != nil {
 		return err
 	}
-	if !tx.IsDry() {
+	if !tx.isDry() {
 		if err := leaveOut(tx.Store, untrackable, leftOut, tx.isLeftOut); err != nil {
 			return err
 		}

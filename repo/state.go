@@ -125,7 +125,7 @@ func (tx *Tx) Decline(action change.Action, skills []string, into string) {
 // readState reads this machine's state, and returns what all machines together know of each skill.
 func (v *View) readState() (map[string]library.Memory, error) {
 	v.State = &State{}
-	own := StateRefs + v.Machine()
+	own := StateRefs + v.machine()
 	var others []*State
 	for name, commit := range v.Store.Refs(StateRefs) {
 		state := &State{}
@@ -190,6 +190,6 @@ func (tx *Tx) commitFiles(ref string, parent gitstore.ID, tree gitstore.Tree, me
 func (tx *Tx) saveState() error {
 	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(declined Declined) bool { return !declined.holds(tx.Tree) })
 	data, err := json.Marshal(tx.State)
-	tx.commitFiles(StateRefs+tx.Machine(), tx.stateRef, tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data)), "state")
+	tx.commitFiles(StateRefs+tx.machine(), tx.stateRef, tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data)), "state")
 	return err
 }

@@ -83,8 +83,8 @@ func (v *View) Close() error { return errors.Join(v.Store.Err(), v.Store.Close()
 // IsSetUp reports whether curator has set the repository up.
 func (v *View) IsSetUp() bool { return v.config[formatKey] != "" }
 
-// Machine returns the name under which this clone keeps its state.
-func (v *View) Machine() string { return v.config[machineKey] }
+// machine returns the name under which this clone keeps its state.
+func (v *View) machine() string { return v.config[machineKey] }
 
 // Obstacle says why curator will not write now, or is nil.
 func (v *View) Obstacle() error {

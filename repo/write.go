@@ -191,8 +191,8 @@ func (r *Repo) CatchUp(ctx context.Context) error {
 	return r.Write(ctx, catchingUp, func(*Tx) error { return nil })
 }
 
-// IsDry reports whether the write is only a rehearsal.
-func (tx *Tx) IsDry() bool { return tx.mode == Dry }
+// isDry reports whether the write is only a rehearsal.
+func (tx *Tx) isDry() bool { return tx.mode == Dry }
 
 // SetRef moves a ref other than the live branch when the write lands. A zero id deletes it.
 func (tx *Tx) SetRef(name string, id gitstore.ID) {

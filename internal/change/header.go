@@ -112,7 +112,7 @@ const (
 
 // Message spells the header as a commit message. Free text is folded to a line, so that it cannot forge a trailer.
 func (h Header) Message() string {
-	prose := func(s string) string { return text.Cut(text.Line(secrets.Mask(s)), maxReason) }
+	prose := func(s string) string { return secrets.Excerpt(s, maxReason) }
 	var out strings.Builder
 	out.WriteString(prose(h.Subject) + "\n\n")
 	if reason := prose(h.Reason); strings.HasPrefix(strings.ToLower(reason), "curator-") || strings.HasPrefix(reason, "-") {

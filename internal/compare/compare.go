@@ -28,9 +28,6 @@ type Plan struct {
 	evals []eval
 }
 
-// Evals counts the tasks.
-func (p Plan) Evals() int { return len(p.evals) }
-
 // Answers counts the answers that Run will ask for. Each takes at least two calls, with its grading.
 func (p Plan) Answers() int { return len(p.Versions) * p.Runs * len(p.evals) }
 

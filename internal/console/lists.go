@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"curator/internal/text"
 )
 
 // link is a cross-reference. With no URL, its target is gone.
@@ -119,7 +119,7 @@ func (r *request) facet(key, value string, count int) facet {
 
 // searchable folds case and width, so that ＰＤＦ finds pdf.
 func searchable(parts ...string) string {
-	return strings.ToLower(norm.NFKC.String(strings.Join(parts, "\n")))
+	return text.Fold(strings.Join(parts, "\n"))
 }
 
 // search is the words of the q parameter. Matching substrings works in scripts that have no spaces too.

@@ -14,17 +14,8 @@ import (
 	"curator/internal/testenv"
 )
 
-func TestMain(m *testing.M) {
-	// The user's git settings and proxies must not send a test anywhere else.
-	for _, pair := range os.Environ() {
-		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "GIT_") || strings.HasSuffix(strings.ToLower(name), "_proxy") {
-			_ = os.Unsetenv(name)
-		}
-	}
-	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	_ = os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	m.Run()
-}
+// The user's git settings and proxies must not send a test anywhere else.
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 func newClient(t *testing.T, s *hubtest.Server) *Client {
 	c := NewClient(t.TempDir(), s.Getenv)

@@ -31,7 +31,7 @@ type Card struct {
 // NewCard sums up a skill from its body. Keys in it are masked: the card leaves the machine.
 func NewCard(path, name, description, body string) Card {
 	const maxSections, maxOpening = 8, 200
-	card := Card{Path: path, Name: name, Description: excerpt(description, 300)}
+	card := Card{Path: path, Name: name, Description: secrets.Excerpt(description, 300)}
 	var prose strings.Builder
 	fenced := false
 	for line := range strings.Lines(secrets.Mask(body)) {
@@ -41,17 +41,15 @@ func NewCard(path, name, description, body string) Card {
 			fenced = !fenced
 		case !fenced && strings.HasPrefix(line, "#"):
 			if len(card.Sections) < maxSections {
-				card.Sections = append(card.Sections, excerpt(strings.TrimLeft(line, "#"), 40))
+				card.Sections = append(card.Sections, secrets.Excerpt(strings.TrimLeft(line, "#"), 40))
 			}
 		case prose.Len() < 4*maxOpening:
 			prose.WriteString(line + " ")
 		}
 	}
-	card.Opening = excerpt(prose.String(), maxOpening)
+	card.Opening = secrets.Excerpt(prose.String(), maxOpening)
 	return card
 }
-
-func excerpt(s string, limit int) string { return text.Cut(text.Line(secrets.Mask(s)), limit) }
 
 // A batch is the offers of one conversation.
 type batch []Offer

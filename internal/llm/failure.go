@@ -53,7 +53,7 @@ func showURL(u *url.URL) string {
 	return text.Line(secrets.Mask((&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()))
 }
 
-func (e *endpoint) modelName() string { return text.Cut(text.Line(secrets.Mask(e.Model)), 100) }
+func (e *endpoint) modelName() string { return secrets.Excerpt(e.Model, 100) }
 
 // explainSilence is for an attempt that got no whole response.
 func (c *Client) explainSilence(l lane, err error) *failure {

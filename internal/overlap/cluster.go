@@ -28,7 +28,7 @@ func (s *space) cluster(start [][]int, links []link, r rule) [][]int {
 	for len(waiting) > 0 {
 		l := heap.Pop(&waiting).(link)
 		a, b := min(setOf[l.a], setOf[l.b]), max(setOf[l.a], setOf[l.b])
-		if a == b || len(sets[a])+len(sets[b]) > MaxGroup {
+		if a == b || len(sets[a])+len(sets[b]) > maxGroup {
 			continue
 		}
 		key := [4]int{a, b, len(sets[a]), len(sets[b])}

@@ -44,7 +44,7 @@ func (s *space) identical(members []int) bool {
 
 func (s *space) describe(members []int, kind Kind) Group {
 	// Only identical copies make a larger group, and a sample speaks for them.
-	sample := members[:min(len(members), MaxGroup)]
+	sample := members[:min(len(members), maxGroup)]
 	closeness, total := map[int]float64{}, 0.0
 	for n, i := range sample {
 		for _, j := range sample[:n] {

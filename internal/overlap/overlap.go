@@ -73,8 +73,8 @@ func (r Result) OwnText(skill Skill) string {
 	return own.String()
 }
 
-// MaxGroup is the most skills that one group holds, identical copies aside.
-const MaxGroup = 12
+// maxGroup is the most skills that one group holds, identical copies aside.
+const maxGroup = 12
 
 const (
 	// clearScore is the mean similarity of a clear group. No pair in it is far below.

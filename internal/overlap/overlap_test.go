@@ -140,7 +140,7 @@ func TestCorpus(t *testing.T) {
 		t.Errorf("%d of the *-experts share a group, on their naming pattern", got)
 	}
 	for _, g := range personal.Groups {
-		if slices.Contains(g.Skills, "expert-legal") && slices.Contains(g.Skills, "expert-energy-system") || len(g.Skills) > MaxGroup {
+		if slices.Contains(g.Skills, "expert-legal") && slices.Contains(g.Skills, "expert-energy-system") || len(g.Skills) > maxGroup {
 			t.Errorf("a group with no one subject: %v", g.Skills)
 		}
 	}

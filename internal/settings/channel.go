@@ -12,7 +12,6 @@ import (
 
 	"curator/internal/hint"
 	"curator/internal/secrets"
-	"curator/internal/text"
 )
 
 // ErrNoModel means that neither curator's settings nor Hermes's name a model.
@@ -261,4 +260,4 @@ func (src *sources) checkAddress(r *route) error {
 }
 
 // shown makes a name from a settings file fit for a message, even if a key was pasted in its place.
-func shown(name string) string { return text.Cut(text.Line(secrets.Mask(name)), 80) }
+func shown(name string) string { return secrets.Excerpt(name, 80) }
