@@ -80,7 +80,7 @@ func (b *Builder) merge(c *Change, in Intent) error {
 		return hint.Errorf("choose another name", "agents would not find a skill at %s", in.Into)
 	}
 	c.Details = listRewrites(before, c)
-	return nil
+	return checkEncodings(before, c)
 }
 
 func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into string) error {

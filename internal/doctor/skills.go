@@ -79,7 +79,8 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 			continue
 		}
 		data, _ := os.ReadFile(v.Abs(file))
-		keys := secrets.Find(text.Decode(data))
+		var keys []secrets.Finding
+		secrets.InFile(data, func(key secrets.Finding, _ string) { keys = append(keys, key) })
 		if len(keys) == 0 {
 			continue
 		}

@@ -28,13 +28,13 @@ func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
 		l.report(unreadable, skill.Path, "%v", err)
 		return
 	}
-	switch {
+	switch notUTF8 := text.CheckUTF8(skillmd.FileName, data); {
+	case notUTF8 != nil:
+		l.report(frontmatter, skill.Path, "%v, so Hermes does not list it", notUTF8)
 	case !doc.HasFrontmatter:
 		l.report(frontmatter, skill.Path, "no frontmatter")
 	case doc.Problem != nil:
 		l.report(frontmatter, skill.Path, "%s", explainYAML(doc.Problem))
-	case !utf8.Valid(data) || text.IsBinary(data):
-		l.report(frontmatter, skill.Path, "not UTF-8, so Hermes does not list it")
 	case !bytes.HasPrefix(data, []byte("---")):
 		l.report(frontmatter, skill.Path, "a byte order mark or a blank comes before ---, which hides the frontmatter from some agents")
 	}

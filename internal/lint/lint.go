@@ -37,6 +37,7 @@ const (
 	duplicateName   = "duplicate-name"
 	confusable      = "confusable"
 	repeatsArchived = "repeats-archived"
+	encoding        = "encoding"
 	deadPath        = "dead-path"
 	danglingRelated = "dangling-related"
 	nameMismatch    = "name-mismatch"
@@ -54,6 +55,7 @@ func Rules() []Rule {
 		{duplicateName, Error, "rename or merge one: Hermes refuses to open an ambiguous name"},
 		{confusable, Warning, "put what sets each skill apart in the first 57 characters, or merge them"},
 		{repeatsArchived, Warning, "the archived skill may know more: curator restore SKILL"},
+		{encoding, Warning, "save the file as UTF-8"},
 		{deadPath, Warning, "add the file, or correct the path"},
 		{danglingRelated, Warning, "correct or remove the entry in related_skills"},
 		{nameMismatch, Warning, "give the folder and the name one spelling"},
@@ -93,6 +95,7 @@ func Check(lib *library.Library, chosen []*library.Skill) []Finding {
 			l.report(unreadable, skill.Path, "%v", skill.Problem)
 		default:
 			l.checkFormat(skill, doc)
+			l.checkEncoding(skill)
 			l.checkPaths(skill, doc)
 			l.checkRelated(skill, doc, known)
 		}

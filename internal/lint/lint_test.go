@@ -35,6 +35,8 @@ func TestRules(t *testing.T) {
 		"no frontmatter":   {files{"a/SKILL.md": "# A"}, "a frontmatter: no frontmatter"},
 		"invalid YAML":     {files{"a/SKILL.md": doc("a", "Deploy: fast", "x")}, "a frontmatter: line 3"},
 		"a BOM":            {files{"a/SKILL.md": text.BOM + doc("a", "Does a", "x")}, "a frontmatter: a byte order mark"},
+		"GBK":              {files{"a/SKILL.md": doc("a", "\xbc\xc7: \xd5\xcb", "x")}, "a frontmatter: SKILL.md is not UTF-8 at line 3"},
+		"a GBK page":       {files{"a/SKILL.md": doc("a", "Does a", "x"), "a/references/b.md": "\xbc\xc7"}, "a encoding: references/b.md is not"},
 		"no description":   {files{"a/SKILL.md": "---\nname: a\n---\nx"}, "a missing-field: no description"},
 		"not a slug":       {files{"a/SKILL.md": doc("My Skill", "Does a", "x")}, "a invalid-name"},
 		"two hyphens":      {files{"a--b/SKILL.md": doc("a--b", "Does a", "x")}, "a--b invalid-name"},

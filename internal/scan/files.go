@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/secrets"
 	"curator/internal/text"
 
 	"golang.org/x/sync/errgroup"
@@ -136,7 +137,7 @@ func scanBytes(name string, data []byte, depth int) []Finding {
 		return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
 	}
 	if !text.IsBinary(data) && !begins("\xff\xfe", "\xfe\xff") {
-		return append(found, scanText(name, text.Decode(data), depth)...)
+		return append(found, scanReadings(name, data, depth)...)
 	}
 	switch {
 	case begins("\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm") || path.Ext(name) == ".pyc" && !strings.Contains(name, "__pycache__/"):
@@ -148,10 +149,21 @@ func scanBytes(name string, data []byte, depth int) []Finding {
 	case begins("\x1f\x8b", "7z\xbc\xaf", "Rar!", "\xfd7zXZ", "BZh", "\x28\xb5\x2f\xfd"):
 		return append(found, builtIn("unread-file", 1, ""))
 	case begins("\xff\xfe", "\xfe\xff") || len(data) >= 4 && (data[0] == 0) == (data[2] == 0) && (data[1] == 0) == (data[3] == 0) && (data[0] == 0) != (data[1] == 0):
-		found = append(found, scanText(name, text.Decode(data), depth)...)
+		found = append(found, scanReadings(name, data, depth)...)
 	}
 	// A NUL or a picture's header does not stop an interpreter from running the rest.
 	return append(found, scanText(name, printableRuns(data), depth)...)
+}
+
+func scanReadings(name string, data []byte, depth int) []Finding {
+	var found []Finding
+	for _, reading := range secrets.Readings(data) {
+		// UTF-16 taken for UTF-8 is no text.
+		if !strings.Contains(reading[:min(len(reading), 2)], "\x00") {
+			found = append(found, scanText(name, reading, depth)...)
+		}
+	}
+	return found
 }
 
 func scanZip(data []byte, depth int) []Finding {

@@ -31,7 +31,7 @@ func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 	store, salt := remote.store, remote.stateRef()
 	found := keyFinder{store: store, salt: salt}
 	for _, commit := range outgoing {
-		found.inText(commit.Message, commit.ID, "")
+		found.inText([]byte(commit.Message), commit.ID, "")
 		for _, file := range newFiles(store, commit) {
 			found.inFile(file, commit.ID)
 		}
@@ -96,15 +96,15 @@ func (f *keyFinder) inFile(file gitstore.File, commit gitstore.ID) {
 	}
 	if file.IsRegular() && !f.read[file.ID] {
 		f.read[file.ID] = true
-		f.inText(text.Decode(f.store.Blob(file.ID)), commit, file.Path)
+		f.inText(f.store.Blob(file.ID), commit, file.Path)
 	}
 }
 
-func (f *keyFinder) inText(content string, commit gitstore.ID, file string) {
-	for _, found := range secrets.Find(content) {
-		sum := sha256.Sum256([]byte(f.salt + content[found.Start:found.End]))
+func (f *keyFinder) inText(content []byte, commit gitstore.ID, file string) {
+	secrets.InFile(content, func(found secrets.Finding, value string) {
+		sum := sha256.Sum256([]byte(f.salt + value))
 		if id := hex.EncodeToString(sum[:4]); !f.has(id) {
 			f.keys = append(f.keys, Key{id, found.Kind, commit, file, found.Line})
 		}
-	}
+	})
 }

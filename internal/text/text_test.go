@@ -7,15 +7,22 @@ import (
 
 func TestDecode(t *testing.T) {
 	for name, saved := range map[string]string{
-		"clean":             "café\nb\n",
-		"BOM and CRLF":      BOM + "café\r\nb\r\n",
-		"CR":                "café\rb\r",
-		"Windows-1252":      "caf\xe9\nb\n",
-		"UTF-16LE":          "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00\n\x00",
-		"UTF-16BE, no mark": "\x00c\x00a\x00f\x00\xe9\x00\n\x00b\x00\n",
+		"clean":        "café\nb\n",
+		"BOM and CRLF": BOM + "café\r\nb\r\n",
+		"CR":           "café\rb\r",
+		"UTF-16LE":     "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00\n\x00",
+		"UTF-16BE":     "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x00b\x00\n",
 	} {
 		if got := Decode([]byte(saved)); got != "café\nb\n" {
 			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestOtherEncodingsAreNotGuessed(t *testing.T) {
+	for _, saved := range []string{"a\xbc\xc7 b", BOM + "a\xbc\xc7 b"} {
+		if got := Decode([]byte(saved)); got != "a\ufffd\ufffd b" {
+			t.Errorf("%q: got %q", saved, got)
 		}
 	}
 }

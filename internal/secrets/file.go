@@ -1,0 +1,45 @@
+package secrets
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"curator/internal/text"
+)
+
+// Readings returns every text that some program would take a file for, with [text.Decode]'s last.
+// It is for searches that must miss nothing. None of the others is fit to show or to store.
+func Readings(data []byte) []string {
+	var others []encoding.Encoding
+	if bytes.IndexByte(data[:min(len(data), 2)], 0) >= 0 {
+		others = append(others,
+			unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM))
+	} else if !text.IsBinary(data) && !utf8.Valid(data) {
+		others = append(others, charmap.Windows1252)
+	}
+	var readings []string
+	for _, other := range others {
+		decoded, _ := other.NewDecoder().Bytes(data) // It replaces bad input, and never fails.
+		readings = append(readings, text.Decode(decoded))
+	}
+	return append(readings, text.Decode(data))
+}
+
+// InFile calls visit with each secret in a file, however the file is encoded.
+func InFile(data []byte, visit func(found Finding, value string)) {
+	var earlier []Finding
+	for _, reading := range Readings(data) {
+		findings := Find(reading)
+		for _, found := range findings {
+			if !slices.ContainsFunc(earlier, func(f Finding) bool { return f.Line == found.Line && f.Kind == found.Kind }) {
+				visit(found, reading[found.Start:found.End])
+			}
+		}
+		earlier = append(earlier, findings...)
+	}
+}
