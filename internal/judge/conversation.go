@@ -124,7 +124,8 @@ func clip(s string, tokens int) string {
 	return strings.ToValidUTF8(s[:len(s)/cost*tokens], "") + "\n[The rest is left out, to save room.]"
 }
 
-// conclude records the closing words. A model that only said it had merged has judged nothing.
+// conclude records the closing words.
+// A model that said nothing, or only said that it had merged, has judged nothing.
 func (p *Pass) conclude(c *conversation, reply string) (err error) {
 	reply = secrets.Mask(strings.TrimSpace(reply))
 	p.update(func() {
@@ -133,6 +134,9 @@ func (p *Pass) conclude(c *conversation, reply string) (err error) {
 		p.log.Replies = append(p.log.Replies, cmp.Or(reply, "(no text)"))
 		if c.changed == 0 && len(claims) > 0 {
 			err = abandoned("the model described changes that it did not make")
+		}
+		if c.changed == 0 && reply == "" {
+			err = abandoned("the model stopped without a verdict")
 		}
 	})
 	return err

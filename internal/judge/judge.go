@@ -124,13 +124,14 @@ func (p *Pass) judge(ctx context.Context, b batch) (unjudged []Offer) {
 	if tooMuch && len(rest) == 0 {
 		return nil
 	}
-	if tooMuch && rest.smaller() != nil {
+	// Smaller batches also keep a skill that sets off a filter from holding up the others.
+	isFiltered := errors.Is(err, llm.ErrFiltered)
+	if (tooMuch || isFiltered && len(rest) > 1) && rest.smaller() != nil {
 		return p.judgeEach(ctx, rest.smaller())
 	}
 	p.update(func() {
-		var reason abandoned
-		if errors.As(err, &reason) {
-			p.log.Abandoned = append(p.log.Abandoned, string(reason))
+		if errors.As(err, new(abandoned)) || isFiltered || errors.Is(err, llm.ErrNoAnswer) {
+			p.log.Abandoned = append(p.log.Abandoned, err.Error())
 		} else if p.ended == nil {
 			p.ended = err
 		}

@@ -29,8 +29,11 @@ func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *fail
 	}
 	choice := resp.Choices[0]
 	reply := Reply{Model: l.Model, Provider: l.Provider, Usage: usageOf(resp.Usage, req, x.message)}
-	if choice.FinishReason == openai.FinishReasonLength || choice.FinishReason == "max_tokens" {
-		return reply, c.explainCutOff(l, reply.Usage)
+	if failed := explainCutPrompt(l, x, resp.Usage.PromptTokens); failed != nil {
+		return reply, failed
+	}
+	if failed := c.explainEnding(l, x, string(choice.FinishReason), reply.Usage); failed != nil {
+		return reply, failed
 	}
 	reply.Text = withoutThinking(choice.Message.Content)
 	for _, call := range choice.Message.ToolCalls {
@@ -41,6 +44,11 @@ func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *fail
 		if reply.Text, reply.ToolCalls = callsInText(reply.Text, req.Tools); len(reply.ToolCalls) > 0 {
 			content = reply.Text
 		}
+	}
+	// Some models have nothing to add after their tools have run. Anywhere else, silence is a fault.
+	mayBeSilent := choice.FinishReason != "" && len(req.Messages) > 0 && req.Messages[len(req.Messages)-1].answers != ""
+	if strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 && !mayBeSilent {
+		return reply, noAnswer(l, "its reply was empty")
 	}
 	completeCalls(reply.ToolCalls)
 	reply.Message = Message{

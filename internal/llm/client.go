@@ -50,13 +50,28 @@ type lane struct {
 // endpoint adds what the server has told about itself.
 type endpoint struct {
 	settings.Endpoint
-	url                   *url.URL
-	contextTokens         atomic.Int64
-	wantsCompletionTokens atomic.Bool
+	url           *url.URL
+	contextTokens atomic.Int64
+	// quirks only gains bits.
+	quirks atomic.Uint32
+}
+
+// What a server can ask for when it refuses a request.
+const (
+	wantsCompletionTokens uint32 = 1 << iota
+	wantsNoReasoning
+)
+
+func (e *endpoint) has(quirk uint32) bool { return e.quirks.Load()&quirk != 0 }
+
+func (e *endpoint) shrinkWindow(tokens int64) {
+	if tokens > 0 && tokens < e.contextTokens.Load() {
+		e.contextTokens.Store(tokens)
+	}
 }
 
 func (e *endpoint) replyTokensField() string {
-	if e.wantsCompletionTokens.Load() {
+	if e.has(wantsCompletionTokens) {
 		return "max_completion_tokens"
 	}
 	return e.ReplyTokensField

@@ -22,6 +22,8 @@ type complaint struct {
 	// message is the server's own explanation. body is all that it sent, in lower case.
 	message, body string
 	isJSON        bool
+	// isFiltered is true if moderation refused the text.
+	isFiltered bool
 }
 
 // readComplaint knows the shapes of OpenAI, OpenRouter, Gemini, Ollama, vLLM and FastAPI.
@@ -45,6 +47,14 @@ func readComplaint(status int, body []byte) complaint {
 	if outer["choices"] == nil {
 		found.message = cmp.Or(found.message, asText(outer["message"]), asText(outer["msg"]))
 	}
+	// OpenRouter gives the cause here. The flagged text, which it also gives, stays out of messages.
+	var metadata struct{ Reasons, Raw json.RawMessage }
+	_ = json.Unmarshal(inner["metadata"], &metadata) // Most errors have none.
+	if cause := cmp.Or(asText(metadata.Reasons), asText(metadata.Raw)); cause != "" {
+		found.message += ": " + cause
+	}
+	found.isFiltered = metadata.Reasons != nil ||
+		slices.Contains([]string{"content_filter", "content_policy_violation"}, asText(inner["code"]))
 	// A gateway that has already sent 200 puts the real status in the body.
 	if code, _ := strconv.Atoi(asText(inner["code"])); status < 300 && code >= 400 && code < 600 {
 		found.status = code
@@ -101,8 +111,10 @@ func (c *Client) explainResponse(l lane, x *exchange) *failure {
 	if got.message != "" {
 		said += ": " + c.quote(got.message, isRefusal)
 	}
-	pause := retryAfter(x.header)
+	pause := retryAfter(x.header, x.body)
 	switch {
+	case got.isFiltered:
+		return filtered(l, said)
 	case isRefusal && l.key.Secret() == "":
 		return fail(otherProvider, l.KeyAdvice, "%s wants a key, and none is set for that host (%s)", l.address(), said)
 	case isRefusal:
@@ -110,9 +122,7 @@ func (c *Client) explainResponse(l lane, x *exchange) *failure {
 	case got.is(http.StatusPaymentRequired), got.says("insufficient_quota", "credit balance", "insufficient balance"):
 		return fail(otherKey, "add credit with the provider, or choose another model", "the account at %s is out of credit (%s)", l.Provider, said)
 	case got.isOverflow():
-		if window := got.window(); window > 0 && window < l.contextTokens.Load() {
-			l.contextTokens.Store(window)
-		}
+		l.shrinkWindow(got.window())
 		return fail(giveUp, "set context_length under [curator.llm] to the model's real window, or give the server a larger one",
 			"%s: %w (%s)", l.modelName(), ErrContextOverflow, said)
 	case got.is(http.StatusTooManyRequests):
@@ -141,12 +151,16 @@ func (c *Client) explainResponse(l lane, x *exchange) *failure {
 // explainRequest returns nil unless the server dislikes the model or a part of the request.
 func explainRequest(l lane, got complaint, said string) *failure {
 	switch {
+	case got.says("tools with reasoning_effort"):
+		l.quirks.Or(wantsNoReasoning)
+		return fail(giveUp, "choose a model that calls tools in chat completions, in "+l.ModelAt,
+			"%s cannot call tools (%s)", l.modelName(), said)
 	case got.says("not support tools", "support tool use", "tools param requires", "tool choice requires", "not support function"):
 		return fail(giveUp, "choose a model that calls tools; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice",
 			"%s cannot call tools (%s)", l.modelName(), said)
 	case got.says("max_tokens", "max_completion_tokens") && got.status < 500:
 		if got.says("use 'max_completion_tokens'") {
-			l.wantsCompletionTokens.Store(true)
+			l.quirks.Or(wantsCompletionTokens)
 		}
 		return fail(giveUp, "lower max_reply_tokens, or change max_tokens_field, under [curator.llm]",
 			"%s refused the limit on its reply (%s)", l.modelName(), said)

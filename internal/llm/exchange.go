@@ -78,6 +78,9 @@ func (x *exchange) patch(payload object) error {
 	limit := x.client.replyTokens(x.to)
 	payload.set(x.to.replyTokensField(), min(limit, cmp.Or(x.request.replyTokens, limit)))
 	maps.Copy(payload, x.to.Body)
+	if x.to.has(wantsNoReasoning) && len(x.request.Tools) > 0 {
+		payload.set("reasoning_effort", "none")
+	}
 	payload.set("messages", messages)
 	payload.set("stream", false)
 	return nil

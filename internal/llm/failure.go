@@ -87,14 +87,6 @@ func (c *Client) explainSilence(l lane, err error) *failure {
 	return fail(otherProvider, "check the server and the network, then run again", "the connection to %s dropped: %s", l.address(), cause).retryAfter(noPauseGiven)
 }
 
-func (c *Client) explainCutOff(l lane, usage Usage) *failure {
-	fix := fmt.Sprintf("raise max_reply_tokens (now %d) under [curator.llm], or choose a model that thinks less", c.replyTokens(l.endpoint))
-	if usage.Completion < c.replyTokens(l.endpoint)*9/10 {
-		fix = "the server stopped before curator's limit: give it a larger context, or set context_length under [curator.llm] to the size that it has"
-	}
-	return fail(giveUp, fix, "%s: %w after %s", l.modelName(), ErrCutOff, text.Count(usage.Completion, "token"))
-}
-
 // quote makes a server's words fit for a message. A refusal is the likeliest to repeat the key, whole or starred.
 func (c *Client) quote(said string, isRefusal bool) string {
 	shortest := 8

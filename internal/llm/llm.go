@@ -15,6 +15,10 @@ var (
 	ErrContextOverflow = errors.New("the request is larger than the model's context")
 	// ErrCutOff means that the model ran out of room for its reply. None of its tool calls is returned.
 	ErrCutOff = errors.New("the reply was cut off")
+	// ErrFiltered means that the provider or the model declined the text. A request with other text may pass.
+	ErrFiltered = errors.New("a content filter stopped the call")
+	// ErrNoAnswer means that every attempt came back empty, or ended in a fault.
+	ErrNoAnswer = errors.New("the model gave no answer")
 )
 
 // Request is a conversation so far, and the tools that the model may call.
@@ -41,7 +45,7 @@ type Reply struct {
 	// Text is what the model said, without its thinking and without calls that it wrote as text.
 	Text      string
 	ToolCalls []ToolCall
-	// Usage is set with [ErrCutOff] too. It is an estimate if the server counts nothing.
+	// Usage covers every attempt, and is set with an error too. It is an estimate if the server counts nothing.
 	Usage           Usage
 	Model, Provider string
 }

@@ -1,12 +1,15 @@
 package llm
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +23,7 @@ const (
 func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
 	var all error
 	var down *endpoint
+	var spent Usage
 	start := int(c.current.Load())
 	for i := range c.lanes {
 		at := (start + i) % len(c.lanes)
@@ -28,13 +32,15 @@ func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
 			continue
 		}
 		reply, failed := c.persist(ctx, l, req, c.channel.Retries)
+		spent = spent.Add(reply.Usage)
+		reply.Usage = spent
 		switch {
 		case failed == nil:
 			c.settleOn(at, all)
 			return reply, nil
 		case ctx.Err() != nil:
 			return reply, context.Cause(ctx)
-		case errors.Is(failed, ErrContextOverflow), errors.Is(failed, ErrCutOff):
+		case errors.Is(failed, ErrContextOverflow), errors.Is(failed, ErrCutOff), errors.Is(failed, ErrFiltered):
 			c.settleOn(at, all)
 			return reply, failed
 		case all == nil:
@@ -49,7 +55,7 @@ func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
 			down = l.endpoint
 		}
 	}
-	return Reply{}, all
+	return Reply{Usage: spent}, all
 }
 
 // settleOn makes later calls start at the lane that worked after others had failed.
@@ -68,15 +74,14 @@ func (l lane) describe() string {
 
 // persist sends the request on one lane until it is answered, or more attempts are of no use.
 func (c *Client) persist(ctx context.Context, l lane, req Request, retries int) (Reply, *failure) {
+	var spent Usage
 	for tries := 0; ; tries++ {
 		if err := c.sleep(ctx, time.Until(time.Unix(0, l.resumeAt.Load()))); err != nil {
-			return Reply{}, &failure{error: err}
+			return Reply{Usage: spent}, &failure{error: err}
 		}
-		field := l.replyTokensField()
-		reply, failed := c.attempt(ctx, l, req)
-		if failed != nil && field != l.replyTokensField() {
-			reply, failed = c.attempt(ctx, l, req)
-		}
+		reply, failed := c.adapt(ctx, l, req)
+		spent = spent.Add(reply.Usage)
+		reply.Usage = spent
 		if failed == nil || !failed.mayPass || tries == retries || failed.pause > longestPause {
 			return reply, failed
 		}
@@ -91,12 +96,31 @@ func (c *Client) persist(ctx context.Context, l lane, req Request, retries int) 
 	}
 }
 
+// adapt sends the request again for as long as each refusal teaches something about the server.
+func (c *Client) adapt(ctx context.Context, l lane, req Request) (Reply, *failure) {
+	for {
+		known := l.quirks.Load()
+		reply, failed := c.attempt(ctx, l, req)
+		if failed == nil || known == l.quirks.Load() {
+			return reply, failed
+		}
+	}
+}
+
 const noPauseGiven time.Duration = -1
 
 // retryAfter reads the pause that a response asks for.
-func retryAfter(header http.Header) time.Duration {
+func retryAfter(header http.Header, body []byte) time.Duration {
 	const aDay = 24 * 60 * 60
 	value := header.Get("Retry-After")
+	// Gemini gives it in the body, as "41s".
+	var gemini struct {
+		Error struct{ Details []struct{ RetryDelay string } }
+	}
+	_ = json.Unmarshal(firstOf(body), &gemini) // Other bodies have no such field.
+	for _, detail := range gemini.Error.Details {
+		value = cmp.Or(value, strings.TrimSuffix(detail.RetryDelay, "s"))
+	}
 	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
 		return time.Duration(min(ms, aDay*1000) * float64(time.Millisecond))
 	}
