@@ -168,7 +168,8 @@ func (s subject) holder(ctx context.Context, commit gitstore.ID, tree gitstore.T
 			return skill, nil
 		}
 		seen[skill] = true
-		last, err := s.view.Store.Log(ctx, "--max-count=1", commit.String(), "--", path.Join(skill, skillmd.FileName))
+		last, err := s.view.Store.Log(ctx, "--full-history", "--no-merges", "--topo-order", "--no-renames",
+			"--diff-filter=D", "--no-patch", "--max-count=1", commit.String(), "--", path.Join(skill, skillmd.FileName))
 		if err != nil || len(last) == 0 {
 			return "", err
 		}

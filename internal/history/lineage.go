@@ -120,7 +120,18 @@ func (l *lineage) inOrder(ctx context.Context, v *repo.View, t *tracer) ([]Entry
 		before, after := v.Store.TreeOf(commit.Parent()), v.Store.Tree(commit.Tree)
 		if traced, ok := l.byCommit[entry.Commit]; ok {
 			entries = append(entries, traced)
-		} else if slices.ContainsFunc(marks, func(file string) bool { return before.File(file) != after.File(file) }) {
+			continue
+		}
+		isEdit, err := t.editsBesideAMove(ctx, v.Store, commit)
+		if err != nil {
+			return nil, err
+		}
+		// A git merge that only passes a mark on is listed by the commit that set it.
+		setsMark := slices.ContainsFunc(marks, func(file string) bool {
+			hasIt := func(parent gitstore.ID) bool { return v.Store.TreeOf(parent).File(file) == after.File(file) }
+			return before.File(file) != after.File(file) && !slices.ContainsFunc(commit.Parents, hasIt)
+		})
+		if isEdit || setsMark {
 			entries = append(entries, entry)
 		}
 	}

@@ -68,7 +68,8 @@ func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
 	if v.Head.IsZero() {
 		return entries, nil
 	}
-	args := []string{"--topo-order", "--skip=" + strconv.Itoa(q.Skip)}
+	// Left to itself, git skips a side of a merge whose edits to the paths were overruled or made on both sides.
+	args := []string{"--full-history", "--topo-order", "--skip=" + strconv.Itoa(q.Skip)}
 	if q.Limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(q.Limit))
 	}

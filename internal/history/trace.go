@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -100,7 +101,8 @@ func (t *tracer) follow(followed *trace) {
 func (t *tracer) walk(ctx context.Context, v *repo.View, now gitstore.Tree, within []string) error {
 	t.visit(step{Landed: uncommitted(v, now), time: v.Now}, nil)
 	if !v.Head.IsZero() {
-		commits, err := v.Store.Log(ctx, append([]string{"--topo-order", v.Head.String(), "--"}, within...)...)
+		args := []string{"--full-history", "--topo-order", v.Head.String(), "--"}
+		commits, err := v.Store.Log(ctx, append(args, within...)...)
 		if err != nil {
 			return err
 		}
@@ -159,6 +161,29 @@ func (t *trace) stepBack(s step, otherParents []gitstore.ID) bool {
 	goesBack := s.Action == change.Restore || s.Action == change.Revert || s.Action == change.Rollback
 	t.steps, t.at, t.isNew = append(t.steps, s), from, isEmpty(s.was) && !goesBack
 	return true
+}
+
+// editsBesideAMove reports whether a commit changed a traced skill at its old path, on one side of a git merge,
+// while the other side moved it. A trace has one path at a time, so it can miss such a commit.
+func (t *tracer) editsBesideAMove(ctx context.Context, store *gitstore.Store, commit gitstore.Commit) (bool, error) {
+	if len(commit.Parents) != 1 {
+		return false, nil
+	}
+	touched := change.Touched(store.TreeOf(commit.Parent()), store.Tree(commit.Tree))
+	for _, followed := range t.traces {
+		for _, s := range followed.steps {
+			leavesIt := func(moved change.Move) bool { return moved.To == s.path && slices.Contains(touched, moved.From) }
+			if s.Commit.IsZero() || !slices.ContainsFunc(s.Moves, leavesIt) {
+				continue
+			}
+			isEarlier, earlierErr := store.IsAncestor(ctx, commit.ID, s.Commit)
+			isLater, laterErr := store.IsAncestor(ctx, s.Commit, commit.ID)
+			if err := cmp.Or(earlierErr, laterErr); err != nil || !isEarlier && !isLater {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
 }
 
 // markFiles lists the marks that the traced skills can have had.
