@@ -107,10 +107,15 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 // checkNotMerged refuses to take from the archive what a later merge put there: the skill would be in its umbrella too.
 func checkNotMerged(tx *repo.Tx, c change.Change) error {
 	for _, move := range c.Moves {
-		removal := tx.State.Removed[move.To]
-		if removal.Archive == move.From && isMerged(tx, move.To) && c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
-			return hint.Errorf("to take it out again, run: curator restore "+text.ShellWord(move.To),
-				"%w, and %s has since been merged into %s", change.ErrUndone, move.To, removal.Into)
+		// It may have been merged under another path than the one that it returns to.
+		live := move.To
+		if tx.State.Removed[live].Archive != move.From {
+			live = tx.State.LivePath(move.From)
+		}
+		removal := tx.State.Removed[live]
+		if removal.Archive == move.From && isMerged(tx, live) && c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
+			return hint.Errorf("to take it out again, run: curator restore "+text.ShellWord(live),
+				"%w, and %s has since been merged into %s", change.ErrUndone, live, removal.Into)
 		}
 	}
 	return nil

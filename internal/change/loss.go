@@ -22,7 +22,8 @@ func CheckLoss(before gitstore.Tree, c Change) error {
 			continue
 		}
 		moved := slices.IndexFunc(c.Moves, func(move Move) bool { return move.From == skill })
-		if goesBack && (moved < 0 || c.Into == "" || layout.IsArchived(skill)) {
+		isPutAway := moved >= 0 && !layout.IsArchived(skill) && layout.IsArchived(c.Moves[moved].To)
+		if goesBack && (!isPutAway || c.Into == "") {
 			continue
 		}
 		if moved < 0 {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,9 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 		len(target.Copies) > 0 && !target.MergesAway() {
 		err = conflict(tree, target.After, target.Moves[gone].To)
 	}
+	if err == nil {
+		err = checkNames(target.Before, tree, c.Tree)
+	}
 	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
 		err = hint.Errorf(fmt.Sprintf("merge them afresh: curator merge %s --into %s", text.ShellWords(c.Skills), text.ShellWord(c.Into)),
 			"the skills have changed since they were in %s", c.Into)
@@ -91,12 +95,19 @@ func revertPaths(ctx context.Context, c *Change, target Landed) error {
 		}
 	}
 	var edits []gitstore.File
+	homes := map[string]string{}
 	for _, delta := range after.Diff(target.Before) {
-		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old, c.Tree.File(delta.Old.Path), delta.New)
+		owner := Owner(after, delta.Old.Path)
+		if _, known := homes[owner]; !known {
+			homes[owner] = cmp.Or(liveAt(after, c.Tree, owner), owner)
+		}
+		file := layout.Rebase(delta.Old.Path, owner, homes[owner])
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old.At(file), c.Tree.File(file), delta.New.At(file))
 		if err != nil {
 			return err
 		}
-		if !clean || isOrphan(c.Tree, after, merged) {
+		isOrphan := merged.Exists() && owner != "" && !HasSkill(c.Tree, homes[owner])
+		if !clean || isOrphan {
 			return conflict(c.Tree, after, delta.Old.Path)
 		}
 		edits = append(edits, merged)
@@ -111,14 +122,12 @@ func revertPaths(ctx context.Context, c *Change, target Landed) error {
 	return nil
 }
 
-// isOrphan reports whether a file would come back to a skill that has gone since.
-func isOrphan(now, then gitstore.Tree, file gitstore.File) bool {
-	owner := Owner(then, file.Path)
-	return file.Exists() && owner != "" && !HasSkill(now, owner)
-}
-
-// moveBack reverses one move. If the archive was emptied since, the files come from history.
+// moveBack reverses one move, from wherever the skill is now. If the archive was emptied, the files come from history.
 func moveBack(c *Change, target Landed, move Move) error {
+	to := movedTo(target.After, c.Tree, move.To)
+	if to != "" && to != move.From && (layout.IsArchived(move.To) || !layout.IsArchived(to)) {
+		move.To = to
+	}
 	source := c.Tree
 	switch isThere, isBack := HasSkill(c.Tree, move.To), HasSkill(c.Tree, move.From); {
 	case isBack && !isThere:

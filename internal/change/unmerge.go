@@ -22,8 +22,10 @@ func (b *Builder) Unmerge(ctx context.Context, tree gitstore.Tree, merge Landed,
 }
 
 func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources []string, follow Follow) error {
-	// The umbrella may itself have been archived or merged since.
-	home, original := follow(merge.Into), c.Tree
+	// The umbrella may itself have been moved, archived or merged since.
+	recorded, original := follow, c.Tree
+	follow = follow.withMoves(merge.After, original)
+	home := follow(merge.Into)
 	isLast := true
 	c.Copies = nil
 	for _, copied := range merge.Copies {
@@ -33,9 +35,12 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 			isLast = isLast && !exists(c.Tree, now)
 			continue
 		}
-		// It has left this umbrella already, and may have been archived or merged again since.
-		if !exists(c.Tree, now) && (HasSkill(c.Tree, copied.From) || follow(copied.From) != now) {
-			continue
+		// It has left this umbrella already, and may have been moved, archived or merged again since.
+		if !exists(c.Tree, now) {
+			isLive := HasSkill(c.Tree, copied.From) || liveAt(merge.Before, c.Tree, copied.From) != ""
+			if isLive || recorded(copied.From) != layout.Rebase(copied.To, merge.Into, recorded(merge.Into)) {
+				continue
+			}
 		}
 		if err := unarchive(ctx, c, merge, merge.Moves[moved]); err != nil {
 			return err
@@ -51,13 +56,16 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		}
 		c.Copies = append(c.Copies, copied)
 	}
-	if len(c.Copies) == 0 || !isLast {
+	if len(c.Copies) == 0 {
 		return nil
 	}
-	if err := b.revertBystanders(ctx, c, original, merge, follow); err != nil {
-		return err
+	if isLast {
+		if err := b.revertBystanders(ctx, c, original, merge, follow); err != nil {
+			return err
+		}
+		trimUmbrella(c, original, merge, home)
 	}
-	trimUmbrella(c, original, merge, home)
+	b.restoreRelated(c, merge, follow, isLast)
 	return nil
 }
 
@@ -181,6 +189,10 @@ func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) 
 		return
 	}
 	data := dropMergeText(c.Tree.Read(file.Path), Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
+	if was.Exists() && slices.Equal(skillmd.Parse(data).Tags, Doc(merge.Before, merge.Into).Tags) &&
+		!slices.Equal(skillmd.Parse(c.Tree.Read(file.Path)).Tags, skillmd.Parse(data).Tags) {
+		data = skillmd.CopyList(data, merge.Before.Read(own), "tags")
+	}
 	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !mustStay {
 		file = gitstore.File{Path: file.Path}
 	}
