@@ -88,6 +88,10 @@ func namedValue(text string, start, end int) Finding {
 	if len(text)-quote < 8 || strings.ContainsAny(text[quote:quote+8], " \n") {
 		return Finding{}
 	}
+	// An escape, such as a colour code, is no part of the value.
+	if text[quote-1] == '\\' {
+		return Finding{}
+	}
 	switch nameSays(text[start:end]) {
 	case saysPassword:
 		value := text[quote:spanAtMost(text, quote, func(c byte) bool { return c > ' ' && c < 0x7f && !isQuoting(c) })]
@@ -140,6 +144,7 @@ const (
 	saysNothing nameSense = iota
 	saysKey
 	saysPassword
+	saysPublic
 )
 
 // nameSays goes by how a name ends, so that token_count and password_file say nothing.

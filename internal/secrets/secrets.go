@@ -1,10 +1,14 @@
 // Package secrets finds keys, tokens and passwords in text, and masks them.
 //
-// It reads the text once and uses no regular expression, because it runs over every
+// One search goes by vendors' prefixes and assignments, and another by a value's randomness and its surroundings.
+// Both are linear and use no regular expression, because they run over every
 // file of a library, everything sent to a model, and every page of the console.
 package secrets
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind names a sort of secret in words fit for a message, such as "GitHub token".
 type Kind string
@@ -34,12 +38,65 @@ type Finding struct {
 const Redacted = "[redacted]"
 
 // Find returns the secrets in text, in order and without overlaps. Placeholders are not secrets.
-func Find(text string) []Finding {
-	var found []Finding
+func Find(text string) []Finding { return FindIn("", text) }
+
+// FindIn is [Find] for the text of a file, whose name may be all that marks a secret, as in token.txt.
+func FindIn(file, text string) []Finding {
+	marked := findMarked(text)
+	found := slices.Clone(marked)
+	// Where both searches find a secret, the first gives its extent: the ids that people have passed depend on it.
+	for _, value := range findValues(file, text) {
+		for len(marked) > 0 && marked[0].End <= value.Start {
+			marked = marked[1:]
+		}
+		if len(marked) == 0 || marked[0].Start >= value.End {
+			found = append(found, value)
+		}
+	}
+	slices.SortFunc(found, byStart)
 	line, counted := 1, 0
+	for i, f := range found {
+		line += strings.Count(text[counted:f.Start], "\n")
+		found[i].Line, counted = line, f.Start
+	}
+	return found
+}
+
+func byStart(a, b Finding) int { return a.Start - b.Start }
+
+// Mask replaces each secret with [Redacted]. Line numbers stay the same, and JSON stays valid.
+func Mask(text string) string { return MaskIn("", text) }
+
+// MaskIn is [Mask] for the text of a file: see [FindIn].
+func MaskIn(file, text string) string {
+	found := append(findMarked(text), findValues(file, text)...)
+	if len(found) == 0 {
+		return text
+	}
+	slices.SortFunc(found, byStart)
+	var out strings.Builder
+	out.Grow(len(text))
+	copied := 0
+	for _, f := range found {
+		if f.Start >= copied {
+			out.WriteString(text[copied:f.Start] + Redacted)
+			copied = f.Start
+		}
+		if f.End > copied {
+			out.WriteString(strings.Repeat("\n", strings.Count(text[copied:f.End], "\n")))
+			copied = f.End
+		}
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
+// findMarked returns the secrets that have a vendor's prefix, or follow their name directly.
+func findMarked(text string) []Finding {
+	var found []Finding
 	for i := 0; i < len(text); {
 		if !isWord(text[i]) {
-			i += separatorLen(text[i:])
+			i += max(colourLen(text[i:]), separatorLen(text[i:]))
 			continue
 		}
 		end := i + 1
@@ -47,33 +104,12 @@ func Find(text string) []Finding {
 			end++
 		}
 		if f := atWord(text, i, end); f.Kind != "" {
-			line += strings.Count(text[counted:f.Start], "\n")
-			f.Line, counted = line, f.Start
 			found = append(found, f)
 			end = f.End
 		}
 		i = end
 	}
 	return found
-}
-
-// Mask replaces each secret with [Redacted]. Line numbers stay the same, and JSON stays valid.
-func Mask(text string) string {
-	found := Find(text)
-	if len(found) == 0 {
-		return text
-	}
-	var out strings.Builder
-	out.Grow(len(text))
-	copied := 0
-	for _, f := range found {
-		out.WriteString(text[copied:f.Start])
-		out.WriteString(Redacted)
-		out.WriteString(strings.Repeat("\n", strings.Count(text[f.Start:f.End], "\n")))
-		copied = f.End
-	}
-	out.WriteString(text[copied:])
-	return out.String()
 }
 
 // atWord returns the secret that text[start:end] is or introduces, or the zero Finding.
