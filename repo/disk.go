@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
@@ -29,13 +30,16 @@ type disk struct {
 
 var errTooLarge = errors.New("too large")
 
-// read returns a file as git would store it, and its bytes. Where the file system has no modes or links, it is like like.
+// isAbsence reports whether an error says that there is no such file, rather than that it could not be looked at.
+func isAbsence(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
+// read returns a file as git would store it, and its bytes. On a file system with no modes or links, it keeps like's mode.
 func (d *disk) read(like gitstore.File) (gitstore.File, []byte, error) {
 	file, name := gitstore.File{Path: like.Path, Mode: gitstore.Regular}, d.Abs(like.Path)
 	info, err := os.Lstat(name)
 	var data []byte
 	switch {
-	case errors.Is(err, fs.ErrPermission):
+	case err != nil && !isAbsence(err):
 		return gitstore.File{Path: like.Path}, nil, err
 	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		var target string
@@ -111,7 +115,10 @@ func (d *disk) checkFolder(dir string) error {
 
 // hasUntracked reports whether a folder holds anything that git does not track.
 func (d *disk) hasUntracked(dir string) bool {
-	entries, _ := os.ReadDir(d.Abs(dir))
+	entries, err := os.ReadDir(d.Abs(dir))
+	if err != nil {
+		return !isAbsence(err)
+	}
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		child := dir + "/" + entry.Name()
 		if entry.IsDir() && !d.tree.Dir(child).ID().IsZero() {

@@ -49,18 +49,22 @@ func (r *Repo) Interruption() error {
 	return hint.Errorf("if no other curator is at work, finish it with: curator doctor --fix", "a change to %s has not finished landing", r.Dir)
 }
 
-func (r *Repo) saveJournal(j journal) error {
+func (r *Repo) saveJournal(j journal) error { return j.save(r.journalFile()) }
+
+func (j journal) save(file string) error {
 	data, err := json.Marshal(j)
 	if err != nil {
 		return err
 	}
-	return durable.WriteFile(r.journalFile(), data, 0o600)
+	return durable.WriteFile(file, data, 0o600)
 }
 
 func (r *Repo) removeJournal() error {
 	durable.Step("remove journal")
 	return errors.Join(os.Remove(r.journalFile()), durable.SyncDir(r.PrivateDir()))
 }
+
+const nothingChanged = "nothing was changed; free some space or fix the cause, then try again"
 
 func (tx *Tx) land(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
@@ -78,13 +82,14 @@ func (tx *Tx) land(ctx context.Context) error {
 		return tx.mirror(ctx, j)
 	}
 	if filesChange && !waitUntilGone(filepath.Join(tx.gitDir, "index.lock"), 5*time.Second) {
-		return hint.Errorf("let it finish; if no git is running, delete that file", "another git command holds %s", filepath.Join(tx.gitDir, "index.lock"))
+		return hint.Errorf("let it finish; if no git is running: curator doctor --fix",
+			"another git command holds %s", filepath.Join(tx.gitDir, "index.lock"))
 	}
-	if err := cmp.Or(tx.keepIgnored(ctx), tx.Store.Flush()); err != nil {
-		return hint.Wrap(err, "nothing was changed; free some space or fix the cause, then try again")
+	if err := tx.keepIgnored(ctx); err != nil {
+		return hint.Wrap(err, nothingChanged)
 	}
-	if err := tx.saveJournal(j); err != nil {
-		return hint.Wrap(err, "nothing was changed; free some space or fix the cause, then try again")
+	if err := tx.beginLanding(tx.Store, j); err != nil {
+		return hint.Wrap(err, nothingChanged)
 	}
 	if err := tx.Store.UpdateRefs(ctx, "curator", j.Refs...); err != nil {
 		return hint.Wrap(errors.Join(err, tx.finishLanding(ctx, tx.Store)), "something else changed the repository meanwhile; try again")
@@ -116,7 +121,7 @@ func (tx *Tx) plan() (journal, error) {
 // complete brings the files, the index and Hermes's records to where the branch is.
 func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) error {
 	err := r.updateWorkTree(ctx, store, j)
-	if err == nil {
+	if err = cmp.Or(store.Err(), err); err == nil {
 		err = r.mirror(ctx, j)
 	}
 	if err == nil {
@@ -149,7 +154,6 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 		return hint.Errorf("delete it; then git status shows any files that differ from history", "cannot read %s", r.journalFile())
 	}
 	ctx = context.WithoutCancel(ctx)
-	r.clearStaleLocks(store, j)
 	branch := j.Refs[0]
 	now := store.Ref(branch.Name)
 	// A landing that makes no commit has begun once any other ref has moved.
@@ -173,33 +177,10 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 		return err
 	}
 	if !hasLanded {
-		return r.removeJournal()
+		return r.dropJournal()
 	}
 	r.Warn(fmt.Errorf("finishing a change to %s that was interrupted", r.Dir))
 	return r.complete(ctx, store, j)
-}
-
-// clearStaleLocks removes the lock files of a git that was killed with us. That git started after the journal
-// was written and held them for moments; a lock from any other time is someone else's.
-func (r *Repo) clearStaleLocks(store *gitstore.Store, j journal) {
-	journal, err := os.Stat(r.journalFile())
-	if err != nil {
-		return
-	}
-	locks := []string{filepath.Join(store.Dir(), "index"), filepath.Join(store.Dir(), "HEAD"), filepath.Join(store.CommonDir(), "packed-refs")}
-	for _, update := range j.Refs {
-		locks = append(locks, filepath.Join(store.CommonDir(), filepath.FromSlash(update.Name)))
-	}
-	for _, file := range locks {
-		lock, err := os.Stat(file + ".lock")
-		if err != nil {
-			continue
-		}
-		age := lock.ModTime().Sub(journal.ModTime())
-		if age > -time.Second && age < time.Minute && !waitUntilGone(file+".lock", 2*time.Second-time.Since(lock.ModTime())) {
-			_ = os.Remove(file + ".lock")
-		}
-	}
 }
 
 func waitUntilGone(file string, patience time.Duration) bool {

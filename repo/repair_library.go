@@ -22,7 +22,7 @@ func (r *Repo) IsDeleted() bool {
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	_, head := store.Head()
-	return !exists(r.Dir) || isEmptied(r.Location, store.TreeOf(head))
+	return !exists(r.Dir) || isEmptied(r.Location, store.TreeOf(head)) && store.Err() == nil
 }
 
 // RebuildLibrary writes each file of the live branch that the folder lacks, and returns how many. It overwrites nothing.
@@ -54,6 +54,7 @@ func (r *Repo) refill(ctx context.Context) (int, error) {
 	defer unlock()
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
+	r.clearRemains(ctx, store, strangersLockPatience)
 	if err := r.finishLanding(ctx, store); err != nil {
 		return 0, err
 	}
@@ -66,10 +67,7 @@ func (r *Repo) refill(ctx context.Context) (int, error) {
 		}
 	}
 	j := journal{Refs: []gitstore.RefUpdate{{Name: branch, Old: head, New: head}}, Disk: tree.With(absent...).ID()}
-	if err := store.Flush(); err != nil {
-		return 0, err
-	}
-	if err := r.saveJournal(j); err != nil {
+	if err := r.beginLanding(store, j); err != nil {
 		return 0, err
 	}
 	return len(absent), r.complete(context.WithoutCancel(ctx), store, j)
@@ -162,5 +160,5 @@ func (r *Repo) holdsHeadOf(gitDir, other string) bool {
 	defer ours.Close()
 	defer theirs.Close()
 	_, head := theirs.Head()
-	return head.IsZero() || ours.Has(head)
+	return head.IsZero() || ours.Has(head) && ours.Err() == nil && theirs.Err() == nil
 }

@@ -22,7 +22,9 @@ func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool) {
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	hasFolder = exists(filepath.Join(store.CommonDir(), "refs", "heads"))
-	if _, head := store.Head(); hasFolder && (!head.IsZero() || r.IsInterrupted()) {
+	branch, head := store.Head()
+	isGarbled := branch != "" && store.IsGarbled(branch)
+	if hasFolder && !isGarbled && (!head.IsZero() || r.IsInterrupted()) {
 		return nil, true
 	}
 	logs := os.DirFS(filepath.Join(store.CommonDir(), "logs"))
@@ -31,7 +33,11 @@ func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool) {
 		lines := strings.Split(strings.TrimSpace(string(data)), "\n")
 		_, rest, _ := strings.Cut(lines[len(lines)-1], " ")
 		last, _ := gitstore.ParseID(rest[:min(len(rest), 40)])
-		if now := store.Ref(ref); now != last && (now.IsZero() || !hasFolder) && !last.IsZero() && store.Has(last) {
+		var now gitstore.ID
+		if !store.IsGarbled(ref) {
+			now = store.Ref(ref)
+		}
+		if now != last && (now.IsZero() || !hasFolder) && !last.IsZero() && store.Has(last) {
 			updates = append(updates, gitstore.RefUpdate{Name: ref, Old: now, New: last})
 		}
 		return nil
@@ -61,6 +67,16 @@ func (r *Repo) MendRefs(ctx context.Context, updates []gitstore.RefUpdate) error
 	if err := os.MkdirAll(filepath.Join(store.CommonDir(), "refs", "heads"), 0o755); err != nil {
 		return err
 	}
+	r.clearRemains(ctx, store, strangersLockPatience)
+	for i, update := range updates {
+		// Git will not move a garbled ref, and it holds nothing.
+		if store.IsGarbled(update.Name) {
+			if err := os.Remove(filepath.Join(store.CommonDir(), filepath.FromSlash(update.Name))); err != nil {
+				return err
+			}
+			updates[i].Old = store.Ref(update.Name)
+		}
+	}
 	return store.UpdateRefs(ctx, "curator: repair", updates...)
 }
 
@@ -85,6 +101,9 @@ func (v *View) CheckObjects(ctx context.Context) (Strays, error) {
 			unreachable[id] = v.Store.Commit(id)
 		}
 	}
+	for _, commit := range v.unlandedCommits() {
+		delete(unreachable, commit)
+	}
 	var strays Strays
 	for _, kept := range [][2]string{{StateRefs + v.machine(), "state"}, {queueRef, "proposals"}, {SavedRefs + "uncommitted", "uncommitted work"}} {
 		if tips := tipsOf(unreachable, kept[1]); len(tips) > 0 && v.Store.Ref(kept[0]).IsZero() {
@@ -94,12 +113,25 @@ func (v *View) CheckObjects(ctx context.Context) (Strays, error) {
 	for _, tip := range tipsOf(unreachable, "state") {
 		var state State
 		_ = json.Unmarshal(v.Store.Tree(tip.Tree).Read(stateFile), &state)
-		if _, isStray := unreachable[state.Synced]; isStray {
+		if _, isStray := unreachable[state.Synced]; isStray && v.isOwnState(ctx, tip, unreachable) {
 			delete(unreachable, state.Synced)
 			strays.History = append(strays.History, gitstore.RefUpdate{Name: SavedRefs + "rewound-" + state.Synced.Short(), New: state.Synced})
 		}
 	}
 	return strays, v.Store.Err()
+}
+
+// isOwnState tells this machine's state from another's, which a sync fetched and was killed before it could name.
+func (v *View) isOwnState(ctx context.Context, tip gitstore.Commit, unreachable map[gitstore.ID]gitstore.Commit) bool {
+	fork := tip.Parent()
+	for !unreachable[fork].ID.IsZero() {
+		fork = unreachable[fork].Parent()
+	}
+	if fork.IsZero() || v.stateRef.IsZero() {
+		return v.stateRef.IsZero()
+	}
+	isOwn, err := v.Store.IsAncestor(ctx, fork, v.stateRef)
+	return isOwn || err != nil
 }
 
 // tipsOf returns the ends of the lines of commits that have this message, newest first.

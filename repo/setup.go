@@ -160,6 +160,9 @@ func (r *Repo) writePointer(store *gitstore.Store) error {
 	if _, head := store.Head(); !head.IsZero() && isEmptied(r.Location, store.TreeOf(head)) {
 		return r.deleted()
 	}
+	if err := store.Err(); err != nil {
+		return err
+	}
 	return pointTo(library, gitDir)
 }
 

@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -74,7 +73,7 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 			}
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(store.Err(), err); err != nil {
 		return err
 	}
 	if err := fn(tx); err != nil {
@@ -100,13 +99,14 @@ func (r *Repo) acquire(ctx context.Context) (store *gitstore.Store, release func
 		_ = store.Close()
 		unlock()
 	}
+	r.clearRemains(ctx, store, strangersLockPatience)
 	if err = r.setUp(ctx, store); err == nil {
 		err = r.finishLanding(ctx, store)
 	}
 	if err == nil && r.Prepare != nil {
 		err = r.Prepare(ctx, r)
 	}
-	if err != nil {
+	if err = cmp.Or(store.Err(), err); err != nil {
 		release()
 		return nil, nil, err
 	}
@@ -161,10 +161,10 @@ func (r *Repo) rehearse(ctx context.Context, fn func(*Tx) error) error {
 		}
 	}
 	tx, err := r.beginDry(ctx, store)
-	if err != nil {
-		return err
+	if err == nil && store.Err() == nil {
+		err = fn(tx)
 	}
-	return errors.Join(fn(tx), store.Err())
+	return cmp.Or(store.Err(), err)
 }
 
 // beginDry holds the write lock only while it reads, so that it sees no landing half done.

@@ -27,7 +27,7 @@ func Backup(ctx context.Context, r *repo.Repo, reason string) (history.Backup, e
 		stamp := tx.Now.UTC().Format("2006-01-02T15-04-05Z")
 		backup = history.Backup{ID: stamp, Commit: tx.Tip, Time: tx.Now.UTC().Truncate(time.Second), Reason: cmp.Or(text.Line(secrets.Mask(reason)), "manual")}
 		ref := func() string { return "refs/tags/" + history.BackupTags + backup.ID }
-		for n := 1; !tx.Store.Ref(ref()).IsZero(); n++ {
+		for n := 1; !tx.Store.Ref(ref()).IsZero() && tx.Store.Err() == nil; n++ {
 			backup.ID = fmt.Sprintf("%s-%02d", stamp, n)
 		}
 		tx.SetRef(ref(), tx.Store.PutTag(gitstore.Tag{Name: history.BackupTags + backup.ID, Commit: tx.Tip, Time: tx.Now, Message: backup.Reason}))

@@ -19,6 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"curator/internal/durable"
+	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/testenv"
 )
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 
 // testMain is main with dials that the released binary lacks: TEST_NOW sets the clock,
 // TEST_EDIT adds a line to a file just before curator first replaces it,
+// TEST_FAIL_READ fails the nth read of an object or a ref,
 // and TEST_KILL_AT kills the process before its nth write step, or before the step of that name.
 func testMain() {
 	a := newApp()
@@ -55,6 +57,16 @@ func testMain() {
 				_ = self.Kill()
 				select {}
 			}
+		}
+	}
+	if failAt := os.Getenv("TEST_FAIL_READ"); failAt != "" {
+		var reads atomic.Int64
+		gitstore.BeforeRead = func(what string) error {
+			if strconv.FormatInt(reads.Add(1), 10) != failAt {
+				return nil
+			}
+			fmt.Fprintln(os.Stderr, "failing the read of:", what)
+			return errors.New("input/output error")
 		}
 	}
 	os.Exit(a.main(os.Args[1:]))

@@ -97,8 +97,9 @@ func Touched(before, after gitstore.Tree) []string {
 	return slices.DeleteFunc(slices.Compact(skills), func(skill string) bool { return skill == "" })
 }
 
+// exists is false after a failed read, when no change can land any more, so that a search for a free name ends.
 func exists(tree gitstore.Tree, file string) bool {
-	return tree.File(file).Exists() || !tree.Dir(file).ID().IsZero()
+	return (tree.File(file).Exists() || !tree.Dir(file).ID().IsZero()) && tree.Store().Err() == nil
 }
 
 // removals returns the edits that delete files.

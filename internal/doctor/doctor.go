@@ -20,6 +20,7 @@ type Check struct {
 func checks() []Check {
 	return []Check{
 		{"git", findGit},
+		{"remains", findRemains},
 		{"refs", findLostRefs},
 		{"history", findHistoryFaults},
 		{"usage", findDamagedUsage},
@@ -70,15 +71,18 @@ func Of(errs ...error) []Finding {
 // withView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
 func withView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
 	return func(ctx context.Context, r *repo.Repo) []Finding {
-		v, err := r.View()
-		if err != nil {
-			return nil
-		}
-		defer v.Close()
 		if lost, hasFolder := r.LostBranches(); len(lost) > 0 || !hasFolder || r.IsDeleted() {
 			return nil
 		}
-		return find(ctx, v)
+		v, err := r.View()
+		if err != nil {
+			return Of(err)
+		}
+		found := find(ctx, v)
+		if err := v.Close(); err != nil {
+			return Of(err)
+		}
+		return found
 	}
 }
 
@@ -92,10 +96,28 @@ func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
 		}
 		for _, f := range found {
 			f.Check, f.Fixable, f.Message = check.Name, f.Fix != nil, secrets.Mask(f.Message)
+			// What cannot be read stops several checks in the same way.
+			if !slices.ContainsFunc(all, func(said Finding) bool { return said.Message == f.Message && said.Remains() }) {
+				all = append(all, f)
+			}
+		}
+	}
+	if !slices.ContainsFunc(all, Finding.Remains) {
+		for _, f := range Of(rehearseWrite(ctx, *r)) {
+			f.Check, f.Message = "write", secrets.Mask(f.Message)
 			all = append(all, f)
 		}
 	}
 	return all, ctx.Err()
+}
+
+// rehearseWrite finds whatever stops every write and has no check of its own.
+func rehearseWrite(ctx context.Context, r repo.Repo) error {
+	if !r.Exists() {
+		return nil
+	}
+	r.Warn = func(error) {}
+	return r.Write(ctx, repo.Dry, func(*repo.Tx) error { return nil })
 }
 
 // repair takes no fix at its word: what the check still finds afterwards remains.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -127,9 +125,27 @@ func findInterrupted(_ context.Context, r *repo.Repo) []Finding {
 	if r.IsInterrupted() {
 		return []Finding{{Message: r.Interruption().Error(), Fix: saying("finished it, or dropped it if it had changed nothing yet", r.CatchUp)}}
 	}
-	lock := filepath.Join(r.GitDir(), "index.lock")
-	if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > time.Minute {
-		return []Finding{{Message: lock + " has been there for over a minute, and stops every write", Next: "if no git is running, delete it"}}
-	}
 	return nil
+}
+
+// findRemains looks for what a killed git leaves: lock files, which stop writes, and a pack with no index.
+func findRemains(_ context.Context, r *repo.Repo) []Finding {
+	store := gitstore.Open(r.GitDir(), r.Dir)
+	defer store.Close()
+	fix := func(ctx context.Context) error { return r.ClearRemains(ctx, time.Minute) }
+	var found []Finding
+	for _, lock := range store.Locks() {
+		if !lock.MayBeHeld() {
+			message := lock.Path + " is in git's way, and no git seems to hold it"
+			found = append(found, Finding{Message: message, Next: "if no git is running, delete it", Fix: saying("removed it", fix)})
+		} else if time.Since(lock.Since) > time.Minute {
+			message := lock.Path + " has been there for over a minute, and a git is running in the library"
+			found = append(found, Finding{Message: message, Next: "let that git finish, or end it"})
+		}
+	}
+	for _, pack := range store.OrphanPacks() {
+		// The history check fails if anything in it is missed.
+		found = append(found, Finding{Message: pack + " has no index", Advice: true, Fix: saying("indexed it", fix)})
+	}
+	return found
 }

@@ -53,7 +53,11 @@ func (s *Store) PutCommit(c Commit) ID {
 func (s *Store) Commit(id ID) Commit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return parseCommit(id, string(s.read(plumbing.CommitObject, id)))
+	data, isRead := s.read(plumbing.CommitObject, id)
+	if !isRead {
+		return Commit{ID: id, Tree: unknown}
+	}
+	return parseCommit(id, string(data))
 }
 
 // TreeOf returns a commit's tree.

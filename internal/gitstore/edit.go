@@ -16,7 +16,11 @@ func (t Tree) With(files ...File) Tree {
 	if len(files) == 0 {
 		return t
 	}
-	entries := slices.Clone(t.entries())
+	entries, isRead := t.tryEntries()
+	if !isRead {
+		return t.store.Tree(unknown)
+	}
+	entries = slices.Clone(entries)
 	below := map[string][]File{}
 	for _, file := range files {
 		if name, rest, nested := strings.Cut(file.Path, "/"); nested {
@@ -65,7 +69,13 @@ func diffTrees(deltas []Delta, dir string, before, after Tree) []Delta {
 	if before.id == after.id {
 		return deltas
 	}
-	for olds, news := before.entries(), after.entries(); len(olds)+len(news) > 0; {
+	olds, isOldRead := before.tryEntries()
+	news, isNewRead := after.tryEntries()
+	if !isOldRead || !isNewRead {
+		// Nothing is known to have been added or removed.
+		return deltas
+	}
+	for len(olds)+len(news) > 0 {
 		var was, is entry
 		switch {
 		case len(olds) > 0 && len(news) > 0 && olds[0] == news[0]:

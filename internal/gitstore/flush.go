@@ -48,7 +48,10 @@ func (s *Store) writeLoose() error {
 	for _, id := range s.pendingOrder {
 		out.Reset()
 		kind := s.pending[id].kind
-		data := s.read(kind, id)
+		data, err := s.load(kind, id)
+		if err != nil {
+			return err
+		}
 		deflate(objectHeader(kind, len(data)), data)
 		name := id.String()
 		if err := s.writeObjectFile(filepath.Join(name[:2], name[2:]), out.Bytes()); err != nil {
@@ -84,13 +87,13 @@ func (s *Store) writePack() error {
 	if err != nil {
 		return err
 	}
-	// Git ignores a pack until its index is there, so the index goes last.
+	// An index with no pack harms no reader, and git gc removes it. A pack with no index stays for good.
 	base := filepath.Join("pack", "pack-"+ID(checksum).String())
-	if err := s.writeObjectFile(base+".pack", pack.Bytes()); err != nil {
+	if err := s.writeObjectFile(base+".idx", encodedIndex); err != nil {
 		return err
 	}
 	defer s.reopenDisk()
-	return s.writeObjectFile(base+".idx", encodedIndex)
+	return s.writeObjectFile(base+".pack", pack.Bytes())
 }
 
 // writeObjectFile names its temporary file as git does, so that git gc clears one that a crash left.

@@ -15,11 +15,15 @@ import (
 )
 
 // Git runs the git program on this repository, with hooks off, and returns its output.
+// It refuses after a failed read.
 func (s *Store) Git(ctx context.Context, args ...string) ([]byte, error) {
 	return s.gitWithInput(ctx, nil, args...)
 }
 
 func (s *Store) gitWithInput(ctx context.Context, input []byte, args ...string) ([]byte, error) {
+	if err := s.Err(); err != nil {
+		return nil, err
+	}
 	cmd := Command(ctx, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+s.gitDir)
 	if _, err := os.Stat(s.workTree); err == nil {
@@ -29,7 +33,10 @@ func (s *Store) gitWithInput(ctx context.Context, input []byte, args ...string) 
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}
-	return Output(cmd)
+	end := s.noteRunning(args)
+	out, err := Output(cmd)
+	end(cmd.ProcessState != nil && !cmd.ProcessState.Exited() || ctx.Err() != nil)
+	return out, err
 }
 
 // ownOptions go before every git command. Hooks are skipped because repo has checked the change already.

@@ -6,8 +6,56 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
+	"syscall"
 )
+
+var errGarbled = errors.New("it holds no object id")
+
+// readRef returns the name or the ID that a ref holds, or neither if there is no such ref.
+// go-git takes a file that it cannot read for one that is not there.
+func readRef(gitDir, name string) (target string, id ID, err error) {
+	file := filepath.Join(gitDir, filepath.FromSlash(name))
+	content, err := os.ReadFile(file)
+	if err != nil {
+		if info, statErr := os.Stat(file); unlessGone(err) != nil && (statErr != nil || !info.IsDir()) {
+			return "", ID{}, err
+		}
+		packed, err := readPackedRefs(gitDir, name)
+		return "", packed[name], err
+	}
+	line := strings.TrimSpace(string(content))
+	if target, isName := strings.CutPrefix(line, "ref:"); isName {
+		return strings.TrimSpace(target), ID{}, nil
+	}
+	if id, err = ParseID(line); err != nil {
+		return "", ID{}, errGarbled
+	}
+	return "", id, nil
+}
+
+func readPackedRefs(gitDir, prefix string) (map[string]ID, error) {
+	content, err := os.ReadFile(filepath.Join(gitDir, "packed-refs"))
+	if err != nil {
+		return nil, unlessGone(err)
+	}
+	refs := map[string]ID{}
+	for line := range strings.Lines(string(content)) {
+		if line[0] == '#' || line[0] == '^' {
+			continue
+		}
+		hash, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		id, err := ParseID(hash)
+		if err != nil {
+			return nil, fmt.Errorf("packed-refs: %w", err)
+		}
+		if strings.HasPrefix(name, prefix) {
+			refs[name] = id
+		}
+	}
+	return refs, nil
+}
 
 // listRefs reads the refs under a prefix. go-git's listing takes git's lock files for refs,
 // and fails on one that is still empty: any reader could fail while another process commits.
@@ -33,18 +81,17 @@ func listRefs(gitDir, prefix string) (map[string]ID, error) {
 		}
 		return nil
 	})
-	packed, packedErr := fs.ReadFile(files, "packed-refs")
-	for line := range strings.Lines(string(packed)) {
-		hash, name, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if id, err := ParseID(hash); err == nil && strings.HasPrefix(name, prefix) && refs[name].IsZero() {
+	packed, packedErr := readPackedRefs(gitDir, prefix)
+	for name, id := range packed {
+		if refs[name].IsZero() {
 			refs[name] = id
 		}
 	}
-	return refs, errors.Join(err, unlessGone(packedErr))
+	return refs, errors.Join(err, packedErr)
 }
 
 func unlessGone(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
 	return err

@@ -1,12 +1,11 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing"
 
 	"curator/internal/durable"
 	"curator/internal/hint"
@@ -15,38 +14,40 @@ import (
 // Head returns the checked-out branch as a full ref name, which is "" on a detached head,
 // and its commit, which is zero before the first one.
 func (s *Store) Head() (branch string, commit ID) {
-	head := s.reference("HEAD")
-	switch {
-	case head == nil:
-		return "", ID{}
-	case head.Type() == plumbing.SymbolicReference:
-		return head.Target().String(), s.Ref(head.Target().String())
+	branch, commit = s.reference(s.gitDir, "HEAD")
+	if branch != "" {
+		commit = s.Ref(branch)
 	}
-	return "", ID(head.Hash())
+	return branch, commit
 }
 
 // Ref returns what a full ref name points to, or zero. It starts no process.
 func (s *Store) Ref(name string) ID {
-	if ref := s.reference(name); ref != nil {
-		return ID(ref.Hash())
-	}
-	return ID{}
+	_, id := s.reference(s.commonDir, name)
+	return id
 }
 
-func (s *Store) reference(name string) *plumbing.Reference {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	ref, err := s.disk.Reference(plumbing.ReferenceName(name))
-	if err != nil && !errors.Is(err, plumbing.ErrReferenceNotFound) {
+// IsGarbled reports whether a ref's file holds neither an ID nor a name, as after a power cut.
+func (s *Store) IsGarbled(name string) bool {
+	_, _, err := readRef(s.commonDir, name)
+	return errors.Is(err, errGarbled)
+}
+
+func (s *Store) reference(dir, name string) (target string, id ID) {
+	target, id, err := readRef(dir, name)
+	if err = cmp.Or(err, beforeRead(name)); err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.fail(fmt.Errorf("%s: %w", name, err))
+		return "", unknown
 	}
-	return ref
+	return target, id
 }
 
 // Refs returns the refs whose full names start with prefix.
 func (s *Store) Refs(prefix string) map[string]ID {
 	refs, err := listRefs(s.commonDir, prefix)
-	if err != nil {
+	if err = cmp.Or(err, beforeRead(prefix)); err != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.fail(err)
@@ -90,7 +91,7 @@ func (s *Store) UpdateRefs(ctx context.Context, reason string, updates ...RefUpd
 		}
 	}
 	if script.Len() == 0 {
-		return nil
+		return s.Err()
 	}
 	durable.Step("update refs")
 	// Without the closing commit, git would act on a script that a crash had cut short.

@@ -4,8 +4,10 @@
 // so a dry run is a real run that never flushes. The git program moves refs and the index,
 // because go-git takes none of git's locks.
 //
-// A failed read of an object is remembered, as in [bufio.Scanner]: the reader gets an empty value,
-// [Store.Err] reports it, and Flush refuses from then on. Nothing built on a bad read is ever stored.
+// Reads return no error, and two rules make that safe. What could not be read is unknown, never absent: a file, folder
+// or ref that is looked up through a failed read exists, and has no content that could be written anywhere.
+// And the first failure ends the store's use: [Store.Err] reports it, and no object is stored, no ref or index entry
+// moved and no git run from then on. A listing is cut short by a failure, so check Err before showing one.
 package gitstore
 
 import (
@@ -23,8 +25,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
-
-	"curator/internal/hint"
 )
 
 // Store is one repository. It is safe for concurrent use.
@@ -66,7 +66,7 @@ func (s *Store) openDisk() {
 		files = dotgit.NewRepositoryFilesystem(files, osfs.New(s.commonDir))
 	}
 	options := filesystem.Options{KeepDescriptors: true, AlternatesFS: osfs.New(string(filepath.Separator))}
-	s.disk = filesystem.NewStorageWithOptions(files, cache.NewObjectLRU(16*cache.MiByte), options)
+	s.disk = filesystem.NewStorageWithOptions(indexedPacks{files}, cache.NewObjectLRU(16*cache.MiByte), options)
 }
 
 // reopenDisk picks up packs that were written or removed since the handle was opened.
@@ -88,26 +88,33 @@ func (s *Store) Dir() string { return s.gitDir }
 // CommonDir returns where objects, refs and configuration are. It differs from [Store.Dir] in a linked work tree.
 func (s *Store) CommonDir() string { return s.commonDir }
 
-// Err returns the first failure to read an object.
-func (s *Store) Err() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.err
-}
-
-// Has reports whether the object exists.
+// Has reports whether the object exists. One that cannot be looked for does.
 func (s *Store) Has(id ID) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, pending := s.pending[id]
-	return pending || s.disk.HasEncodedObject(plumbing.Hash(id)) == nil
+	if _, pending := s.pending[id]; pending || id.IsZero() {
+		return pending
+	}
+	err := s.disk.HasEncodedObject(plumbing.Hash(id))
+	if err != nil {
+		s.reopenDisk()
+		err = s.disk.HasEncodedObject(plumbing.Hash(id))
+	}
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
+		return false
+	}
+	if err != nil {
+		s.fail(fmt.Errorf("object %s: %w", id, err))
+	}
+	return true
 }
 
 // Blob returns a file's bytes, which the caller must not modify.
 func (s *Store) Blob(id ID) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.read(plumbing.BlobObject, id)
+	data, _ := s.read(plumbing.BlobObject, id)
+	return data
 }
 
 // PutBlob stores a file's bytes, which the caller must not modify afterwards.
@@ -129,28 +136,39 @@ func (s *Store) addPending(id ID, stored object) {
 	}
 }
 
-func (s *Store) read(kind plumbing.ObjectType, id ID) []byte {
-	pending, isPending := s.pending[id]
-	data, err := pending.data, error(nil)
-	switch {
-	case !pending.base.IsZero():
-		data, err = packfile.PatchDelta(s.read(kind, pending.base), pending.data)
-	case !isPending && !id.IsZero():
-		if data, err = s.readDisk(kind, id); err != nil {
-			s.reopenDisk()
-			data, err = s.readDisk(kind, id)
-		}
-	}
+// read returns all of an object, or fails the store.
+func (s *Store) read(kind plumbing.ObjectType, id ID) (data []byte, ok bool) {
+	data, err := s.load(kind, id)
 	if err != nil {
 		s.fail(fmt.Errorf("%s %s: %w", kind, id, err))
+		return nil, false
 	}
-	return data
+	return data, true
 }
 
-func (s *Store) fail(err error) {
-	if s.err == nil {
-		s.err = hint.Errorf("see what is damaged with: git fsck", "cannot read the history in %s: %w", s.gitDir, err)
+func (s *Store) load(kind plumbing.ObjectType, id ID) ([]byte, error) {
+	pending, isPending := s.pending[id]
+	if !pending.base.IsZero() {
+		base, err := s.load(kind, pending.base)
+		if err != nil {
+			return nil, err
+		}
+		return packfile.PatchDelta(base, pending.data)
 	}
+	if isPending || id.IsZero() {
+		return pending.data, nil
+	}
+	if id == unknown {
+		return nil, plumbing.ErrObjectNotFound
+	}
+	if err := beforeRead(kind.String()); err != nil {
+		return nil, err
+	}
+	if data, err := s.readDisk(kind, id); err == nil {
+		return data, nil
+	}
+	s.reopenDisk()
+	return s.readDisk(kind, id)
 }
 
 func (s *Store) readDisk(kind plumbing.ObjectType, id ID) ([]byte, error) {
@@ -164,6 +182,9 @@ func (s *Store) readDisk(kind plumbing.ObjectType, id ID) ([]byte, error) {
 	}
 	data := make([]byte, stored.Size())
 	_, err = io.ReadFull(reader, data)
+	if err == nil && hashObject(kind, data) != id {
+		err = errors.New("its bytes are damaged")
+	}
 	return data, errors.Join(err, reader.Close())
 }
 

@@ -151,7 +151,10 @@ func (e entry) byteAt(i int) byte {
 }
 
 func (t Tree) child(want entry) entry {
-	entries := t.entries()
+	entries, isRead := t.tryEntries()
+	if !isRead {
+		return entry{want.name, cmp.Or(want.mode, Regular), unknown}
+	}
 	if i, found := slices.BinarySearchFunc(entries, want, compareEntries); found {
 		return entries[i]
 	}
@@ -159,21 +162,31 @@ func (t Tree) child(want entry) entry {
 }
 
 func (t Tree) entries() []entry {
+	entries, _ := t.tryEntries()
+	return entries
+}
+
+func (t Tree) tryEntries() (entries []entry, isRead bool) {
 	if t.id.IsZero() {
-		return nil
+		return nil, true
 	}
 	s := t.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	entries, cached := s.trees[t.id]
-	if !cached {
-		var ok bool
-		if entries, ok = decodeTree(s.read(plumbing.TreeObject, t.id)); !ok {
-			s.fail(fmt.Errorf("tree %s is malformed", t.id))
-		}
-		s.cacheTree(t.id, entries)
+	if entries, cached := s.trees[t.id]; cached {
+		return entries, true
 	}
-	return entries
+	data, isRead := s.read(plumbing.TreeObject, t.id)
+	if !isRead {
+		return nil, false
+	}
+	entries, isRead = decodeTree(data)
+	if !isRead {
+		s.fail(fmt.Errorf("tree %s is malformed", t.id))
+		return nil, false
+	}
+	s.cacheTree(t.id, entries)
+	return entries, true
 }
 
 // maxCachedEntries bounds memory in a run that builds thousands of versions of one large folder.

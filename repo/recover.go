@@ -1,0 +1,91 @@
+package repo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"curator/internal/change"
+	"curator/internal/durable"
+	"curator/internal/gitstore"
+)
+
+// strangersLockPatience is how old a git lock that is not known to be curator's must be before a write removes it.
+// Its git may be out of sight, as in another container.
+const strangersLockPatience = 10 * time.Minute
+
+// clearRemains puts right what a killed curator, or its git, left in the git directory. It needs the write lock.
+func (r *Repo) clearRemains(ctx context.Context, store *gitstore.Store, patience time.Duration) {
+	for _, lock := range store.ClearLocks(ctx, patience) {
+		r.Warn(fmt.Errorf("removed %s, which a git that was killed had left", lock))
+	}
+	store.IndexOrphanPacks(ctx)
+}
+
+// ClearRemains does what each write begins with, but gives a stranger's git lock only this much patience.
+func (r *Repo) ClearRemains(ctx context.Context, patience time.Duration) error {
+	if r.Exists() {
+		unlock, err := r.lock(ctx)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	store := gitstore.Open(r.gitDir, r.Dir)
+	defer store.Close()
+	r.clearRemains(ctx, store, patience)
+	return nil
+}
+
+// unlandedDir keeps the journals of landings that moved no ref. They tell such commits from history that was lost.
+func (r *Repo) unlandedDir() string { return filepath.Join(r.PrivateDir(), "unlanded") }
+
+func (r *Repo) newUnlandedFile() string { return filepath.Join(r.unlandedDir(), change.NewID()+".json") }
+
+// beginLanding stores the new objects. The journal names them before they exist, and counts only once they all do.
+func (r *Repo) beginLanding(store *gitstore.Store, j journal) error {
+	unlanded := r.newUnlandedFile()
+	if err := j.save(unlanded); err != nil {
+		return err
+	}
+	if err := store.Flush(); err != nil {
+		return err
+	}
+	durable.Step("begin journal")
+	if err := os.Rename(unlanded, r.journalFile()); err != nil {
+		return err
+	}
+	return durable.SyncDir(r.PrivateDir())
+}
+
+func (r *Repo) dropJournal() error {
+	durable.Step("drop journal")
+	if err := os.MkdirAll(r.unlandedDir(), 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(r.journalFile(), r.newUnlandedFile()); err != nil {
+		return err
+	}
+	return durable.SyncDir(r.PrivateDir())
+}
+
+// unlandedCommits returns what the landings that moved no ref would have moved them to.
+func (r *Repo) unlandedCommits() []gitstore.ID {
+	entries, _ := os.ReadDir(r.unlandedDir())
+	var commits []gitstore.ID
+	for _, entry := range entries {
+		// One that cannot be read only makes the doctor keep commits that it need not.
+		var j journal
+		data, _ := os.ReadFile(filepath.Join(r.unlandedDir(), entry.Name()))
+		_ = json.Unmarshal(data, &j)
+		for _, update := range j.Refs {
+			if update.New != update.Old {
+				commits = append(commits, update.New)
+			}
+		}
+	}
+	return commits
+}
