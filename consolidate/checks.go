@@ -9,6 +9,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/routing"
 	"curator/internal/scan"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 	"curator/repo"
@@ -128,12 +129,15 @@ func sourcesIn(tree gitstore.Tree, umbrella string) (count int) {
 	return count
 }
 
+// entry masks the description, because the model is shown it cut short, and words picked from it.
 func (d *desk) entry(skill string) routing.Entry {
-	return routing.Entry{Path: skill, Name: d.view.Library.At(skill).Name, Description: d.docs[skill].Description}
+	description := secrets.Mask(d.docs[skill].Description)
+	return routing.Entry{Path: skill, Name: d.view.Library.At(skill).Name, Description: description}
 }
 
 func entryIn(tree gitstore.Tree, skill string) routing.Entry {
-	return routing.Entry{Path: skill, Name: change.Name(tree, skill), Description: change.Doc(tree, skill).Description}
+	description := secrets.Mask(change.Doc(tree, skill).Description)
+	return routing.Entry{Path: skill, Name: change.Name(tree, skill), Description: description}
 }
 
 func (d *desk) entries() []routing.Entry {

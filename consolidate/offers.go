@@ -10,6 +10,7 @@ import (
 	"curator/internal/judge"
 	"curator/internal/library"
 	"curator/internal/overlap"
+	"curator/internal/secrets"
 )
 
 // smallLibrary is the number of skills up to which the model also sees those that are in no group.
@@ -66,6 +67,8 @@ func (d *desk) offer(found overlap.Result, why string, skills []string) judge.Of
 	offer := judge.Offer{Why: why}
 	for _, at := range skills {
 		skill := d.planned(at)
+		// OwnText drops shared lines, which may be those that name a secret.
+		skill.Doc.Body = secrets.Mask(skill.Doc.Body)
 		card := judge.NewCard(at, skill.Name, skill.Doc.Description, found.OwnText(skill))
 		if j := d.jobs[at]; j != nil && j.Action == change.Merge {
 			card = judge.NewCard(at, skill.Name, skill.Doc.Description, j.Overview)
@@ -89,7 +92,7 @@ func (d *desk) planned(skill string) overlap.Skill {
 	doc := change.Doc(j.result, skill)
 	doc.Body = ""
 	for _, source := range j.Subjects() {
-		body := d.docs[source].Description + "\n" + d.docs[source].Body
+		body := secrets.Mask(d.docs[source].Description + "\n" + d.docs[source].Body)
 		doc.Body += body[:min(len(body), sourcesText/len(j.Subjects()))] + "\n"
 	}
 	return overlap.Skill{Path: skill, Name: change.Name(j.result, skill), Doc: doc, Class: change.Gates(j.result, skill, d.view.Settings.Disabled)}

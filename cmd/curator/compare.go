@@ -11,6 +11,7 @@ import (
 
 	"curator/internal/compare"
 	"curator/internal/llm"
+	"curator/internal/secrets"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -77,10 +78,10 @@ func (a *app) printComparison(r compare.Result) {
 
 	evals := [][]string{{"EVAL", "A", "B", "TASK, AND EXPECTATIONS THAT DIFFER"}}
 	for _, eval := range r.Evals {
-		evals = append(evals, []string{text.Cut(eval.ID, 24), percent(eval.PassRates[0]), percent(eval.PassRates[1]), text.Cut(eval.Prompt, 70)})
+		evals = append(evals, []string{text.Cut(eval.ID, 24), percent(eval.PassRates[0]), percent(eval.PassRates[1]), secrets.Excerpt(eval.Prompt, 70)})
 		for _, e := range eval.Expectations {
 			if e.Passed[0] != e.Passed[1] {
-				evals = append(evals, []string{"", fmt.Sprintf("%d/%d", e.Passed[0], eval.Pairs), fmt.Sprintf("%d/%d", e.Passed[1], eval.Pairs), "- " + text.Cut(e.Text, 68)})
+				evals = append(evals, []string{"", fmt.Sprintf("%d/%d", e.Passed[0], eval.Pairs), fmt.Sprintf("%d/%d", e.Passed[1], eval.Pairs), "- " + secrets.Excerpt(e.Text, 68)})
 			}
 		}
 	}

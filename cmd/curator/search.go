@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/hub"
 	"curator/internal/install"
+	"curator/internal/secrets"
 	"curator/internal/text"
 )
 
@@ -42,7 +43,7 @@ func (a *app) search(c *cli.Context) error {
 		return err
 	}
 	for _, failure := range failures {
-		a.warn(errors.New(text.Cut(failure.Error(), 200)))
+		a.warn(errors.New(secrets.Excerpt(failure.Error(), 200)))
 	}
 	if limit := int(c.Uint("limit")); len(hits) > limit {
 		a.note("Showing %d of %d. See more with --limit.", limit, len(hits))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"curator/internal/llm"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -76,7 +77,8 @@ func view(v Version, call llm.ToolCall, contextTokens int) string {
 		return "There is no such file. The only tool is skill_view, and file_path must be one of the listed files."
 	}
 	if data := v.read(file); isText(data) {
-		return text.Cut(text.Decode(data), contextTokens) // In characters, so under a third of the window.
+		// The cut is in characters, so under a third of the window.
+		return text.Cut(secrets.MaskIn(file, text.Decode(data)), contextTokens)
 	}
 	return "That file is not text."
 }

@@ -123,7 +123,7 @@ func (r *request) lineAges(c *card, file, content string, revisions []*entry) []
 		if data == nil {
 			data = tree.Read(c.home + "/" + file)
 		}
-		older := secrets.Mask(text.Decode(first(data, maxFileBytes)))
+		older := secrets.MaskIn(file, text.Decode(first(data, maxFileBytes)))
 		earlier := earlierPlaces(older, content)
 		for i, place := range places {
 			if place >= 0 {

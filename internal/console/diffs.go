@@ -161,7 +161,7 @@ func maskedSide(side *diff.Side) *diff.Side {
 		case len(data) > maxFileBytes:
 			return nil, errTooLarge
 		}
-		return []byte(secrets.Mask(string(data))), nil
+		return []byte(secrets.MaskIn(side.Path, string(data))), nil
 	}
 	return &safe
 }

@@ -146,7 +146,7 @@ func (r *request) showFile(c *card, folder skillFolder, name string) shownFile {
 	if err != nil {
 		return shownFile{Name: name, Note: fmt.Sprintf("Not shown: %v.", err)}
 	}
-	file := shownFile{Name: name, Text: secrets.Mask(text.Decode(data))}
+	file := shownFile{Name: name, Text: secrets.MaskIn(name, text.Decode(data))}
 	if text.IsBinary([]byte(file.Text)) {
 		return shownFile{Name: name, Note: fmt.Sprintf("A binary file of %s bytes.", grouped(len(data)))}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"curator/internal/overlap"
 	"curator/internal/routing"
+	"curator/internal/secrets"
 	"curator/internal/text"
 )
 
@@ -21,7 +22,8 @@ func (l *linter) checkTwins(skills []overlap.Skill) {
 	}
 	for _, set := range sets(skills, shown) {
 		if slices.ContainsFunc(set, func(s overlap.Skill) bool { return s.Name != set[0].Name }) {
-			l.reportSet(confusable, set, fmt.Sprintf("shows as %q in the index, like", routing.Shown(set[0].Doc.Description)))
+			line := routing.Shown(secrets.Mask(set[0].Doc.Description))
+			l.reportSet(confusable, set, fmt.Sprintf("shows as %q in the index, like", line))
 		}
 	}
 }

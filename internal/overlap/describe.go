@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"curator/internal/secrets"
 	"curator/internal/terms"
 )
 
@@ -96,9 +97,13 @@ func (s *space) reasons(members []int, shared []string) []string {
 // sharedTerms returns the words that add most to the similarity of the pairs.
 func (s *space) sharedTerms(members []int) []string {
 	sums, shares := map[terms.ID]float32{}, map[terms.ID]float32{}
-	var labels strings.Builder
+	var labels, hidden strings.Builder
 	for _, i := range members {
 		labels.WriteString(s.skills[i].Doc.Description + "\n" + opening(s.skills[i]))
+		whole := s.skills[i].Doc.Description + "\n" + s.skills[i].Doc.Body
+		for _, secret := range secrets.Find(whole) {
+			hidden.WriteString(strings.ToLower(whole[secret.Start:secret.End]) + "\n")
+		}
 		for _, w := range s.vectors[i] {
 			if sum := sums[w.term]; sum > 0 {
 				shares[w.term] += sum * w.weight
@@ -112,7 +117,10 @@ func (s *space) sharedTerms(members []int) []string {
 	}
 	words := []string{}
 	for _, w := range strongest(ranked, 3*shownTerms) {
-		words = append(words, s.vocabulary.Spelling(w.term))
+		// A secret that skills share is their rarest word, and alone in a list it would not be masked.
+		if word := s.vocabulary.Spelling(w.term); !strings.Contains(hidden.String(), strings.ToLower(word)) {
+			words = append(words, word)
+		}
 	}
 	words = joinPairs(words, labels.String())
 	return words[:min(len(words), shownTerms)]

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"curator/internal/secrets"
 )
 
 // document is a file's text, cut into statements.
@@ -18,6 +20,8 @@ type document struct {
 	shell []span
 	// matches counts towards [maxMatches].
 	matches int
+	// keys are the secrets in text, in order.
+	keys []secrets.Finding
 	// vocabulary holds the words outside URLs. It is filled on first use.
 	vocabulary map[string]bool
 }
@@ -33,7 +37,7 @@ type statement struct {
 }
 
 func newDocument(name, content string) *document {
-	d := &document{text: content, lower: lowerASCII(content)}
+	d := &document{text: content, lower: lowerASCII(content), keys: secrets.FindIn(name, content)}
 	ext := strings.ToLower(path.Ext(name))
 	markdown := slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, ext) && !strings.HasPrefix(content, "#!")
 	if first, _, _ := strings.Cut(d.lower, "\n"); !markdown && (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh") || !isOtherLanguage(ext)) {
@@ -134,9 +138,27 @@ func (d *document) around(s span, reach int) span {
 }
 
 // lines returns the lines that s touches, cut short where they are very long.
-func (d *document) lines(s span) string {
+func (d *document) lines(s span) span {
 	outer := d.around(s, 400)
 	start := outer.start + strings.LastIndexByte(d.text[outer.start:s.start], '\n') + 1
 	rest, _, _ := strings.Cut(d.text[s.end:outer.end], "\n")
-	return d.text[start : s.end+len(rest)]
+	return span{start, s.end + len(rest)}
+}
+
+// finding quotes the lines of a match. It hides what the whole text shows to be secret, as a part may not show it.
+func (d *document) finding(rule *rule, at span) Finding {
+	lines := d.lines(at)
+	f := rule.finding(d.lineAt(at.start), d.text[lines.start:lines.end])
+	var shown strings.Builder
+	copied := lines.start
+	for _, key := range d.keys {
+		if key.End > copied && key.Start < lines.end {
+			shown.WriteString(d.text[copied:max(copied, key.Start)] + secrets.Redacted)
+			copied = min(key.End, lines.end)
+		}
+	}
+	if shown.Len() > 0 {
+		f.Excerpt = excerpt(shown.String() + d.text[copied:lines.end])
+	}
+	return f
 }

@@ -33,7 +33,7 @@ func (d *document) hiddenCharacters() []Finding {
 		if r == 0x1b || isInvisible(r) {
 			if id := hiddenRule(d.text[:i], d.text[i:i+size], d.text[i+size:]); id != "" {
 				d.matches++
-				found = append(found, builtIn(id, d.lineAt(i), d.lines(span{i, i + size})))
+				found = append(found, d.finding(builtInRule(id), span{i, i + size}))
 			}
 		}
 		i += size

@@ -3,8 +3,6 @@ package scan
 import (
 	"slices"
 	"strings"
-
-	"curator/internal/secrets"
 )
 
 // nearReach is how far a rule's "near" pattern may be from its match, in bytes.
@@ -86,7 +84,7 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 	if rule.Check != "" && !d.check(rule.Check, matched, at) {
 		return Finding{}, false
 	}
-	f := rule.finding(d.lineAt(at.start), d.lines(at))
+	f := d.finding(rule, at)
 	// Another reading can span a whole paragraph, and depend on variables set elsewhere.
 	if !r.verbatim {
 		f.matched = ""
@@ -100,7 +98,7 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 
 func (d *document) embeddedSecrets() []Finding {
 	var found []Finding
-	for _, secret := range secrets.Find(d.text) {
+	for _, secret := range d.keys {
 		id := "possible-secret"
 		if secret.Kind.Certain() {
 			id = "embedded-key"

@@ -168,14 +168,22 @@ func term(name string) *regexp.Regexp { return rulebook().named[name].compiled()
 
 // builtIn makes a finding of a rule that code applies, and the rule files only describe.
 func builtIn(id string, line int, matched string) Finding {
+	return builtInRule(id).finding(line, matched)
+}
+
+func builtInRule(id string) *rule {
 	rules := rulebook().rules
-	return rules[slices.IndexFunc(rules, func(r *rule) bool { return r.ID == id })].finding(line, matched)
+	return rules[slices.IndexFunc(rules, func(r *rule) bool { return r.ID == id })]
+}
+
+func excerpt(lines string) string {
+	line := strings.Join(strings.Fields(secrets.Mask(lines)), " ")
+	return text.Cut(text.Safe(spellInvisible(line)), 160)
 }
 
 func (r *rule) finding(line int, matched string) Finding {
-	matched = strings.Join(strings.Fields(matched), " ")
 	return Finding{
 		Line: line, Rule: r.ID, Category: r.category, Severity: r.Severity, Why: r.Why,
-		Excerpt: text.Cut(text.Safe(spellInvisible(secrets.Mask(matched))), 160), matched: matched,
+		Excerpt: excerpt(matched), matched: strings.Join(strings.Fields(matched), " "),
 	}
 }
