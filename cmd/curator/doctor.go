@@ -8,6 +8,7 @@ import (
 
 	"curator/internal/doctor"
 	"curator/internal/hermes"
+	"curator/internal/llm/provider"
 	"curator/internal/settings"
 	"curator/internal/text"
 )
@@ -31,7 +32,7 @@ func (a *app) doctor(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("model") {
-		if _, err := r.Settings.Channel(); errors.Is(err, settings.ErrNoModel) {
+		if _, err := provider.Resolve(r.Settings); errors.Is(err, settings.ErrNoModel) {
 			return err
 		}
 		r.Settings.Consolidate = true

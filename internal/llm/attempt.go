@@ -9,10 +9,15 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"curator/internal/hint"
 )
 
 // attempt sends the request once.
 func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *failure) {
+	if err := l.key.Renew(ctx); err != nil {
+		return Reply{}, &failure{error: err, fix: hint.Of(err), next: otherKey}
+	}
 	ctx, cancel := context.WithTimeout(ctx, c.channel.Timeout)
 	defer cancel()
 	x := &exchange{client: c, to: l.endpoint, request: req}

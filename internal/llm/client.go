@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"curator/internal/hint"
+	"curator/internal/llm/provider"
 	"curator/internal/secrets"
 	"curator/internal/settings"
 )
@@ -26,7 +27,7 @@ const (
 
 // Client reaches the configured model, or its fallbacks. It is safe for concurrent use.
 type Client struct {
-	channel settings.Channel
+	channel provider.Channel
 	http    *http.Client
 	sleep   func(context.Context, time.Duration) error
 	lanes   []lane
@@ -42,14 +43,14 @@ type Client struct {
 // lane is an endpoint with one of its keys.
 type lane struct {
 	*endpoint
-	key settings.Key
+	key provider.Key
 	// resumeAt holds every call back while the provider has asked for a pause, in Unix nanoseconds.
 	resumeAt *atomic.Int64
 }
 
 // endpoint adds what the server has told about itself.
 type endpoint struct {
-	settings.Endpoint
+	provider.Endpoint
 	url           *url.URL
 	contextTokens atomic.Int64
 	// quirks only gains bits.
@@ -79,7 +80,7 @@ func (e *endpoint) replyTokensField() string {
 
 // New resolves the model and its keys, and sends nothing. With no model configured it returns [settings.ErrNoModel].
 func New(s settings.Settings) (*Client, error) {
-	channel, err := s.Channel()
+	channel, err := provider.Resolve(s)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func New(s settings.Settings) (*Client, error) {
 	}
 	for _, configured := range channel.Endpoints {
 		e := &endpoint{Endpoint: configured}
-		e.url, _ = url.Parse(e.BaseURL) // Channel has checked it.
+		e.url, _ = url.Parse(e.BaseURL) // Resolve has checked it.
 		e.contextTokens.Store(int64(e.ContextTokens))
 		c.keys = append(c.keys, e.secrets()...)
 		for _, key := range e.Keys {
@@ -160,7 +161,11 @@ func (c *Client) notice(line string) {
 func (c *Client) mask(s string) string { return c.maskKeys(s, 16) }
 
 func (c *Client) maskKeys(s string, shortest int) string {
-	for _, key := range c.keys {
+	keys := slices.Clone(c.keys)
+	for _, l := range c.lanes {
+		keys = append(keys, l.key.Secret()) // It may have been renewed.
+	}
+	for _, key := range keys {
 		if len(key) >= shortest {
 			s = strings.ReplaceAll(s, key, secrets.Redacted)
 		}

@@ -19,7 +19,8 @@ func (c *Client) explainEnding(l lane, x *exchange, reason string, usage Usage) 
 	is := func(reasons string) bool { return slices.Contains(strings.Fields(reasons), strings.ToLower(reason)) }
 	said := "finish reason " + c.quote(reason, false)
 	switch {
-	case reason == "", is("stop tool_calls tool_call function_call tool_use end_turn stop_sequence eos eos_token complete"):
+	case reason == "", is("stop end_turn stop_sequence eos eos_token complete"),
+		is("tool_calls tool_call function_call tool_use"):
 		return nil
 	case is("length max_tokens model_length model_context_window_exceeded"):
 		return c.explainCutOff(l, usage)
@@ -69,6 +70,7 @@ func explainCutPrompt(l lane, x *exchange, counted int) *failure {
 		return nil
 	}
 	return fail(giveUp,
-		"give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), and set context_length under [curator.llm] to it",
+		"give the server a larger context (for Ollama, OLLAMA_CONTEXT_LENGTH), "+
+			"and set context_length under [curator.llm] to it",
 		"%s: %w (the server read %d of about %d tokens)", l.modelName(), ErrContextOverflow, counted, sent)
 }

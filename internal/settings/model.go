@@ -8,69 +8,68 @@ import (
 	"golang.org/x/text/width"
 )
 
-// modelSection is one table that describes a model: [curator.llm], or any of the several in Hermes's config.
-type modelSection struct {
-	provider, model, baseURL, apiMode string
-	apiKey, keyEnv                    string
-	headers                           map[string]string
-	body                              map[string]json.RawMessage
-	contextTokens, replyTokens        int
-	replyTokensField                  string
-	timeoutSeconds                    float64
-	retries                           int
+// Model is one table that describes a model: [curator.llm], or any of the several in Hermes's config.
+type Model struct {
+	Provider, Name, BaseURL, APIMode string
+	APIKey, KeyEnv                   string
+	Headers                          map[string]string
+	Body                             map[string]json.RawMessage
+	ContextTokens                    int
+	ReplyTokensField                 string
 
 	at section
 }
 
-// fields lists the keys of [curator.llm].
-func (m *modelSection) fields() []field {
-	return append(append(m.routeFields(), m.callFields()...),
-		field{key: "fallback", set: func(any) bool { return true }}) // Read as sections of their own.
+// Where says where a person finds key, or the table itself if key is "".
+func (m *Model) Where(key string) string { return m.at.name(key) }
+
+// IsMain reports whether this is the model that Hermes chats with.
+func (m *Model) IsMain() bool { return m.at.path == "model" }
+
+// InHermesFile reports whether the table is in a config.yaml.
+func (m *Model) InHermesFile() bool { return m.at.rank == rankHermes }
+
+// llmFields lists the keys of [curator.llm].
+func llmFields() []field {
+	fallback := field{key: "fallback", set: func(any) bool { return true }} // Read as sections of their own.
+	return slices.Concat(new(Model).routeFields(), new(Models).callFields(), []field{fallback})
 }
 
 // routeFields say where a model is. They are inherited together, so that a key stays with its host.
-func (m *modelSection) routeFields() []field {
+func (m *Model) routeFields() []field {
 	return []field{
-		word("provider", &m.provider),
-		word("model", &m.model),
-		word("base_url", &m.baseURL),
-		word("api_mode", &m.apiMode),
-		word("api_key", &m.apiKey),
-		word("key_env", &m.keyEnv),
-		object("extra_headers", &m.headers),
-		object("extra_body", &m.body),
-		number("context_length", &m.contextTokens, 0, maxCount),
-		choice("max_tokens_field", &m.replyTokensField, "max_tokens", "max_completion_tokens"),
-	}
-}
-
-// callFields hold for every endpoint.
-func (m *modelSection) callFields() []field {
-	return []field{
-		number("max_reply_tokens", &m.replyTokens, 16, maxCount),
-		number("timeout", &m.timeoutSeconds, 0.001, maxHours),
-		number("retries", &m.retries, 0, 20),
+		word("provider", &m.Provider),
+		word("model", &m.Name),
+		word("base_url", &m.BaseURL),
+		word("api_mode", &m.APIMode),
+		word("api_key", &m.APIKey),
+		word("key_env", &m.KeyEnv),
+		object("extra_headers", &m.Headers),
+		object("extra_body", &m.Body),
+		number("context_length", &m.ContextTokens, 0, maxCount),
+		choice("max_tokens_field", &m.ReplyTokensField, "max_tokens", "max_completion_tokens"),
 	}
 }
 
 // providerAliases are the other spellings in Hermes's providers. They are filled first, so the main spelling wins.
-func (m *modelSection) providerAliases() []field {
+func (m *Model) providerAliases() []field {
 	return []field{
-		word("default_model", &m.model),
-		word("api", &m.baseURL),
-		word("url", &m.baseURL),
-		word("transport", &m.apiMode),
-		word("api_key_env", &m.keyEnv),
+		word("default_model", &m.Name),
+		word("api", &m.BaseURL),
+		word("url", &m.BaseURL),
+		word("transport", &m.APIMode),
+		word("api_key_env", &m.KeyEnv),
 	}
 }
 
-func (m *modelSection) isHermes() bool {
-	return m.at.rank == rankHermes && !strings.HasPrefix(m.at.path, "curator.llm")
+// IsHermes reports whether Hermes itself reads the table.
+func (m *Model) IsHermes() bool {
+	return m.InHermesFile() && !strings.HasPrefix(m.at.path, "curator.llm")
 }
 
 // readModel reads a section that may be split over Hermes's two config files.
-func readModel(l layers) (modelSection, error) {
-	var m modelSection
+func readModel(l layers) (Model, error) {
+	var m Model
 	for _, s := range l {
 		if m.at.lookup == nil || m.at.value == nil && s.value != nil {
 			m.at = s
@@ -78,20 +77,23 @@ func readModel(l layers) (modelSection, error) {
 	}
 	fields := m.routeFields()
 	switch {
-	case m.at.path == "model":
+	case m.IsMain():
 		if name, isBare := m.at.get().(string); isBare {
-			m.model = name
+			m.Name = name
 			return m, nil
 		}
 		// Here "api" is a key, where a custom provider's is an address.
-		aliases := []field{word("name", &m.model), word("api_base", &m.baseURL), word("api", &m.apiKey), word("api_key_env", &m.keyEnv)}
-		fields = slices.Concat(aliases, fields, []field{word("default", &m.model)})
-	case m.isHermes():
+		aliases := []field{
+			word("name", &m.Name), word("api_base", &m.BaseURL),
+			word("api", &m.APIKey), word("api_key_env", &m.KeyEnv),
+		}
+		fields = slices.Concat(aliases, fields, []field{word("default", &m.Name)})
+	case m.IsHermes():
 		fields = append(m.providerAliases(), fields...)
 	}
 	err := l.fill(fields)
-	if m.provider = providerKey(m.provider); m.provider == "auto" || m.provider == "main" {
-		m.provider = ""
+	if m.Provider = providerKey(m.Provider); m.Provider == "auto" || m.Provider == "main" {
+		m.Provider = ""
 	}
 	return m, err
 }

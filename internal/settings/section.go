@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"curator/internal/hint"
+	"curator/internal/secrets"
 )
 
 // section is one value of one layer, with where it came from.
@@ -29,7 +30,7 @@ func (s section) name(key string) string {
 	if s.file == "" {
 		return strings.ToUpper(strings.ReplaceAll(s.join(key), ".", "_"))
 	}
-	return s.file + ": " + shown(s.join(key))
+	return s.file + ": " + secrets.Excerpt(s.join(key), 80)
 }
 
 // fold makes stale_after_days, Stale-After-Days and staleAfterDays one key.

@@ -89,7 +89,7 @@ func (s *Settings) fields() []field {
 }
 
 // Load reads the settings of a Hermes home, which need not exist.
-// It leaves the model's settings unchecked, and keys unread, until [Settings.Channel] is called.
+// It leaves the model's settings unchecked, and keys unread, until [Settings.Models] is called.
 func Load(home string, getenv func(string) string) (Settings, error) {
 	src, err := readSources(home, getenv)
 	if err != nil {
@@ -116,7 +116,7 @@ func Load(home string, getenv func(string) string) (Settings, error) {
 func consolidates(curator layers, stated bool) bool {
 	statedAt, isStated := curator.find("consolidate")
 	for _, section := range curator {
-		if section.sub("llm").hasAny(new(modelSection).fields()) && (!isStated || section.rank < statedAt.rank) {
+		if section.sub("llm").hasAny(llmFields()) && (!isStated || section.rank < statedAt.rank) {
 			return true
 		}
 	}

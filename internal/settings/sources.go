@@ -82,9 +82,16 @@ func (src *sources) variable(name string) string {
 	if name == "" {
 		return ""
 	}
-	values, _ := src.dotenv() // Channel reports an unreadable .env.
+	values, _ := src.dotenv() // Models reports an unreadable .env.
+	if IsSecretReference(values[name]) {
+		return cmp.Or(src.getenv(name), values[name])
+	}
 	return cmp.Or(values[name], src.getenv(name))
 }
+
+// IsSecretReference reports whether value only says where 1Password keeps a secret.
+// Hermes and "op run" put the secret itself in the environment.
+func IsSecretReference(value string) bool { return strings.HasPrefix(value, "op://") }
 
 // curator returns the [curator] table of every layer.
 func (src *sources) curator() layers {

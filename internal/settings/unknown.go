@@ -13,7 +13,7 @@ func (src *sources) unknownKeys() []string {
 	for _, f := range new(Settings).fields() {
 		known = append(known, "curator."+f.key)
 	}
-	for _, f := range new(modelSection).fields() {
+	for _, f := range llmFields() {
 		known = append(known, "curator.llm."+f.key)
 	}
 	var warnings []string

@@ -1,6 +1,7 @@
-package settings
+package provider
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -86,6 +87,49 @@ func providerNamed(name string) (provider, bool) {
 // providerAt returns the provider whose own host serves address.
 func providerAt(address string) (provider, bool) {
 	return findProvider(func(p provider) bool { return sameHost(p.url, address) })
+}
+
+// spell gives a model's name as the provider's own API wants it. People copy names from OpenRouter, and Hermes
+// mends them. Where a vendor's prefix is a part of the name, as at NVIDIA or Groq, it stays.
+func (p provider) spell(model string) string {
+	const takeBareNames = "openai-api anthropic gemini zai kimi-coding kimi-coding-cn minimax minimax-cn " +
+		"minimax-oauth alibaba qwen-oauth deepseek xai xai-oauth xiaomi arcee ollama-cloud"
+	vendor, bare, hasVendor := strings.Cut(model, "/")
+	isOwn := slices.Contains(strings.Fields(p.names), strings.ToLower(vendor))
+	dropsOwn := slices.Contains(strings.Fields(takeBareNames), p.name())
+	dropsAny := strings.HasPrefix(p.name(), "opencode")
+	if hasVendor && (dropsAny || dropsOwn && isOwn) {
+		model = bare
+	}
+	switch {
+	case (p.name() == "anthropic" || p.name() == "opencode-zen") && strings.HasPrefix(model, "claude-"):
+		return strings.ReplaceAll(model, ".", "-")
+	case p.name() == "xiaomi":
+		return strings.ToLower(model)
+	}
+	return model
+}
+
+const kimiCodingURL = "https://api.kimi.com/coding"
+
+// usualURL is p.url, but for the keys of Kimi's coding plan, which work only at a host of their own.
+func (src resolver) usualURL(p provider) string {
+	key := cmp.Or(src.Variable("KIMI_API_KEY"), src.Variable("KIMI_CODING_API_KEY"))
+	if p.name() == "kimi-coding" && strings.HasPrefix(key, "sk-kimi-") {
+		return kimiCodingURL
+	}
+	return p.url
+}
+
+// compatibleURL returns the OpenAI-compatible address beside one that Hermes saves for Anthropic's API, or "".
+func compatibleURL(address string) string {
+	switch address {
+	case kimiCodingURL, "https://api.anthropic.com":
+		return address + "/v1"
+	case "https://open.bigmodel.cn/api/anthropic":
+		return "https://open.bigmodel.cn/api/paas/v4"
+	}
+	return ""
 }
 
 // localServerURL returns the default address of a server that people run themselves.

@@ -1,13 +1,37 @@
-package settings
+package provider
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	"curator/internal/hint"
+	"curator/internal/settings"
+	"curator/internal/testenv"
 )
+
+type strs = map[string]string
+
+// secret is built at run time so that no key-like string is committed.
+func secret(tag string) string { return "sk-" + tag + "-" + strings.Repeat("Zq7", 9) }
+
+// mustLoad uses one folder as both the user's home and Hermes's.
+func mustLoad(t *testing.T, files, env strs) settings.Settings {
+	t.Helper()
+	home := t.TempDir()
+	testenv.Write(t, home, files)
+	s, err := settings.Load(home, func(name string) string {
+		return cmp.Or(env[name], strs{"HOME": home, "HERMES_MANAGED_DIR": home + "/managed"}[name])
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
 
 // withKeys puts a key-like string in place of each <name>.
 func withKeys(files strs) strs {
@@ -46,7 +70,7 @@ type channelCase struct {
 func checkChannels(t *testing.T, cases []channelCase) {
 	t.Helper()
 	for _, tt := range cases {
-		ch, err := mustLoad(t, withKeys(tt.files), withKeys(tt.env)).Channel()
+		ch, err := Resolve(mustLoad(t, withKeys(tt.files), withKeys(tt.env)))
 		if got := routesOf(ch); err != nil || got != tt.want {
 			t.Errorf("%s:\n got %q, %v\nwant %q", tt.name, got, err, tt.want)
 		}
@@ -81,6 +105,25 @@ func TestInheritsFromHermes(t *testing.T) {
 		{"Gemini", strs{"config.yaml": "model: {provider: gemini, default: m, base_url: 'https://generativelanguage.googleapis.com/v1beta'}"}, strs{"GEMINI_API_KEY": "<a>"}, "gemini m https://generativelanguage.googleapis.com/v1beta/openai a"},
 		{"any name with a base_url, as written", strs{"settings.toml": "[curator.llm]\nprovider = 'mine'\nmodel = 'm'\nbase_url = 'http://h.test//x/'\napi_key = '${K}'", ".env": "K=<a>"}, nil, "mine m http://h.test//x/ a"},
 		{"the address comes later", strs{"settings.toml": "[curator.llm]\nmodel = 'm'\napi_key = '<a>'"}, strs{"CURATOR_LLM_BASE_URL": "http://h.test/v1"}, "custom m http://h.test/v1 a"},
+	})
+}
+
+func TestMendsWhatHermesMends(t *testing.T) {
+	const kimi = "kimi-coding m https://api.kimi.com/coding/v1 "
+	on := func(model string) strs { return strs{"config.yaml": "model: {" + model + "}"} }
+	keys := strs{"KIMI_API_KEY": "<a>", "GLM_API_KEY": "<a>", "ANTHROPIC_API_KEY": "<a>", "NVIDIA_API_KEY": "<a>", "OPENROUTER_API_KEY": "<a>", "OPENCODE_ZEN_API_KEY": "<a>"}
+	checkChannels(t, []channelCase{
+		{"Kimi's saved address", on("provider: kimi-coding, default: m, base_url: 'https://api.kimi.com/coding/', api_mode: anthropic_messages"), keys, kimi + "a"},
+		{"a key of Kimi's coding plan", strs{"settings.toml": "[curator.llm]\nprovider = 'kimi-coding'\nmodel = 'm'"}, strs{"KIMI_API_KEY": secret("kimi")}, kimi + "kimi"},
+		{"any other key of Kimi's", on("provider: kimi-coding, default: m"), keys, "kimi-coding m https://api.moonshot.ai/v1 a"},
+		{"Zhipu's saved address", on("provider: zai, default: z-ai/glm-5.1, base_url: 'https://open.bigmodel.cn/api/anthropic'"), keys, "zai glm-5.1 https://open.bigmodel.cn/api/paas/v4 a"},
+		{"Claude at Anthropic", on("provider: anthropic, default: anthropic/claude-opus-4.6"), keys, "anthropic claude-opus-4-6 https://api.anthropic.com/v1 a"},
+		{"Claude at OpenCode", on("provider: zen, default: anthropic/claude-opus-4.6"), keys, "zen claude-opus-4-6 https://opencode.ai/zen/v1 a"},
+		{"Claude at OpenRouter", on("provider: openrouter, default: anthropic/claude-opus-4.6"), keys, "openrouter anthropic/claude-opus-4.6 https://openrouter.ai/api/v1 a"},
+		{"a prefix that is a part of the name", on("provider: nvidia, default: nvidia/m"), keys, "nvidia nvidia/m https://integrate.api.nvidia.com/v1 a"},
+		{"a server that goes by the name openai", on("provider: openai, default: openai/gpt-oss-20b, base_url: 'http://h.test/v1'"), nil, "openai openai/gpt-oss-20b http://h.test/v1"},
+		{"a reference in .env", strs{"config.yaml": onOpenRouter, ".env": "OPENROUTER_API_KEY=op://vault/item/key"}, keys, openRouter + " a"},
+		{"the Qwen CLI's login", strs{"config.yaml": "model: {provider: qwen-oauth, default: m}", ".qwen/oauth_creds.json": `{"access_token": "<b>", "expiry_date": 99999999999999}`}, nil, "qwen-oauth m https://portal.qwen.ai/v1 b"},
 	})
 }
 
@@ -138,9 +181,10 @@ func TestLogins(t *testing.T) {
 }
 
 func TestProfileBorrowsTheRootsLogins(t *testing.T) {
-	_, root, _ := loadHome(t, withKeys(strs{"profiles/work/config.yaml": onOpenRouter, "auth.json": `{"credential_pool": {"openrouter": [{"access_token": "<a>"}]}}`}), nil)
-	s, _ := Load(root+"/profiles/work", func(name string) string { return strs{"HERMES_MANAGED_DIR": root}[name] })
-	if ch, err := s.Channel(); routesOf(ch) != openRouter+" a" {
+	root := t.TempDir()
+	testenv.Write(t, root, withKeys(strs{"profiles/work/config.yaml": onOpenRouter, "auth.json": `{"credential_pool": {"openrouter": [{"access_token": "<a>"}]}}`}))
+	s, _ := settings.Load(root+"/profiles/work", func(name string) string { return strs{"HERMES_MANAGED_DIR": root}[name] })
+	if ch, err := Resolve(s); routesOf(ch) != openRouter+" a" {
 		t.Errorf("got %q, %v", routesOf(ch), err)
 	}
 }
@@ -155,8 +199,10 @@ func TestChannelErrors(t *testing.T) {
 		"subscription login":                {"config.yaml": "model: {provider: anthropic, default: m}", "auth.json": `{"credential_pool": {"anthropic": [{"access_token": "sk-ant-` + `oat-x"}]}}`},
 		"no OpenAI-compatible endpoint":     {"config.yaml": "model: {provider: bedrock, default: m}"},
 		"Anthropic's Messages API":          {"config.yaml": "model: {provider: custom, default: m, base_url: 'https://h.test/anthropic'}"},
+		"a reference to 1Password":          {"config.yaml": onOpenRouter, ".env": "OPENROUTER_API_KEY=op://vault/item/key"},
+		"oauth_creds.json has expired":      {"config.yaml": "model: {provider: qwen-oauth, default: m}", ".qwen/oauth_creds.json": `{"access_token": "<a>", "expiry_date": 1600000000000}`},
 		"names no model":                    {"settings.toml": "[curator.llm]\nprovider = 'ollama'"},
-		"no provider's key is set":          own(""),
+		"no provider's key is set":          {"config.yaml": "model: m", ".qwen/oauth_creds.json": `{"access_token": "<a>"}`},
 		"not whose it is":                   own("api_key = '<a>'"),
 		"no known address":                  own("provider = '<a>'"),
 		"starts with http://":               own("base_url = 'localhost:8080/<a>'"),
@@ -166,14 +212,17 @@ func TestChannelErrors(t *testing.T) {
 		"a character that no key has":       own("provider = 'openai'\napi_key = '<a>\u200b'"),
 		"curator.llm.timeout must be a num": own("timeout = '<a>'"),
 	} {
-		_, err := mustLoad(t, withKeys(files), nil).Channel()
-		wantError(t, err, want)
-		if errors.Is(err, ErrNoModel) {
+		_, err := Resolve(mustLoad(t, withKeys(files), nil))
+		message := fmt.Sprint(err, "\n", hint.Of(err))
+		if hint.Of(err) == "" || !strings.Contains(message, want) || strings.Contains(message, "Zq7") {
+			t.Errorf("want %q, a hint and no key: %q", want, message)
+		}
+		if errors.Is(err, settings.ErrNoModel) {
 			t.Errorf("%s: a broken model reads as no model", want)
 		}
 	}
-	for _, s := range []Settings{Default(), mustLoad(t, strs{"config.yaml": "model: ''"}, strs{"OPENAI_API_KEY": secret("a")})} {
-		if _, err := s.Channel(); !errors.Is(err, ErrNoModel) {
+	for _, s := range []settings.Settings{settings.Default(), mustLoad(t, strs{"config.yaml": "model: ''"}, strs{"OPENAI_API_KEY": secret("a")})} {
+		if _, err := Resolve(s); !errors.Is(err, settings.ErrNoModel) {
 			t.Errorf("got %v, want ErrNoModel", err)
 		}
 	}
