@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"path/filepath"
@@ -11,11 +10,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/layout"
 	"curator/internal/library"
-	"curator/internal/text"
 )
-
-// HeldRef keeps the merge that a sync has prepared, while it waits for a person. Its second parent is what came in.
-const HeldRef = "refs/curator/held"
 
 // Join checks and commits a change that merges another line of history, which ends in other.
 // It fills in the header's skills and moves, so that ignored files follow their skills.
@@ -37,35 +32,6 @@ func (d *Draft) FastForward(ctx context.Context, other gitstore.ID, permit libra
 		d.landing(landed)
 	}
 	return landed, d.learn(ctx, other)
-}
-
-// JoinHeld lands the merge at [HeldRef], which p stands for, together with what has changed here since.
-func (d *Draft) JoinHeld(ctx context.Context, p Proposal) (change.Landed, error) {
-	const again = "prepare it afresh with: curator sync"
-	store := d.view.Store
-	held := store.Commit(d.view.Held())
-	header := change.ParseHeader(held)
-	if header.ID != p.ID || len(held.Parents) != 2 {
-		return change.Landed{}, hint.Errorf(again, "its merge is gone")
-	}
-	joined, err := change.Join{Base: store.TreeOf(held.Parent()), Ours: d.Tree, Theirs: store.Tree(held.Tree)}.Merge(ctx)
-	if err != nil {
-		return change.Landed{}, err
-	}
-	if len(joined.Conflicts) > 0 {
-		return change.Landed{}, hint.Errorf(again, "later edits conflict with it, in %s", text.List(joined.Conflicts, 3))
-	}
-	return d.Join(ctx, change.Change{Header: header, Tree: joined.Tree}, held.Parents[1], library.ByLock|library.ByPin)
-}
-
-// Held returns the commit at [HeldRef], as this write will leave it.
-func (v *View) Held() gitstore.ID { return cmp.Or(v.held, v.Store.Ref(HeldRef)) }
-
-// Hold prepares the merge that proposal p stands for.
-func (tx *Tx) Hold(p Proposal, c change.Change, other gitstore.ID) {
-	c.ID, c.Actor, c.Skills = p.ID, p.Actor, p.Skills
-	tx.held = tx.Fork().commit(c, other).Commit
-	tx.SetRef(HeldRef, tx.held)
 }
 
 func (d *Draft) learn(ctx context.Context, other gitstore.ID) error {

@@ -53,6 +53,8 @@ type Proposal struct {
 	Lasting bool `json:"lasting,omitempty"`
 	// IdleSince is set on an idle archive, which any later use outdates.
 	IdleSince time.Time `json:"idle_since,omitzero"`
+	// Hold is set on a change that came in by sync.
+	Hold *Hold `json:"hold,omitempty"`
 
 	// Inputs maps each skill to its [change.Fingerprint] when the proposal was made.
 	Inputs map[string]gitstore.ID `json:"inputs"`

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -68,9 +69,12 @@ func (a *app) printRejected(rejected []repo.Proposal) error {
 	for _, entry := range entries {
 		a.printf("%s  Rejected %s\n", a.style(yellow, entry.ID), entry.Subject)
 	}
-	if len(entries) == 0 {
+	switch {
+	case len(entries) == 0:
 		a.printf("No proposals are waiting.\n")
-	} else {
+	case slices.ContainsFunc(rejected, func(p repo.Proposal) bool { return p.Hold != nil }):
+		a.printf("No skill was changed here. The next sync undoes the incoming change on the remote; history keeps it.\n")
+	default:
 		a.printf("No skill was changed. If you change your mind, curator archive and curator merge do the same by hand.\n")
 	}
 	return nil

@@ -88,7 +88,7 @@ func (a *app) scanTarget(ctx context.Context, target string) (report scan.Report
 	}
 	// A folder can be scanned where there is no library, as in CI. Nothing is accepted there.
 	_ = a.read(func(v *repo.View) error {
-		ids, err := install.AcceptedIDs(ctx, v)
+		ids, err := v.AcceptedIDs(ctx)
 		report = report.Accepting(ids)
 		return err
 	})

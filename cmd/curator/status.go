@@ -91,6 +91,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	}
 	report.States[hermes.Archived] = len(v.Library.Archived())
 	report.Waiting = len(review.Waiting(v))
+	report.Notices = append(report.Notices, a.holdNotices(v)...)
 	report.Notices = append(report.Notices, a.markNotices(v)...)
 	report.Notices = append(report.Notices, a.lockNotices(ctx, v, len(report.Locked) > 0)...)
 	report.Schedule = a.unattended()
@@ -109,6 +110,18 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		report.LeastUsed = append(report.LeastUsed, newUsageRow(skill))
 	}
 	return a.printJSON(report)
+}
+
+// holdNotices names each incoming change that a sync has held.
+func (a *app) holdNotices(v *repo.View) []notice {
+	var notices []notice
+	for _, p := range v.Queue {
+		if p.Hold != nil {
+			message := "the change to " + text.List(p.Skills, 3) + " waits on this machine: " + p.Why
+			notices = append(notices, notice{message, "read it with: " + a.command("review", p.ID)})
+		}
+	}
+	return notices
 }
 
 // markNotices shows where a mark and what mirrors it disagree. The mark holds meanwhile.

@@ -16,7 +16,8 @@ func (a *app) syncCommand() *cli.Command {
 		Usage:     "share the library with other machines through a git remote",
 		ArgsUsage: "[REMOTE]",
 		Description: "Snapshots, fetches, merges and pushes, and never forces. REMOTE is a remote's name or a URL; the first URL is remembered. " +
-			"A conflict, an incoming change to a locked skill or an outgoing key stops it.",
+			"A conflict or an outgoing key stops it. " +
+			"An incoming skill with a new dangerous finding, or a change to a locked one, waits for review while the rest goes on.",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "ours", Usage: "let this machine win the conflicts in `PATH`, a file or folder of the library"},
 			&cli.StringSliceFlag{Name: "theirs", Usage: "let the remote win the conflicts in `PATH`"},
@@ -50,17 +51,20 @@ func (a *app) sync(c *cli.Context) error {
 	for _, key := range result.Keys {
 		a.printf("%s  %s in %s, line %d, of commit %s\n", a.style(yellow, key.ID), key.Kind, cmp.Or(key.File, "the message"), key.Line, key.Commit.Short())
 	}
-	if err == nil {
+	for _, hold := range result.Holds {
+		a.printf("%s  Held %s: %s.\n", a.style(yellow, hold.ID), text.List(hold.Skills, maxListed), hold.Waits)
+		a.printFindings(hold.Findings, false)
+	}
+	if err == nil || result.Sent > 0 {
 		a.printSent(result)
 	}
 	return err
 }
 
 func (a *app) printReceived(result *syncing.Result) {
-	if result.Received == 0 {
-		return
+	if result.Received > 0 {
+		a.printf("Received %s from %s.\n", text.Count(result.Received, "commit"), result.Remote)
 	}
-	a.printf("Received %s from %s.\n", text.Count(result.Received, "commit"), result.Remote)
 	if len(result.Changed) > 0 {
 		a.printf("Changed here: %s\n", text.List(result.Changed, maxListed))
 	}

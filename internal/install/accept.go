@@ -13,26 +13,7 @@ import (
 	"curator/repo"
 )
 
-const (
-	acceptedKey                = "Accepted"
-	acceptAction change.Action = "accept-finding"
-)
-
-// AcceptedIDs returns the findings that a person has accepted in this library's history.
-func AcceptedIDs(ctx context.Context, v *repo.View) (ids []string, err error) {
-	if v.Head.IsZero() {
-		return nil, nil
-	}
-	commits, err := v.Store.Log(ctx, "--grep=^Curator-"+acceptedKey+":", v.Head.String(), "--")
-	for _, commit := range commits {
-		for _, trailer := range change.ParseHeader(commit).Extra {
-			if trailer.Key == acceptedKey {
-				ids = append(ids, trailer.Value)
-			}
-		}
-	}
-	return ids, err
-}
+const acceptAction change.Action = "accept-finding"
 
 // Accept records, in a commit that changes no file, that a person accepts these findings of a scan of name.
 func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, ids []string) error {
@@ -55,7 +36,7 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
 		c := change.Change{Tree: tx.Tree}
 		c.Action, c.Subject = acceptAction, fmt.Sprintf("accept: %s in %s", text.Count(len(findings), "finding"), name)
-		noteAccepted(&c.Header, findings)
+		repo.NoteAccepted(&c.Header, findings)
 		_, err := tx.Apply(c, 0)
 		return err
 	})
@@ -63,13 +44,6 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 		return err
 	}
 	return logAccepted(r, hermes.Audit{Time: r.Clock(), Name: name, Source: "local", Trust: "community", Verdict: string(report.Verdict)}, findings)
-}
-
-func noteAccepted(h *change.Header, findings []scan.Finding) {
-	for _, f := range findings {
-		h.Details = append(h.Details, "accepted "+f.String())
-		h.Extra = append(h.Extra, change.Trailer{Key: acceptedKey, Value: f.ID})
-	}
 }
 
 func logAccepted(r *repo.Repo, line hermes.Audit, findings []scan.Finding) error {

@@ -42,7 +42,7 @@ func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow fun
 	if narrow != nil {
 		report = narrow(report)
 	}
-	earlier, err := AcceptedIDs(ctx, tx.View)
+	earlier, err := tx.AcceptedIDs(ctx)
 	if err != nil {
 		return err
 	}
@@ -68,10 +68,8 @@ func blocked(result Result) error {
 	next := "read the findings; if they are harmless, run it again with --force"
 	if result.Verdict == scan.Dangerous {
 		var flags []string
-		for _, f := range result.Findings {
-			if f.Counts() && f.Severity == scan.Critical {
-				flags = append(flags, "--accept "+f.ID)
-			}
+		for _, f := range blocking(*result.Report) {
+			flags = append(flags, "--accept "+f.ID)
 		}
 		next = "--force never lifts this; if you have read each critical finding and it is harmless, add: " + strings.Join(flags[:min(len(flags), 5)], " ")
 	}
@@ -91,7 +89,7 @@ func (g *gate) commit(tx *repo.Tx, c change.Change, in repo.Installation, result
 	c.Actor, c.Session = change.Hub, tx.Caller.Session
 	c.Reason = fmt.Sprintf("From %s, a %s source. Scan: %s.", g.bundle.Source, in.Trust, g.report.Verdict.Words())
 	c.Extra = in.Trailers()
-	noteAccepted(&c.Header, g.accepted)
+	repo.NoteAccepted(&c.Header, g.accepted)
 	landed, err := tx.Apply(c, 0)
 	if !g.DryRun {
 		result.ID = landed.ID

@@ -136,13 +136,7 @@ func whatIsNew(upstream scan.Report, local, merged gitstore.Tree) scan.Report {
 func isCritical(f scan.Finding) bool { return f.Severity == scan.Critical }
 
 func scanTree(tree gitstore.Tree) scan.Report {
-	var files []scan.File
-	for file := range tree.Files("", nil) {
-		if file.IsRegular() {
-			files = append(files, scan.File{Path: file.Path, Data: tree.Read(file.Path)})
-		}
-	}
-	return scan.Files(files)
+	return scan.Files(scanFiles(tree, "", slices.Collect(tree.Files("", nil))))
 }
 
 func writesFor(skill string, before, after gitstore.Tree) (writes []change.Write) {

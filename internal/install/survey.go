@@ -42,6 +42,6 @@ func ScanSkills(ctx context.Context, v *repo.View, name string) (scan.Report, er
 			}
 		}
 	}
-	ids, err := AcceptedIDs(ctx, v)
+	ids, err := v.AcceptedIDs(ctx)
 	return scan.NewReport(findings).Accepting(ids), err
 }

@@ -75,8 +75,12 @@ func Accept(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 // Reject drops proposals. They are not made again until their skills change.
 func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error) {
 	return decide(ctx, r, "reject a proposal", which, func(tx *repo.Tx, p repo.Proposal, outcome *Outcome) error {
+		if p.Action != change.Sync {
+			tx.Decline(p.Action, p.Skills, p.Into)
+		} else if err := tx.RejectHeld(p); err != nil {
+			return err
+		}
 		tx.Dequeue(p.ID)
-		tx.Decline(p.Action, p.Skills, p.Into)
 		outcome.Rejected = append(outcome.Rejected, p)
 		return nil
 	})

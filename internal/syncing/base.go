@@ -1,6 +1,7 @@
 package syncing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,7 +15,9 @@ import (
 // base returns the latest commit that both sides have, if there is one, and the tree that both started from.
 func (m *merge) base(ctx context.Context) (gitstore.ID, gitstore.Tree, error) {
 	store := m.tx.Store
-	out, err := store.Git(ctx, "merge-base", m.tx.Head.String(), m.incoming.String())
+	// Our side counts what it holds as merged.
+	tips := []string{m.tx.Head.String(), cmp.Or(m.tx.Held().ID, m.tx.Head).String()}
+	out, err := store.Git(ctx, append([]string{"merge-base", m.incoming.String()}, tips...)...)
 	if gitstore.ExitCode(err) == 1 {
 		ours, err := store.Log(ctx, "--topo-order", m.tx.Head.String(), "--")
 		if m.tx.Tip != m.tx.Head {

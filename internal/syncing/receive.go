@@ -11,6 +11,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/hint"
 	"curator/internal/install"
 	"curator/internal/layout"
 	"curator/internal/library"
@@ -31,12 +32,22 @@ func (s *session) receive(ctx context.Context, remote *remote) error {
 		if err := m.run(ctx); err != nil {
 			return fmt.Errorf("cannot take in the changes from %s: %w", remote.label(), err)
 		}
-		return review.Rebuild(ctx, tx)
+		if err := review.Rebuild(ctx, tx); err != nil {
+			return err
+		}
+		return m.checkReviewBranch()
 	})
-	if err != nil || m.landed.Commit.IsZero() {
+	if err != nil {
 		return err
 	}
-	s.result.Received += len(m.commits)
+	s.result.Holds, s.result.Held = append([]Hold{}, m.holds...), nil
+	if len(m.holds) > 0 {
+		s.result.Held = &m.holds[0].Entry
+	}
+	if m.landed.Commit.IsZero() {
+		return nil
+	}
+	s.result.Received += m.received
 	s.result.Changed = change.LivePaths(append(s.result.Changed, m.landed.Skills...))
 	s.result.Kept = append(s.result.Kept, m.joined.Kept...)
 	// The marks of skills that have just arrived can be mirrored only now that they are on disk.
@@ -64,54 +75,133 @@ type merge struct {
 	incoming gitstore.ID
 	from     string
 
-	// commits are those that only the remote has.
-	commits []gitstore.Commit
-	joined  change.Joined
-	landed  change.Landed
+	// commits are those that the live branch lacks, and received counts those that were not made here.
+	commits  []gitstore.Commit
+	received int
+	// other is the merge's second parent: incoming, or with nothing new there, what came in before.
+	other gitstore.ID
+	// isFirst says that the two sides share no history.
+	isFirst bool
+	// waiting are the holds of the last sync, and holds those of this one.
+	waiting []repo.Proposal
+	holds   []Hold
+
+	joined change.Joined
+	landed change.Landed
 }
 
-func (m *merge) run(ctx context.Context) (err error) {
+func (m *merge) run(ctx context.Context) error {
 	tx := m.tx
-	if !m.incoming.IsZero() {
-		if m.commits, err = tx.Store.Log(ctx, m.incoming.String(), "^"+tx.Head.String(), "--"); err != nil {
+	if err := m.findCommits(ctx); err != nil {
+		return err
+	}
+	if !m.other.IsZero() {
+		if err := m.join(ctx); err != nil || len(m.joined.Conflicts) > 0 {
+			m.result.Conflicts = append(m.result.Conflicts, m.joined.Conflicts...)
 			return err
 		}
 	}
-	if len(m.commits) == 0 {
-		release(tx)
+	m.waiting = slices.DeleteFunc(slices.Clone(tx.Queue), func(p repo.Proposal) bool { return !isHold(p) })
+	tx.Queue = slices.DeleteFunc(tx.Queue, isHold)
+	if m.other.IsZero() {
 		return nil
 	}
-	ancestor, base, err := m.base(ctx)
+	holds, err := m.findHolds(ctx)
 	if err != nil {
 		return err
 	}
-	theirs := tx.Store.TreeOf(m.incoming)
-	join := change.Join{Base: repo.WithoutHermesFiles(base), Ours: tx.Tree, Theirs: repo.WithoutHermesFiles(theirs), Needed: m.needed(), Winner: m.winner}
-	if m.joined, err = join.Merge(ctx); err != nil || len(m.joined.Conflicts) > 0 {
-		m.result.Conflicts = append(m.result.Conflicts, m.joined.Conflicts...)
+	if err := m.land(ctx, holds); err != nil {
 		return err
 	}
-	m.keepRejected()
-	c := m.change()
-	if locked := lockedChanges(tx, c.Tree); len(locked) > 0 {
-		return m.hold(c, locked)
+	subject := "sync: keep what waits for review on one machine"
+	return m.propose(holds, change.Change{Header: change.Header{Action: change.Sync, Subject: subject}, Tree: m.joined.Tree})
+}
+
+func (m *merge) findCommits(ctx context.Context) (err error) {
+	held := m.tx.Held()
+	if !m.incoming.IsZero() {
+		m.commits, err = m.tx.Store.Log(ctx, m.incoming.String(), "^"+m.tx.Head.String(), "--")
 	}
-	release(tx)
-	if ancestor == tx.Tip && c.Tree.ID() == theirs.ID() {
-		m.landed, err = tx.FastForward(ctx, m.incoming, library.ByPin)
-	} else {
-		m.landed, err = tx.Join(ctx, c, m.incoming, library.ByPin)
+	for _, commit := range m.commits {
+		if commit.ID != held.ID {
+			m.received++
+		}
+	}
+	if len(m.commits) > 0 {
+		m.other = m.incoming
+	} else if len(held.Parents) == 2 {
+		m.other = held.Parents[1]
 	}
 	return err
 }
 
-func (m *merge) change() change.Change {
+// join works out the tree that all machines are to share: the live one, what is still held, and what came in.
+func (m *merge) join(ctx context.Context) error {
+	join, rejected, err := m.tx.Undecided(ctx)
+	if err != nil {
+		return err
+	}
+	join.Needed, join.Winner = m.needed(), m.winner
+	if m.joined, err = join.Merge(ctx); err != nil || len(m.joined.Conflicts) > 0 {
+		return err
+	}
+	kept := m.joined.Kept
+	if len(m.commits) > 0 {
+		ancestor, base, err := m.base(ctx)
+		if err != nil {
+			return err
+		}
+		m.isFirst = ancestor.IsZero()
+		join.Base, join.Ours = repo.WithoutHermesFiles(base), m.joined.Tree
+		join.Theirs = repo.WithoutHermesFiles(m.tx.Store.TreeOf(m.incoming))
+		if m.joined, err = join.Merge(ctx); err != nil {
+			return err
+		}
+		kept = append(kept, m.joined.Kept...)
+	}
+	for _, part := range rejected {
+		if change.HasSkill(m.tx.Tree, part) && !layout.IsArchived(part) {
+			kept = append(kept, change.Kept{Path: part, Reason: "the incoming change was rejected here"})
+		}
+	}
+	m.joined.Kept = kept
+	return nil
+}
+
+// land makes all of the merge live but its holds.
+func (m *merge) land(ctx context.Context, holds []hold) (err error) {
+	tx := m.tx
+	var parts []string
+	for _, h := range holds {
+		parts = append(parts, h.parts...)
+	}
 	subject := fmt.Sprintf("sync: %s from %s", text.Count(len(m.commits), "commit"), m.from)
-	c := change.Change{Header: change.Header{Action: change.Sync, Subject: subject}, Tree: m.joined.Tree}
+	c := change.Change{Header: change.Header{Action: change.Sync, Subject: subject}}
+	c.Tree = change.Leave(tx.Tree, m.joined.Tree, parts)
 	for _, kept := range m.joined.Kept {
 		c.Details = append(c.Details, "kept "+kept.Path+": "+kept.Reason)
 	}
-	return c
+	followsTip := func(commit gitstore.Commit) bool { return slices.Contains(commit.Parents, tx.Tip) }
+	switch {
+	case c.Tree.ID() == tx.Tree.ID() && (len(holds) > 0 || len(m.commits) == 0):
+		// Two machines that hold would otherwise answer each other's empty merges for ever.
+	case c.Tree.ID() == tx.Store.TreeOf(m.incoming).ID() && slices.ContainsFunc(m.commits, followsTip):
+		m.landed, err = tx.FastForward(ctx, m.incoming, library.ByPin)
+	default:
+		m.landed, err = tx.Join(ctx, c, m.other, library.ByPin)
+	}
+	return err
+}
+
+// checkReviewBranch keeps a pull request from undoing a held change that does not fit on the review branch.
+func (m *merge) checkReviewBranch() error {
+	for _, p := range m.tx.Queue {
+		if m.Review && len(m.holds) > 0 && isHold(p) && p.Commit.IsZero() {
+			return hint.Errorf("sync without --review, then decide on it with: curator review",
+				"the held change to %s clashes with other work here", text.List(p.Skills, 3))
+		}
+	}
+	return nil
 }
 
 // needed returns the test for a skill that this machine depends on, in ways that the machine which removed it cannot see.

@@ -18,11 +18,13 @@ import (
 // frozenPrefix starts the name of each copy of the review branch on the remote.
 const frozenPrefix = "curator-review/"
 
-// send pushes the live branch, or a frozen copy of the review branch, and the refs that travel beside it.
+// send pushes the live branch with what is held, or a frozen copy of the review branch, and the refs beside it.
 func (s *session) send(ctx context.Context, remote *remote) error {
 	store := remote.store
 	branch := remote.branch
-	_, tip := store.Head()
+	_, live := store.Head()
+	held := store.Commit(store.Ref(repo.HeldRef))
+	tip := cmp.Or(held.ID, live)
 	if s.Review {
 		tip = store.Ref(repo.ReviewBranch)
 	}
@@ -33,6 +35,10 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 	outgoing, err := store.Log(ctx, append(args, "--")...)
 	if err != nil {
 		return err
+	}
+	if len(outgoing) == 1 && tip == held.ID && held.Tree == store.Commit(remote.tip()).Tree {
+		// All that it says is that this machine waits.
+		outgoing = nil
 	}
 	state := remote.stateRef()
 	refs, published := map[string]gitstore.ID{state: store.Ref(state)}, slices.Clone(outgoing)

@@ -1,13 +1,15 @@
 // Package syncing shares one library between machines, through any git remote.
 //
 // A sync snapshots, fetches, merges in memory, lands the merge through repo, and pushes. It never forces, and never
-// holds the write lock while it waits for the network. If it stops, live files are as they were and nothing is pushed.
+// holds the write lock while it waits for the network. A conflict stops it with no file changed and nothing pushed.
+// A dangerous finding, or a change to a locked skill, holds only that skill, and only here: see [repo.HeldRef].
 package syncing
 
 import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"curator/internal/change"
@@ -15,6 +17,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/history"
+	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -50,10 +53,20 @@ type Result struct {
 	Frozen string `json:"review_branch,omitempty"`
 
 	// Incoming is the remote branch's commit.
-	Incoming  gitstore.ID    `json:"incoming"`
-	Conflicts []string       `json:"conflicts"`
-	Held      *history.Entry `json:"held"`
-	Keys      []Key          `json:"keys"`
+	Incoming  gitstore.ID `json:"incoming"`
+	Conflicts []string    `json:"conflicts"`
+	// Holds are the incoming changes that wait for a person, and Held is the first of them.
+	Holds []Hold         `json:"holds"`
+	Held  *history.Entry `json:"held"`
+	Keys  []Key          `json:"keys"`
+}
+
+// Hold is an incoming change that waits as a proposal.
+type Hold struct {
+	history.Entry
+	Findings []scan.Finding `json:"findings"`
+
+	care repo.Care
 }
 
 type session struct {
@@ -81,7 +94,8 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 		return nil, err
 	}
 	defer unlock()
-	s := &session{req, r, &Result{Changed: []string{}, Kept: []change.Kept{}, Conflicts: []string{}, Keys: []Key{}}}
+	result := &Result{Changed: []string{}, Kept: []change.Kept{}, Conflicts: []string{}, Holds: []Hold{}, Keys: []Key{}}
+	s := &session{req, r, result}
 	for range attempts {
 		if err = s.attempt(ctx); !errors.Is(err, errOvertaken) {
 			break
@@ -109,15 +123,30 @@ func (s *session) attempt(ctx context.Context) error {
 	if err := s.receive(ctx, remote); err != nil {
 		return err
 	}
-	switch result := s.result; {
-	case len(result.Conflicts) > 0:
+	if conflicts := s.result.Conflicts; len(conflicts) > 0 {
 		return hint.Errorf("choose the side that wins the conflicting lines: curator sync --ours PATH, or curator sync --theirs PATH",
-			"both sides changed %s, so nothing was merged or pushed", text.List(result.Conflicts, 3))
-	case result.Held != nil:
-		return hint.Errorf("read it with: curator review "+result.Held.ID+", accept or reject it, then sync again",
-			"%s, so nothing was merged or pushed", result.Held.Waits)
+			"both sides changed %s, so nothing was merged or pushed", text.List(conflicts, 3))
 	}
-	return s.send(ctx, remote)
+	if err := s.send(ctx, remote); err != nil || len(s.result.Holds) == 0 {
+		return err
+	}
+	return heldError(s.result.Holds)
+}
+
+func heldError(holds []Hold) error {
+	if len(holds) == 1 {
+		return hint.Errorf("read it with: curator review "+holds[0].ID+", accept or reject it, then sync again",
+			"%s, so that waits for review; the rest is in step", holds[0].Waits)
+	}
+	which := " --all"
+	if slices.ContainsFunc(holds, func(h Hold) bool { return h.care == repo.OneByOne }) {
+		which = ""
+		for _, h := range holds {
+			which += " " + h.ID
+		}
+	}
+	return hint.Errorf("go through them with: curator review; to take them all: curator accept"+which,
+		"%d incoming changes wait for review; the rest is in step", len(holds))
 }
 
 // claimName renames this machine if another one pushes its state under the same name.

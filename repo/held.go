@@ -1,0 +1,176 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/library"
+	"curator/internal/scan"
+	"curator/internal/text"
+)
+
+// HeldRef is the whole merge of the last sync, while parts of it wait for a person. Its first parent is the live
+// commit that lacks those parts, and its second is what came in. Sync pushes it in place of the live branch,
+// so that holding a change never undoes it elsewhere.
+const HeldRef = "refs/curator/held"
+
+// The trailers of a person's decisions.
+const (
+	// AcceptedKey has the id of a finding that is allowed.
+	AcceptedKey = "Accepted"
+	// decidesKey has the merge at [HeldRef], and takenKey and rejectedKey each have one of its parts.
+	decidesKey  = "Decides"
+	takenKey    = "Taken"
+	rejectedKey = "Rejected"
+)
+
+// Hold is the share of the merge at [HeldRef] that one proposal stands for.
+type Hold struct {
+	// Parts are as [change.PartsOf] names them.
+	Parts []string `json:"parts"`
+	// Digest identifies their files, before and after, so that what was reviewed is what lands.
+	Digest gitstore.ID `json:"digest"`
+	// Findings are accepted along with the proposal.
+	Findings []scan.Finding `json:"findings,omitempty"`
+}
+
+// NoteAccepted records in a header that a person allows these findings.
+func NoteAccepted(h *change.Header, findings []scan.Finding) {
+	for _, f := range findings {
+		h.Details = append(h.Details, "accepted "+f.String())
+		h.Extra = append(h.Extra, change.Trailer{Key: AcceptedKey, Value: f.ID})
+	}
+}
+
+// Held returns the commit at [HeldRef], as this write will leave it.
+func (v *View) Held() gitstore.Commit { return v.Store.Commit(cmp.Or(v.held, v.Store.Ref(HeldRef))) }
+
+// SetHeld puts the merge c, of the tip and other, at [HeldRef].
+func (tx *Tx) SetHeld(c change.Change, other gitstore.ID) {
+	c.Header = tx.attribute(c.Header)
+	tx.held = tx.Fork().commit(c, other).Commit
+	tx.SetRef(HeldRef, tx.held)
+}
+
+// NewHold returns the hold on some parts of the merge at [HeldRef].
+func (v *View) NewHold(parts []string, findings []scan.Finding) *Hold {
+	before, after := v.heldChange(parts)
+	var files []gitstore.File
+	for _, delta := range before.Diff(after) {
+		files = append(files, delta.Old.At("old/"+delta.Old.Path), delta.New.At("new/"+delta.New.Path))
+	}
+	return &Hold{Parts: parts, Digest: v.Store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
+}
+
+func (v *View) heldChange(parts []string) (before, after gitstore.Tree) {
+	held := v.Held()
+	before = v.Store.TreeOf(held.Parent())
+	return before, change.Take(before, v.Store.Tree(held.Tree), parts)
+}
+
+// JoinHeld lands the change that p holds, together with what has changed here since.
+func (d *Draft) JoinHeld(ctx context.Context, p Proposal) (change.Landed, error) {
+	const again = "prepare it afresh with: curator sync"
+	held := d.view.Held()
+	if p.Hold == nil || len(held.Parents) != 2 || d.view.NewHold(p.Hold.Parts, nil).Digest != p.Hold.Digest {
+		return change.Landed{}, hint.Errorf(again, "it has to be merged again")
+	}
+	before, after := d.view.heldChange(p.Hold.Parts)
+	joined, err := change.Join{Base: before, Ours: d.Tree, Theirs: after}.Merge(ctx)
+	if err != nil {
+		return change.Landed{}, err
+	}
+	if len(joined.Conflicts) > 0 {
+		return change.Landed{}, hint.Errorf(again, "later edits conflict with it, in %s", text.List(joined.Conflicts, 3))
+	}
+	c := change.Change{Tree: joined.Tree}
+	c.ID, c.Action, c.Actor, c.Subject = p.ID, change.Sync, p.Actor, change.Subject(change.Sync, p.Skills, "")
+	if d.landing != nil {
+		c.Extra = decision(held.ID, takenKey, p.Hold.Parts)
+		NoteAccepted(&c.Header, p.Hold.Findings)
+	} else {
+		// The review branch can be pushed, so its commits must accept nothing.
+		for _, f := range p.Hold.Findings {
+			c.Details = append(c.Details, f.String()+": "+f.Excerpt)
+		}
+	}
+	return d.Join(ctx, c, held.Parents[1], library.ByLock|library.ByPin)
+}
+
+// RejectHeld records, in a commit that changes no file, that the next sync is to undo the change that p holds.
+func (tx *Tx) RejectHeld(p Proposal) error {
+	if p.Hold == nil {
+		return nil
+	}
+	c := change.Change{Tree: tx.Tree}
+	c.Action, c.Subject = change.Sync, "sync: reject the change to "+text.List(p.Skills, 3)
+	c.Reason, c.Extra = p.Why, decision(tx.Held().ID, rejectedKey, p.Hold.Parts)
+	_, err := tx.Apply(c, 0)
+	return err
+}
+
+func decision(held gitstore.ID, key string, parts []string) []change.Trailer {
+	trailers := []change.Trailer{{Key: decidesKey, Value: held.String()}}
+	for _, part := range parts {
+		trailers = append(trailers, change.Trailer{Key: key, Value: part})
+	}
+	return trailers
+}
+
+// Undecided returns the join that adds to the live tree each held change that nobody has decided on,
+// and the parts that were rejected. Only a commit decides: a proposal that is lost is made again.
+func (tx *Tx) Undecided(ctx context.Context) (join change.Join, rejected []string, err error) {
+	held := tx.Held()
+	join = change.Join{Base: tx.Tree, Ours: tx.Tree, Theirs: tx.Tree}
+	if len(held.Parents) != 2 {
+		return join, nil, nil
+	}
+	commits, err := tx.Store.Log(ctx, tx.Head.String(), "^"+held.Parent().String(), "--")
+	if err != nil {
+		return join, nil, err
+	}
+	var taken []string
+	id := change.ParseHeader(held).ID
+	for _, commit := range commits {
+		h := change.ParseHeader(commit)
+		if h.ID == id {
+			// The merge has landed whole, as it does with git pull.
+			return join, nil, nil
+		}
+		if h.Get(decidesKey) == held.ID.String() {
+			taken, rejected = append(taken, valuesOf(h, takenKey)...), append(rejected, valuesOf(h, rejectedKey)...)
+		}
+	}
+	_, join.Base = tx.heldChange(slices.Concat(taken, rejected))
+	join.Theirs = tx.Store.Tree(held.Tree)
+	return join, rejected, nil
+}
+
+// AcceptedIDs returns the findings that a person has accepted, in the live branch's history or that of other commits.
+func (v *View) AcceptedIDs(ctx context.Context, others ...gitstore.ID) (ids []string, err error) {
+	if v.Head.IsZero() {
+		return nil, nil
+	}
+	args := []string{"--grep=^Curator-" + AcceptedKey + ":", v.Head.String()}
+	for _, other := range others {
+		args = append(args, other.String())
+	}
+	commits, err := v.Store.Log(ctx, append(args, "--")...)
+	for _, commit := range commits {
+		ids = append(ids, valuesOf(change.ParseHeader(commit), AcceptedKey)...)
+	}
+	return ids, err
+}
+
+func valuesOf(h change.Header, key string) (values []string) {
+	for _, trailer := range h.Extra {
+		if trailer.Key == key {
+			values = append(values, trailer.Value)
+		}
+	}
+	return values
+}
