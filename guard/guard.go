@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"curator/internal/layout"
+	"curator/internal/regular"
 	"curator/internal/shell"
 	"curator/internal/skillmd"
 )
@@ -214,7 +215,7 @@ func (j judge) content(e shell.Effect, content string) *Refusal {
 		return nil
 	}
 	name := skillmd.RecordName([]byte(content))
-	old, err := os.ReadFile(e.Path)
+	old, err := regular.ReadFile(e.Path)
 	switch {
 	case err != nil:
 		return j.Reserved(filepath.Base(dir), name)

@@ -11,6 +11,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -75,7 +76,7 @@ func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store,
 
 // writeStub also restores the executable bit, which "hermes import" drops.
 func writeStub(path, script string) error {
-	old, _ := os.ReadFile(path)
+	old, _ := regular.ReadFile(path)
 	if string(old) == script {
 		if info, err := os.Stat(path); err != nil || info.Mode()&0o100 != 0 {
 			return err

@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -141,7 +141,7 @@ func (v *View) externalDocs() map[string][]byte {
 	docs := map[string][]byte{}
 	for _, skill := range v.Library.Skills {
 		if skill.Origin == library.External && skill.Problem == nil {
-			docs[skill.Path], _ = os.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
+			docs[skill.Path], _ = regular.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
 		}
 	}
 	return docs

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"curator/internal/durable"
 	"curator/internal/gitstore"
+	"curator/internal/regular"
 )
 
 // hermesFiles are at the top of the library. They change all the time and must never be rewound through git.
@@ -91,7 +91,7 @@ func blockStart(title string) string { return "# curator: " + title + "\n" }
 
 // splitBlock returns the lines of one of our blocks in a file, and the text around it.
 func splitBlock(file, title string) (before string, lines []string, after string) {
-	data, _ := os.ReadFile(file)
+	data, _ := regular.ReadFile(file)
 	before, rest, _ := strings.Cut(string(data), blockStart(title))
 	block, after, _ := strings.Cut(rest, blockEnd)
 	if before != "" && !strings.HasSuffix(before, "\n") {

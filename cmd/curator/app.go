@@ -32,6 +32,8 @@ type app struct {
 	progressShownAt   time.Time
 	isProgressInPlace bool
 	answers           *bufio.Reader
+	// interrupted is closed by Ctrl-C.
+	interrupted <-chan struct{}
 }
 
 func newApp() *app {

@@ -14,6 +14,7 @@ import (
 
 	"curator/hooks"
 	"curator/internal/hint"
+	"curator/internal/interrupt"
 	"curator/internal/library"
 	"curator/internal/skillmd"
 	"curator/repo"
@@ -44,6 +45,7 @@ func (a *app) edit(c *cli.Context) error {
 		return err
 	}
 	file := path.Join(skill.Path, filepath.ToSlash(name))
+	defer interrupt.Hold()() // What the editor saved is committed, whatever was pressed in it.
 	landed, err := hooks.Edit(c.Context, r, skill.Path, file, func() error { return a.runEditor(r.Abs(file)) })
 	if err != nil {
 		return err

@@ -8,12 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
+
+	"curator/internal/interrupt"
 )
 
 // Exit codes, which scripts rely on.
@@ -115,10 +115,12 @@ func (a *app) main(args []string) int {
 	if a.isAgentHook(args) {
 		return a.agentHook(context.Background())
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interrupt.Context(func() {
+		fprintf(a.stderr, "\nerror: interrupted\n")
+		os.Exit(exitFailure)
+	})
 	defer stop()
-	// The first interrupt lets a landing finish. The second kills.
-	context.AfterFunc(ctx, stop)
+	a.interrupted = ctx.Done()
 
 	err := a.execute(ctx, args)
 	a.clearProgress()

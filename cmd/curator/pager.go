@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+
+	"curator/internal/interrupt"
 )
 
 // page shows long output through the user's pager on a terminal, and as it is elsewhere.
@@ -23,6 +25,7 @@ func (a *app) page(write func(io.Writer) error) error {
 		// As git does: pass colours through, and quit if it all fits on the screen.
 		pager.Env = append(os.Environ(), "LESS="+cmp.Or(a.getenv("LESS"), "FX")+" -R")
 		if pager.Start() == nil {
+			defer interrupt.Hold()() // Ctrl-C is the pager's.
 			_ = pager.Wait()
 			return nil
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"strings"
 
 	"curator/internal/hint"
@@ -18,7 +19,7 @@ func (a *app) ask(question string, choices ...string) string {
 	for {
 		a.clearProgress()
 		fprintf(a.stderr, "%s ", question)
-		line, err := a.answers.ReadString('\n')
+		line, err := a.readAnswer()
 		answer := strings.ToLower(strings.TrimSpace(line))
 		if err != nil || answer == "" {
 			return choices[len(choices)-1]
@@ -28,6 +29,29 @@ func (a *app) ask(question string, choices ...string) string {
 				return choice
 			}
 		}
+	}
+}
+
+// readAnswer gives up on Ctrl-C, which a read from the terminal does not.
+func (a *app) readAnswer() (string, error) {
+	select {
+	case <-a.interrupted:
+		return "", context.Canceled
+	default:
+	}
+	var line string
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		line, err = a.answers.ReadString('\n')
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return line, err
+	case <-a.interrupted:
+		fprintf(a.stderr, "\n")
+		return "", context.Canceled
 	}
 }
 

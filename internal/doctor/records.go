@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"curator/internal/hermes"
+	"curator/internal/regular"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -16,7 +17,7 @@ func findDamagedUsage(_ context.Context, r *repo.Repo) []Finding {
 		return nil
 	}
 	_, err := hermes.ReadUsage(r.Dir)
-	if _, unreadable := os.ReadFile(r.Abs(hermes.UsageFile)); err != nil && unreadable != nil {
+	if _, unreadable := regular.ReadFile(r.Abs(hermes.UsageFile)); err != nil && unreadable != nil {
 		return []Finding{{Message: err.Error(), Next: "make it a file that you can read and write"}}
 	}
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/history"
 	"curator/internal/layout"
+	"curator/internal/regular"
 	"curator/internal/secrets"
 	"curator/internal/text"
 	"curator/repo"
@@ -78,7 +79,7 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 		if info, err := os.Lstat(v.Abs(file)); err != nil || !info.Mode().IsRegular() || info.Size() > layout.MaxFileSize {
 			continue
 		}
-		data, _ := os.ReadFile(v.Abs(file))
+		data, _ := regular.ReadFile(v.Abs(file))
 		var keys []secrets.Finding
 		secrets.InFile(data, func(key secrets.Finding, _ string) { keys = append(keys, key) })
 		if len(keys) == 0 {

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"curator/internal/regular"
 )
 
 // Config holds settings by lower-case "section.key".
@@ -17,7 +18,7 @@ type Config map[string]string
 // LocalConfig reads the repository's own configuration file. It starts no process and follows no includes.
 func (s *Store) LocalConfig() (Config, error) {
 	path := filepath.Join(s.commonDir, "config")
-	data, err := os.ReadFile(path)
+	data, err := regular.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (p *Person) set(key, value string) {
 
 // Pointer returns the git directory that the .git file in workTree points to, or "" if it is not such a file.
 func Pointer(workTree string) string {
-	data, _ := os.ReadFile(filepath.Join(workTree, ".git"))
+	data, _ := regular.ReadFile(filepath.Join(workTree, ".git"))
 	target, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "gitdir:")
 	if !ok {
 		return ""

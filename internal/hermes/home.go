@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -34,7 +35,7 @@ func FindHome(profile string, getenv func(string) string) (string, error) {
 		return configured, nil
 	}
 	activeFile := filepath.Join(root, "active_profile")
-	active, _ := os.ReadFile(activeFile)
+	active, _ := regular.ReadFile(activeFile)
 	if name := strings.TrimSpace(text.Decode(active)); name != "" && name != "default" {
 		home, err := profileHome(root, name)
 		return home, hint.Wrap(err, "correct or delete "+activeFile+", or pass -p default")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"curator/internal/durable"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -104,7 +105,7 @@ func (a Audit) Append(library string) error {
 		words[i] = strings.ReplaceAll(text.Line(word), " ", "_")
 	}
 	line, path := strings.Join(append(words, text.Line(a.Detail)), " ")+"\n", hubFile(library, "audit.log")
-	logged, _ := os.ReadFile(path)
+	logged, _ := regular.ReadFile(path)
 	if strings.HasSuffix(string(logged), line) {
 		return nil
 	}

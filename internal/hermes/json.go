@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strconv"
 	"strings"
 
 	"curator/internal/durable"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -34,7 +34,7 @@ func (e *DamagedError) Hint() string {
 
 // readText returns found = false, and no error, for a file that does not exist.
 func readText(path, fix string) (content string, found bool, err error) {
-	data, err := os.ReadFile(path)
+	data, err := regular.ReadFile(path)
 	var pathErr *fs.PathError
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

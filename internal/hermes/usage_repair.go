@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"curator/internal/durable"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -125,7 +126,7 @@ func (s *Salvage) AddBackupFlags(library string, since time.Time) {
 
 // readFromTarball returns nil if the member cannot be read.
 func readFromTarball(file, member string) []byte {
-	f, err := os.Open(file)
+	f, err := regular.Open(file)
 	if err != nil {
 		return nil
 	}
@@ -157,7 +158,7 @@ func RepairUsage(ctx context.Context, library string, now time.Time, complete fu
 	if damage == nil {
 		return "", nil
 	}
-	data, err := os.ReadFile(file)
+	data, err := regular.ReadFile(file)
 	if err != nil {
 		return "", damage
 	}

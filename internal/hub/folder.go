@@ -10,6 +10,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -72,7 +73,7 @@ func readEntry(name string, mode gitstore.Mode) ([]byte, error) {
 		target, err := os.Readlink(name)
 		return []byte(filepath.ToSlash(target)), err
 	}
-	return readLimited(os.Open(name))
+	return readLimited(regular.Open(name))
 }
 
 // shipped finds a folder of the installed Hermes, or returns "".

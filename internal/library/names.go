@@ -47,8 +47,6 @@ func (n *nameReader) wait() {
 // usualFrontmatter is enough bytes for nearly every skill's frontmatter.
 const usualFrontmatter = 2048
 
-var errNotRegular = errors.New("not a regular file")
-
 func readName(skill *Skill, buffer []byte) (string, error) {
 	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
 	if !utf8.ValidString(skill.Path) {

@@ -5,6 +5,8 @@ package library
 import (
 	"errors"
 	"os"
+
+	"curator/internal/regular"
 )
 
 // readStart reads the first bytes of a regular file, and gives its size.
@@ -14,7 +16,7 @@ func readStart(file string, buffer []byte) (n int, size int64, err error) {
 		return 0, 0, errors.Unwrap(err)
 	}
 	if !info.Mode().IsRegular() {
-		return 0, 0, errNotRegular
+		return 0, 0, regular.ErrNotRegular
 	}
 	head, err := readHead(file, int64(len(buffer)))
 	return copy(buffer, head), info.Size(), errors.Unwrap(err)

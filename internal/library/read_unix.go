@@ -5,6 +5,8 @@ package library
 import (
 	"errors"
 	"syscall"
+
+	"curator/internal/regular"
 )
 
 // readStart reads the first bytes of a regular file, and gives its size.
@@ -23,7 +25,7 @@ func readStart(file string, buffer []byte) (n int, size int64, err error) {
 		return 0, 0, err
 	}
 	if info.Mode&syscall.S_IFMT != syscall.S_IFREG {
-		return 0, 0, errNotRegular
+		return 0, 0, regular.ErrNotRegular
 	}
 	n, err = syscall.Read(fd, buffer)
 	return max(n, 0), info.Size, err

@@ -2,13 +2,13 @@ package library
 
 import (
 	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"time"
 
 	"curator/internal/hermes"
 	"curator/internal/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -84,7 +84,7 @@ func (s *Skill) Doc() skillmd.Doc {
 }
 
 func readHead(file string, limit int64) ([]byte, error) {
-	f, err := os.Open(file)
+	f, err := regular.Open(file)
 	if err != nil {
 		return nil, err
 	}

@@ -3,13 +3,13 @@ package lint
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -23,7 +23,7 @@ const (
 
 // checkFormat applies the rules of agentskills.io, and Hermes's limits.
 func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
-	data, err := os.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
+	data, err := regular.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
 	if err != nil {
 		l.report(unreadable, skill.Path, "%v", err)
 		return

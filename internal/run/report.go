@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/hermes"
 	"curator/internal/history"
+	"curator/internal/regular"
 	"curator/internal/secrets"
 	"curator/internal/text"
 	"curator/repo"
@@ -251,7 +251,7 @@ func (r *Report) save() error {
 
 // readReport reads the report in a run's folder, whether curator or Hermes wrote it.
 func readReport(dir string) (*Report, error) {
-	data, err := os.ReadFile(filepath.Join(dir, "run.json"))
+	data, err := regular.ReadFile(filepath.Join(dir, "run.json"))
 	if err != nil {
 		return nil, err
 	}

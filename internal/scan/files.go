@@ -18,6 +18,7 @@ import (
 	"curator/internal/secrets"
 	"curator/internal/text"
 
+	"curator/internal/regular"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -85,7 +86,7 @@ func readFile(name string) (File, error) {
 	if target, err := os.Readlink(name); err == nil {
 		return File{Data: []byte(target), Link: true}, nil
 	}
-	f, err := os.Open(name)
+	f, err := regular.Open(name)
 	if err != nil {
 		return File{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"curator/internal/durable"
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )
@@ -52,7 +53,7 @@ func (j Job) recordFile() string { return filepath.Join(j.Home, "logs", j.name()
 // Read returns the record, and starts no process. No skill depends on it, so a damaged one reads as empty.
 func (j Job) Read() Record {
 	var record Record
-	data, _ := os.ReadFile(j.recordFile())
+	data, _ := regular.ReadFile(j.recordFile())
 	if json.Unmarshal([]byte(text.Decode(data)), &record) != nil {
 		return Record{}
 	}

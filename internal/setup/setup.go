@@ -21,6 +21,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/hint"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )
@@ -159,7 +160,7 @@ func (t Target) plan(install bool) (*Plan, error) {
 }
 
 func read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := regular.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

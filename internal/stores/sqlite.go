@@ -20,6 +20,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"curator/internal/regular"
 )
 
 const readAttempts = 8
@@ -45,6 +47,12 @@ func readDB[T any](ctx context.Context, path string, read func(database) (T, err
 	var zero T
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return zero, nil
+	}
+	for _, name := range []string{path, path + "-wal", path + "-journal"} {
+		// SQLite would wait for ever on a named pipe.
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return zero, fmt.Errorf("read %s: %w", name, regular.ErrNotRegular)
+		}
 	}
 	for attempt := 1; ; attempt++ {
 		var result T
@@ -118,7 +126,7 @@ func openCopy(ctx context.Context, path string, use func(database) error) error 
 }
 
 func copyFile(from, to string) error {
-	in, err := os.Open(from)
+	in, err := regular.Open(from)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/durable"
 	"curator/internal/layout"
+	"curator/internal/regular"
 )
 
 // differences lists, in path order, where the disk differs from a skill's baseline.
@@ -177,7 +178,7 @@ func preserve(from, to string) error {
 	if !info.Mode().IsRegular() {
 		return nil
 	}
-	src, err := os.Open(from)
+	src, err := regular.Open(from)
 	if err != nil {
 		return err
 	}

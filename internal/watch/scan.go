@@ -13,6 +13,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -101,7 +102,7 @@ func readEntry(abs string) (entry, []byte) {
 	case info.Size() > layout.MaxFileSize:
 		return entry{e.Mode, gitstore.BlobID(strconv.AppendInt([]byte("\x00size "), info.Size(), 10))}, nil
 	default:
-		if data, err = os.ReadFile(abs); err != nil {
+		if data, err = regular.ReadFile(abs); err != nil {
 			return e, nil
 		}
 	}
@@ -165,7 +166,7 @@ func (w *Watch) keep(id gitstore.ID, data []byte) error {
 
 // kept returns a copy, if there is one and it is whole.
 func (w *Watch) kept(id gitstore.ID) ([]byte, bool) {
-	if data, err := os.ReadFile(w.blobPath(id)); err == nil && gitstore.BlobID(data) == id {
+	if data, err := regular.ReadFile(w.blobPath(id)); err == nil && gitstore.BlobID(data) == id {
 		return data, true
 	}
 	if !id.IsZero() && w.store.Has(id) {
