@@ -95,6 +95,10 @@ func MaskIn(file, text string) string {
 func findMarked(text string) []Finding {
 	var found []Finding
 	for i := 0; i < len(text); {
+		if text[i] == ' ' {
+			i++
+			continue
+		}
 		if !isWord(text[i]) {
 			i += max(colourLen(text[i:]), separatorLen(text[i:]))
 			continue
@@ -103,6 +107,10 @@ func findMarked(text string) []Finding {
 		for end < len(text) && isWord(text[end]) {
 			end++
 		}
+		if isProse(text, i, end) {
+			i = end + 1
+			continue
+		}
 		if f := atWord(text, i, end); f.Kind != "" {
 			found = append(found, f)
 			end = f.End
@@ -110,6 +118,12 @@ func findMarked(text string) []Finding {
 		i = end
 	}
 	return found
+}
+
+// isProse rules out most words cheaply: short ones that another word follows, other than flags, Bearer and BEGIN.
+func isProse(text string, start, end int) bool {
+	return end-start < 20 && end+1 < len(text) && text[end] == ' ' && isWord(text[end+1]) &&
+		text[start] > '-' && text[start]|0x20 != 'b' && text[end-1] != 'N'
 }
 
 // atWord returns the secret that text[start:end] is or introduces, or the zero Finding.
@@ -151,12 +165,19 @@ func span(s string, from int, in func(byte) bool) int {
 	return from
 }
 
+var wordBytes = func() (set [256]bool) {
+	for c := range byte(128) {
+		set[c] = isAlnum(c) || c == '_' || c == '-'
+	}
+	return set
+}()
+
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLower(c byte) bool  { return c-'a' < 26 }
 func isUpper(c byte) bool  { return c-'A' < 26 }
 func isAlnum(c byte) bool  { return isLower(c|0x20) || isDigit(c) }
 func isHex(c byte) bool    { return isDigit(c) || (c|0x20)-'a' < 6 }
-func isWord(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
+func isWord(c byte) bool   { return wordBytes[c] }
 func isDotted(c byte) bool { return isWord(c) || c == '.' }
 func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
 func isToken(c byte) bool  { return isDotted(c) || isBase64(c) || c == '~' }
