@@ -91,6 +91,9 @@ func (d *desk) mayChange(skill *library.Skill, against library.Protection) error
 		// Its hint is for a person. The model cannot lift a protection.
 		return errors.New(err.Error())
 	}
+	if against == library.AgainstRunRemoval && change.IsManualOnly(d.tree, skill.Path) {
+		return fmt.Errorf("%s is manual-only, and is called by its name", skill.Path)
+	}
 	if why := d.withheld[skill.Path]; why != "" {
 		return fmt.Errorf("%s is %s", skill.Path, why)
 	}

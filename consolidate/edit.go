@@ -78,9 +78,15 @@ func (d *desk) WriteFile(name, file, content string) (string, error) {
 	}
 	if d.isNew(j.target()) && len(j.Writes) == 0 {
 		// Writes come before the merge, and would make a folder that is no skill.
-		doc := change.Doc(earlier.result, j.target())
-		doc.Body = "# " + doc.Name + "\n"
-		j.Writes = []change.Write{{Path: j.target() + "/" + skillmd.FileName, Data: skillmd.New(doc)}}
+		for _, name := range skillmd.FieldFiles {
+			write := change.Write{Path: j.target() + "/" + name, Data: earlier.result.Read(j.target() + "/" + name)}
+			if name == skillmd.FileName {
+				write.Data = skillmd.WithBody(write.Data, "# "+path.Base(j.target())+"\n")
+			}
+			if len(write.Data) > 0 {
+				j.Writes = append(j.Writes, write)
+			}
+		}
 	}
 	if err := d.write(j, file, content); err != nil {
 		return "", err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"curator/internal/gitstore"
 	"curator/internal/layout"
@@ -14,11 +15,18 @@ import (
 
 // CheckLoss proves from the two trees alone that a change loses nothing: each skill that goes to the archive
 // arrives whole, each skill that is merged away is whole in its umbrella, and the umbrella keeps its text.
+// An umbrella has the gates and all the needs of its sources, and a run changes no gate and drops no need.
 // A skill may leave without a move only in a change that goes back in history, where it can be found again.
 func CheckLoss(before gitstore.Tree, c Change) error {
 	goesBack := c.Action == Revert || c.Action == Restore || c.Action == Rollback || c.Action == Sync
 	for _, skill := range Touched(before, c.Tree) {
-		if !HasSkill(before, skill) || HasSkill(c.Tree, skill) {
+		if !HasSkill(before, skill) {
+			continue
+		}
+		if HasSkill(c.Tree, skill) {
+			if err := checkOwnFields(before, c, skill); err != nil {
+				return err
+			}
 			continue
 		}
 		moved := slices.IndexFunc(c.Moves, func(move Move) bool { return move.From == skill })
@@ -59,7 +67,61 @@ func checkArchived(before gitstore.Tree, c Change, move Move, goesBack bool) err
 			return fmt.Errorf("%s would be lost: %s does not hold all of it", file.Path, c.Into)
 		}
 	}
+	return checkCarried(before, c, c.Copies[copied])
+}
+
+func checkCarried(before gitstore.Tree, c Change, copied Move) error {
+	if c.Actor == Curator && IsManualOnly(before, copied.From) {
+		return fmt.Errorf("%s must stay: it is manual-only, and is called by its name", copied.From)
+	}
+	// The copy differs from the source only in paths, and it has them as they must now be.
+	source, umbrella := fieldsOfCopy(before, c.Tree, copied), Fields(c.Tree, c.Into)
+	if lost := skillmd.Missing(source, umbrella); len(lost) > 0 {
+		return fmt.Errorf("%s would stop working as it does: %s lacks its %s", copied.From, c.Into, text.Line(lost[0].Key()))
+	}
+	if added := skillmd.Missing(skillmd.OfClass(umbrella, skillmd.Gate), source); len(added) > 0 {
+		return fmt.Errorf("%s would come under the gate %s of %s", copied.From, text.Line(added[0].Key()), c.Into)
+	}
 	return nil
+}
+
+// checkOwnFields holds the gates and needs of a skill that a run or a merge edits. Only their paths may change.
+func checkOwnFields(before gitstore.Tree, c Change, skill string) error {
+	if c.Action != Merge && (c.Action != Edit || c.Actor != Curator) {
+		return nil
+	}
+	was, is := Fields(before, skill), Fields(c.Tree, skill)
+	added := skillmd.Missing(is, was)
+	for _, lost := range skillmd.Missing(was, is) {
+		respelled := slices.IndexFunc(added, func(field skillmd.Field) bool {
+			_, same := pathRewrites(c.Tree, lost.Value, field.Value)
+			return same && c.Action == Merge && field.Key() == lost.Key()
+		})
+		if respelled < 0 {
+			return fmt.Errorf("%s must keep its %s as it is", skill, text.Line(lost.Key()))
+		}
+		added = slices.Delete(added, respelled, respelled+1)
+	}
+	if gates := skillmd.OfClass(added, skillmd.Gate); len(gates) > 0 {
+		return fmt.Errorf("%s would get the gate %s, which only a person sets", skill, text.Line(gates[0].Key()))
+	}
+	return nil
+}
+
+// pathRewrites is [mention.Rewrites] for texts in a tree. Few texts need its odd names, which take long to gather.
+func pathRewrites(tree gitstore.Tree, was, is string) ([]mention.Rewrite, bool) {
+	if found, same := mention.Rewrites(was, is, nil); same {
+		return found, true
+	}
+	return mention.Rewrites(was, is, oddNamesIn(tree))
+}
+
+func oddNamesIn(tree gitstore.Tree) mention.OddNames {
+	var names mention.OddNames
+	for file := range tree.Files("", nil) {
+		names.AddPath(file.Path)
+	}
+	return names
 }
 
 // rewrites compares two files, which may differ only in the paths that it returns.
@@ -67,7 +129,7 @@ func rewrites(before gitstore.Tree, was gitstore.File, after gitstore.Tree, is g
 	if was.Same(is) || was.Mode != is.Mode {
 		return nil, was.Same(is)
 	}
-	return mention.Rewrites(string(before.Read(was.Path)), string(after.Read(is.Path)))
+	return pathRewrites(after, string(before.Read(was.Path)), string(after.Read(is.Path)))
 }
 
 func checkUmbrella(before gitstore.Tree, c Change) error {
@@ -76,13 +138,14 @@ func checkUmbrella(before gitstore.Tree, c Change) error {
 			return fmt.Errorf("%s would be lost: an umbrella keeps all its files", file.Path)
 		}
 	}
+	names := sync.OnceValue(func() mention.OddNames { return oddNamesIn(c.Tree) })
 	remaining := strings.Split(Doc(c.Tree, c.Into).Body, "\n")
 	for line := range strings.SplitSeq(strings.TrimSpace(Doc(before, c.Into).Body), "\n") {
 		found := slices.IndexFunc(remaining, func(candidate string) bool {
 			if strings.TrimSpace(candidate) == strings.TrimSpace(line) {
 				return true
 			}
-			_, same := mention.Rewrites(strings.TrimSpace(line), strings.TrimSpace(candidate))
+			_, same := mention.Rewrites(strings.TrimSpace(line), strings.TrimSpace(candidate), names())
 			return same
 		})
 		if found < 0 {

@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -10,7 +9,9 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/layout"
+	"curator/internal/mention"
 	"curator/internal/skillmd"
+	"curator/internal/text"
 )
 
 // MergedFile is the name of a source's SKILL.md in its umbrella, where no agent must load it as a skill.
@@ -52,9 +53,9 @@ func (b *Builder) merge(c *Change, in Intent) error {
 	before := c.Tree
 	c.Skills, c.Into = sources, in.Into
 	c.Subject = Subject(Merge, sources, in.Into)
-	c.Copies = planCopies(before, sources, in.Into)
+	c.Copies = b.planCopies(before, sources, in.Into)
 
-	plan := relocation{tree: before, library: b.Library, renamed: map[string]string{}}
+	plan := relocation{tree: before, library: b.Library, names: b.index.oddNames(before), renamed: map[string]string{}}
 	for _, copied := range c.Copies {
 		plan.add(copied, CopyNames(before, copied), in.Into)
 	}
@@ -78,6 +79,13 @@ func (b *Builder) merge(c *Change, in Intent) error {
 	}
 	if c.Tree = c.Tree.With(umbrella); Owner(c.Tree, in.Into) != in.Into {
 		return hint.Errorf("choose another name", "agents would not find a skill at %s", in.Into)
+	}
+	var fields []skillmd.Field
+	for _, copied := range c.Copies {
+		fields = append(fields, fieldsOfCopy(before, c.Tree, copied)...)
+	}
+	if c.Tree, err = carryFields(c.Tree, in.Into, fields); err != nil {
+		return err
 	}
 	c.Details = listRewrites(before, c)
 	return checkEncodings(before, c)
@@ -105,8 +113,13 @@ func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into stri
 			return err
 		}
 		if first, own := Gates(tree, members[0], b.Disabled), Gates(tree, skill, b.Disabled); own != first {
-			return hint.Errorf("merge only skills that are shown in the same places",
-				"%s (%s) and %s (%s) have different gates", members[0], first, skill, own)
+			return hint.Errorf("merge only skills that are loaded under the same conditions",
+				"%s (%s) and %s (%s) have different gates", members[0], text.Line(first), skill, text.Line(own))
+		}
+	}
+	for _, source := range sources {
+		if err := b.checkGatesCanMove(tree, source); err != nil {
+			return err
 		}
 	}
 	if off := b.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {
@@ -115,24 +128,7 @@ func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into stri
 	return nil
 }
 
-// Gates describes when an agent is shown a skill. Only skills with equal gates may merge.
-func Gates(tree gitstore.Tree, skill string, disabled map[string][]string) string {
-	doc := Doc(tree, skill)
-	var gates []string
-	for _, gate := range []struct {
-		name   string
-		values []string
-	}{{"platforms", doc.Platforms}, {"environments", doc.Environments}, {"disabled on", disabled[Name(tree, skill)]}} {
-		values := strings.Fields(strings.ToLower(strings.Join(gate.values, " ")))
-		slices.Sort(values)
-		if spelled := strings.Join(slices.Compact(values), ", "); spelled != "" && spelled != "linux, macos, windows" {
-			gates = append(gates, gate.name+" "+spelled)
-		}
-	}
-	return cmp.Or(strings.Join(gates, "; "), "always shown")
-}
-
-func planCopies(tree gitstore.Tree, sources []string, into string) []Move {
+func (b *Builder) planCopies(tree gitstore.Tree, sources []string, into string) []Move {
 	var copies []Move
 	taken := map[string]bool{}
 	_, present := tree.Dir(into + "/references").Children()
@@ -140,9 +136,15 @@ func planCopies(tree gitstore.Tree, sources []string, into string) []Move {
 		taken[strings.ToLower(name)] = true
 	}
 	for _, source := range sources {
-		name := path.Base(source)
-		for n := 2; taken[strings.ToLower(name)] || exists(tree, into+"/references/"+name); n++ {
-			name = fmt.Sprintf("%s-%d", path.Base(source), n)
+		isTaken := func(name string) bool {
+			copied := Move{source, into + "/references/" + name}
+			return taken[strings.ToLower(name)] || exists(tree, copied.To) || b.Collides != nil && b.Collides(copied)
+		}
+		// Paths that are respelled to lead here must work without quotes.
+		plain := mention.PlainName(path.Base(source))
+		name := plain
+		for n := 2; isTaken(name); n++ {
+			name = fmt.Sprintf("%s-%d", plain, n)
 		}
 		taken[strings.ToLower(name)] = true
 		copies = append(copies, Move{source, into + "/references/" + name})

@@ -19,6 +19,7 @@ import (
 type relocation struct {
 	tree    gitstore.Tree
 	library string
+	names   mention.OddNames
 	moves   []Move
 	// renamed maps each moving file to its new path.
 	renamed map[string]string
@@ -78,8 +79,13 @@ func readText(tree gitstore.Tree, file gitstore.File) (string, bool) {
 	return string(data), len(data) > 0 && !text.IsBinary(data)
 }
 
+func placeIn(tree gitstore.Tree, library, file, skill string) mention.Place {
+	return mention.Place{Library: library, File: file, Skill: skill, Exists: func(p string) bool { return exists(tree, p) }}
+}
+
 func (r *relocation) respell(content, file, skill string) string {
-	place := mention.Place{Library: r.library, File: file, Skill: skill, Exists: func(p string) bool { return exists(r.tree, p) }}
+	place := placeIn(r.tree, r.library, file, skill)
+	place.Names = r.names
 	var out strings.Builder
 	done := 0
 	for _, m := range mention.Find(content, place) {
@@ -107,12 +113,13 @@ func (r *relocation) respell(content, file, skill string) string {
 // redirectOthers respells the paths into the moving folders, in every live skill that may be changed.
 // If strict, a skill that may not be changed and has such a path is an error.
 func (b *Builder) redirectOthers(r relocation, umbrella string, strict bool) ([]gitstore.File, error) {
+	r.names = b.index.oddNames(r.tree)
 	var words []string
 	for _, move := range r.moves {
 		words = append(words, path.Base(move.From))
 	}
 	var edits []gitstore.File
-	for _, file := range b.index.candidates(r.tree, words, r.moves) {
+	for _, file := range b.index.pointingAt(r.tree, words, r.moves) {
 		owner := Owner(r.tree, file.Path)
 		if owner == "" || r.moving(file.Path) >= 0 {
 			continue
@@ -147,7 +154,8 @@ func (b *Builder) mayEdit(skill string) error {
 func pointsInto(r relocation, file, owner, content string, protection error) error {
 	var needed []string
 	for i, move := range r.moves {
-		one := relocation{tree: r.tree, library: r.library, moves: r.moves[i : i+1], homes: r.homes[i : i+1]}
+		one := r
+		one.moves, one.homes, one.renamed = r.moves[i:i+1], r.homes[i:i+1], nil
 		if one.respell(content, file, owner) != content {
 			needed = append(needed, move.From)
 		}

@@ -18,6 +18,21 @@ type referenceIndex struct {
 	seen    map[gitstore.File]bool
 	byWord  map[string][]string
 	byName  map[string][]string
+	odd     mention.OddNames
+}
+
+// oddNames returns the names in the library that a path cannot hold unless it is quoted or escaped.
+func (x *referenceIndex) oddNames(tree gitstore.Tree) mention.OddNames {
+	x.update(tree)
+	return x.odd
+}
+
+// pointingAt is candidates for the names of folders. An odd name is no single word, so any file may hold it.
+func (x *referenceIndex) pointingAt(tree gitstore.Tree, folders []string, moves []Move) []gitstore.File {
+	if slices.ContainsFunc(folders, mention.IsOdd) {
+		return slices.Collect(tree.Files("", layout.IsArchived))
+	}
+	return x.candidates(tree, folders, moves)
 }
 
 // candidates returns the live files that mention one of the words, or that belong to a skill nested in a moving
@@ -55,6 +70,7 @@ func (x *referenceIndex) update(tree gitstore.Tree) {
 	for _, delta := range tree.Store().Tree(x.indexed).Diff(tree) {
 		if file := delta.New; file.Exists() && !x.seen[file] && !layout.IsArchived(file.Path) {
 			x.seen[file] = true
+			x.odd.AddPath(file.Path)
 			x.add(tree, file)
 		}
 	}

@@ -59,7 +59,6 @@ func joinSources(tree gitstore.Tree, own skillmd.Doc, into string, copies []Move
 	var names []string
 	for _, copied := range copies {
 		doc := Doc(tree, copied.From)
-		joined.Platforms, joined.Environments = doc.Platforms, doc.Environments
 		joined.Tags = appendNew(joined.Tags, doc.Tags...)
 		licenses = appendNew(licenses, strings.Split(doc.License, " AND ")...)
 		name := text.Line(Name(tree, copied.From))

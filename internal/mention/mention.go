@@ -34,6 +34,7 @@ type Mention struct {
 	Base, Target string
 
 	separator string
+	quoting   quoting
 }
 
 // Place says where a text is.
@@ -42,19 +43,25 @@ type Place struct {
 	Library, File, Skill string
 	// Exists reports whether the library has a file or folder at a path.
 	Exists func(path string) bool
+	// Names lets a path run on through a space, or another character that would end it.
+	Names OddNames
 }
 
 // Find returns the mentions in s, in order. A [Rooted] or [Variable] one counts even if its target
 // does not exist; the other forms could then be anything, and are left out.
 func Find(s string, at Place) []Mention {
 	var found []Mention
-	for start, end := range tokens(s) {
-		token := strings.TrimRight(s[start:end], `./\}`)
+	masked := at.Names.mask(s)
+	for start, end := range tokens(masked) {
+		token := strings.TrimRight(masked[start:end], `./\}`)
 		if isURL := strings.HasPrefix(token, "//") && !strings.HasSuffix(s[:start], "file:"); isURL || token == "" {
 			continue
 		}
 		if m, ok := at.resolve(token); ok {
 			m.Start, m.End = m.Start+start, m.End+start
+			if m.quoting == unquoted {
+				m.quoting = quotingAfter(s[:start], m.separator)
+			}
 			found = append(found, m)
 		}
 	}
@@ -114,7 +121,13 @@ func (at Place) lead(m Mention, parts []string) (Mention, bool) {
 	last := len(parts) - 1
 	for _, name := range []string{parts[last], asciiHead(parts[last])} {
 		spelled := slices.Concat(parts[:last], []string{name})
-		m.Target = path.Join(m.Base, strings.Join(spelled, "/"))
+		m.Target = m.Base
+		for _, part := range spelled {
+			if odd, ok := at.Names.unmask(part); ok {
+				part, m.quoting = odd.name, odd.quoting
+			}
+			m.Target = path.Join(m.Target, part)
+		}
 		m.End = m.Start + len(strings.Join(spelled, m.separator))
 		if m.Target == "" || m.Target == "." || layout.Within(m.Target, "..") {
 			return m, false
@@ -155,5 +168,9 @@ func (m Mention) Spell(base, target string) string {
 	if err != nil {
 		spelled = target
 	}
-	return strings.ReplaceAll(filepath.ToSlash(spelled), "/", m.separator)
+	parts := strings.Split(filepath.ToSlash(spelled), "/")
+	for i, part := range parts {
+		parts[i] = m.quoting.spell(part)
+	}
+	return strings.Join(parts, m.separator)
 }

@@ -39,11 +39,11 @@ func TestFind(t *testing.T) {
 }
 
 func TestRewritesAllowsOnlyPaths(t *testing.T) {
-	if found, ok := Rewrites("Run a/b now.", "Run c/a/b now."); !ok || !slices.Equal(found, []Rewrite{{"a/b", "c/a/b"}}) {
+	if found, ok := Rewrites("Run a/b now.", "Run c/a/b now.", nil); !ok || !slices.Equal(found, []Rewrite{{"a/b", "c/a/b"}}) {
 		t.Errorf("got %v, %v", found, ok)
 	}
 	for _, after := range []string{"Run a/b.", "Run now.", "Run a/b now. And c/d", "run a/b now."} {
-		if _, ok := Rewrites("Run a/b now.", after); ok {
+		if _, ok := Rewrites("Run a/b now.", after, nil); ok {
 			t.Errorf("%q passed", after)
 		}
 	}

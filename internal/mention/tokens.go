@@ -72,11 +72,11 @@ type Rewrite struct{ Old, New string }
 
 // Rewrites lists the paths in which two texts differ. It reports ok = false if they differ in anything else.
 // It shares nothing with the rewriting but the idea of a path, so it can check it.
-func Rewrites(before, after string) (rewrites []Rewrite, ok bool) {
-	next, stop := iter.Pull2(tokens(after))
+func Rewrites(before, after string, names OddNames) (rewrites []Rewrite, ok bool) {
+	next, stop := iter.Pull2(tokens(names.mask(after)))
 	defer stop()
 	beforeAt, afterAt := 0, 0
-	for start, end := range tokens(before) {
+	for start, end := range tokens(names.mask(before)) {
 		afterStart, afterEnd, found := next()
 		if !found || before[beforeAt:start] != after[afterAt:afterStart] {
 			return nil, false

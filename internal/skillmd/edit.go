@@ -9,18 +9,12 @@ import (
 	"curator/internal/text"
 )
 
-// New returns a SKILL.md with doc's fields and body.
+// New returns a SKILL.md with doc's name, description, licence, tags and body.
 func New(doc Doc) []byte {
 	var out strings.Builder
 	out.WriteString("---\nname: " + quote(doc.Name) + "\ndescription: " + quote(doc.Description) + "\n")
 	if doc.License != "" {
 		out.WriteString("license: " + quote(doc.License) + "\n")
-	}
-	if len(doc.Platforms) > 0 {
-		out.WriteString("platforms: " + flow(doc.Platforms) + "\n")
-	}
-	if len(doc.Environments) > 0 {
-		out.WriteString("environments: " + flow(doc.Environments) + "\n")
 	}
 	if len(doc.Tags) > 0 {
 		out.WriteString("metadata:\n  hermes:\n    tags: " + flow(doc.Tags) + "\n")
@@ -91,13 +85,9 @@ func Newline(data []byte) string {
 // Given the field's old lines, value returns those that follow its colon, or none to remove it.
 // It returns data unchanged if the edit would break frontmatter that was valid.
 func splice(data []byte, key string, nested bool, value func(old []string) []string) []byte {
-	s, newline := string(data), Newline(data)
-	start, end, body := frontmatterSpan(s)
-	if body == 0 {
-		rest := strings.TrimPrefix(s, text.BOM)
-		s = s[:len(s)-len(rest)] + "---" + newline + "---" + newline + rest
-		start, end, _ = frontmatterSpan(s)
-	}
+	newline := Newline(data)
+	s := withFrontmatter(string(data), newline)
+	start, end, _ := frontmatterSpan(s)
 	lines := slices.Collect(strings.Lines(s[start:end]))
 	from, to, indent := fieldLines(lines, key, nested)
 	var replacement []string
@@ -109,6 +99,15 @@ func splice(data []byte, key string, nested bool, value func(old []string) []str
 		return data
 	}
 	return edited
+}
+
+// withFrontmatter adds empty frontmatter to a file that has none.
+func withFrontmatter(s, newline string) string {
+	if _, _, body := frontmatterSpan(s); body > 0 {
+		return s
+	}
+	rest := strings.TrimPrefix(s, text.BOM)
+	return s[:len(s)-len(rest)] + "---" + newline + "---" + newline + rest
 }
 
 // fieldLines finds the lines of a field. For a missing one it gives the empty range at the end.
@@ -127,7 +126,7 @@ func fieldLines(lines []string, key string, nested bool) (from, to int, indent s
 		if trimmed == "" {
 			continue
 		}
-		continues := depth(lines[i]) == len(indent) && (strings.HasPrefix(trimmed, "- ") || trimmed == "]")
+		continues := depth(lines[i]) == len(indent) && (strings.HasPrefix(trimmed, "- ") || trimmed == "]" || trimmed == "}")
 		if depth(lines[i]) <= len(indent) && !continues {
 			break
 		}

@@ -1,0 +1,84 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/mention"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+)
+
+// Fields returns a skill's gates and needs.
+func Fields(tree gitstore.Tree, skill string) []skillmd.Field {
+	return fieldsBeside(tree, skill+"/"+skillmd.FileName)
+}
+
+// fieldsBeside takes the path of a SKILL.md, which has another name in a copy.
+func fieldsBeside(tree gitstore.Tree, skillFile string) []skillmd.Field {
+	codexFile := path.Join(path.Dir(skillFile), skillmd.CodexFile)
+	return append(skillmd.Fields(skillmd.FileName, tree.Read(skillFile)),
+		skillmd.Fields(skillmd.CodexFile, tree.Read(codexFile))...)
+}
+
+func fieldsOfCopy(before, after gitstore.Tree, copied Move) []skillmd.Field {
+	return fieldsBeside(after, CopyNames(before, copied)[copied.From+"/"+skillmd.FileName])
+}
+
+// IsManualOnly reports whether only a person may call a skill. They call it by its name, so no run merges it away.
+func IsManualOnly(tree gitstore.Tree, skill string) bool {
+	return slices.ContainsFunc(Fields(tree, skill), skillmd.Field.IsManualOnly)
+}
+
+// Gates describes when and how an agent loads a skill. Only skills with equal gates may merge.
+func Gates(tree gitstore.Tree, skill string, disabled map[string][]string) string {
+	var gates []string
+	for _, gate := range skillmd.OfClass(Fields(tree, skill), skillmd.Gate) {
+		gates = append(gates, gate.String())
+	}
+	slices.Sort(gates)
+	if off := strings.Fields(strings.ToLower(strings.Join(disabled[Name(tree, skill)], " "))); len(off) > 0 {
+		slices.Sort(off)
+		gates = append(gates, "disabled on "+strings.Join(slices.Compact(off), ", "))
+	}
+	return cmp.Or(strings.Join(gates, "; "), "always shown")
+}
+
+// checkGatesCanMove refuses a source with a gate, such as a hook, that names one of its own files.
+// In the umbrella the same words would name another file.
+func (b *Builder) checkGatesCanMove(tree gitstore.Tree, source string) error {
+	place := placeIn(tree, b.Library, source+"/"+skillmd.FileName, source)
+	for _, gate := range skillmd.OfClass(Fields(tree, source), skillmd.Gate) {
+		for _, m := range mention.Find(gate.Value, place) {
+			if Owner(tree, m.Target) == source {
+				return hint.Errorf("make it the umbrella, or leave it out", "%s must stay: its gate %s names %s",
+					source, text.Line(gate.Key()), m.Target)
+			}
+		}
+	}
+	return nil
+}
+
+// carryFields gives an umbrella those of the fields that it lacks.
+func carryFields(tree gitstore.Tree, umbrella string, fields []skillmd.Field) (gitstore.Tree, error) {
+	for _, field := range skillmd.Missing(fields, Fields(tree, umbrella)) {
+		file := umbrella + "/" + field.File
+		data, err := field.AddTo(tree.Read(file))
+		if old := tree.File(file); err == nil && old.Exists() && !old.IsRegular() {
+			err = fmt.Errorf("%s is a link", file)
+		}
+		if err == nil {
+			tree, err = applyWrites(tree, []Write{{Path: file, Data: data}})
+		}
+		if err != nil {
+			return tree, hint.Errorf("mend it, or choose another umbrella", "cannot carry %s over to %s: %w",
+				text.Line(field.Key()), file, err)
+		}
+	}
+	return tree, nil
+}
