@@ -23,17 +23,26 @@ func (tx *Tx) catchUp(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, moved := range tx.followRemovals() {
-		// Git moved the tracked files, and left the ignored ones behind.
-		isLeft := exists(tx.Abs(moved.From)) && !exists(tx.Abs(moved.From+"/"+skillmd.FileName))
-		if isLeft && exists(tx.Abs(moved.To+"/"+skillmd.FileName)) && !tx.isDry() {
-			if err := tx.moveFiles(tx.planMove(tx.Tree, moved)); err != nil {
-				return err
-			}
-		}
+	if err := tx.moveLeftovers(ctx, tx.followRemovals()); err != nil {
+		return err
 	}
 	tx.mirrorMarks()
 	return nil
+}
+
+// moveLeftovers moves the ignored files that git left behind when it moved the tracked ones.
+func (tx *Tx) moveLeftovers(ctx context.Context, moves []change.Move) error {
+	defer func() { tx.moves = nil }()
+	for _, moved := range moves {
+		hasMoved := !exists(tx.Abs(moved.From+"/"+skillmd.FileName)) && exists(tx.Abs(moved.To+"/"+skillmd.FileName))
+		if hasMoved && !tx.isDry() {
+			tx.moves = append(tx.moves, tx.planMove(tx.Tree, moved))
+		}
+	}
+	if err := tx.keepIgnored(ctx); err != nil {
+		return err
+	}
+	return tx.moveAll(tx.moves, tx.Tree)
 }
 
 // learnCommits reads the headers of commits that this machine did not land.
@@ -52,14 +61,11 @@ func (tx *Tx) learnCommits(ctx context.Context, known, tip gitstore.ID) error {
 // noteCommit is told of each commit of this write.
 func (tx *Tx) noteCommit(c change.Landed) {
 	tx.Applied = append(tx.Applied, c)
+	tx.learn(c.Header, c.Commit)
 	for _, moved := range c.Moves {
 		tx.moves = append(tx.moves, tx.planMove(c.Before, moved))
 	}
-	tx.learn(c.Header, c.Commit)
 	tx.carryQueue(c)
-	if c.MergesAway() {
-		tx.warnOfSettingsLeftBehind(c)
-	}
 	if c.Action == change.Merge && !change.HasSkill(c.Before, c.Into) {
 		tx.recordUmbrella(c)
 	}

@@ -22,7 +22,37 @@ import (
 type move struct {
 	change.Move
 	Stay []string `json:"stay,omitempty"`
+	// Copies are the skill's folders in umbrellas: filled as it goes to the archive, and emptied as it comes back.
+	Copies []string `json:"copies,omitempty"`
+	// Umbrella is the skill that it is merged into, if it goes to the archive.
+	Umbrella string `json:"umbrella,omitempty"`
+	// Before is the tree that the change started from.
+	Before gitstore.ID `json:"before,omitzero"`
 }
+
+func (m move) goesToArchive() bool { return layout.IsArchived(m.To) }
+
+// follow returns the paths that a file has after the move.
+func (m move) follow(file string) []string {
+	var paths []string
+	isMoved := layout.Within(file, m.From) && !slices.ContainsFunc(m.Stay, func(skill string) bool {
+		return layout.Within(file, skill)
+	})
+	for _, dir := range m.Copies {
+		if m.goesToArchive() && isMoved {
+			paths = append(paths, layout.Rebase(file, m.From, dir))
+		} else if !m.goesToArchive() && layout.Within(file, dir) {
+			return []string{layout.Rebase(file, dir, m.To)}
+		}
+	}
+	if isMoved {
+		file = layout.Rebase(file, m.From, m.To)
+	}
+	return append(paths, file)
+}
+
+// folders lists those that files may leave.
+func (m move) folders() []string { return append([]string{m.From}, m.Copies...) }
 
 // isLost reports whether a later tree has the skill at neither end of a move that landed.
 func (m move) isLost(landed, later gitstore.Tree) bool {
@@ -30,7 +60,8 @@ func (m move) isLost(landed, later gitstore.Tree) bool {
 }
 
 func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
-	m := move{moved, change.Nested(before, moved.From)}
+	m := move{Move: moved, Stay: change.Nested(before, moved.From), Before: before.ID()}
+	tx.planCopies(&m)
 	// Skills that git does not track stay too.
 	first, _ := slices.BinarySearchFunc(tx.Library.Skills, moved.From+"/", func(skill *library.Skill, prefix string) int {
 		return strings.Compare(skill.Path, prefix)
@@ -49,7 +80,7 @@ func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
 // keepIgnored has git ignore, at their new paths, the files that a rule tied to their old paths ignores.
 // Otherwise the next snapshot would commit what a person had kept out of history.
 func (tx *Tx) keepIgnored(ctx context.Context) error {
-	if !slices.ContainsFunc(tx.moves, func(m move) bool { return tx.disk.hasUntracked(m.From) }) {
+	if !slices.ContainsFunc(tx.moves, func(m move) bool { return slices.ContainsFunc(m.folders(), tx.disk.hasUntracked) }) {
 		return nil
 	}
 	ignored, err := tx.Store.Ignored(ctx)
@@ -58,25 +89,61 @@ func (tx *Tx) keepIgnored(ctx context.Context) error {
 	}
 	var moved []string
 	for _, was := range ignored {
-		is := was
+		isAffected, paths := false, []string{was}
 		for _, m := range tx.moves {
-			if layout.Within(is, m.From) && !slices.ContainsFunc(m.Stay, func(skill string) bool { return layout.Within(is, skill) }) {
-				is = layout.Rebase(is, m.From, m.To)
+			// A skill that stays can lose the .gitignore of the parent that goes.
+			isAffected = isAffected || slices.ContainsFunc(m.folders(), func(dir string) bool { return layout.Within(was, dir) })
+			var next []string
+			for _, file := range paths {
+				next = append(next, m.follow(file)...)
 			}
+			paths = next
 		}
-		// A skill that stays can lose the .gitignore of the parent that goes.
-		if slices.ContainsFunc(tx.moves, func(m move) bool { return layout.Within(was, m.From) }) && !isAlwaysIgnored(was) {
-			moved = append(moved, is)
+		if isAffected && !isAlwaysIgnored(was) {
+			moved = append(moved, paths...)
 		}
 	}
+	slices.Sort(moved)
+	moved = slices.Compact(moved)
 	return leaveOut(tx.Store, ignoredMoved, moved, func(file string) bool { return exists(tx.Abs(file)) && !slices.Contains(moved, file) })
 }
 
-func (r *Repo) moveFiles(m move) error {
+// moveAll makes the moves in order. It takes the tree that the tracked files hold.
+func (r *Repo) moveAll(moves []move, onDisk gitstore.Tree) error {
+	for _, m := range moves {
+		if err := r.moveFiles(m, onDisk); err != nil {
+			return err
+		}
+		// A later move must not take these for untracked files.
+		files := change.OwnFiles(onDisk, m.From)
+		for i, file := range files {
+			files[i] = file.At(layout.Rebase(file.Path, m.From, m.To))
+		}
+		onDisk = onDisk.With(files...)
+	}
+	return onDisk.Store().Err()
+}
+
+func (r *Repo) moveFiles(m move, onDisk gitstore.Tree) error {
+	c := copier{Repo: r, move: m, before: onDisk.Store().Tree(m.Before), onDisk: onDisk}
+	if m.Umbrella != "" {
+		c.dir = m.Copies[0]
+		if err := c.fill(); err != nil {
+			return err
+		}
+	}
 	if err := r.moveEntry(m.From, m.To, m.Stay); err != nil {
 		return err
 	}
 	r.pruneFolders(m.From)
+	if m.goesToArchive() {
+		return nil
+	}
+	for _, c.dir = range m.Copies {
+		if err := c.takeBack(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -117,16 +184,4 @@ func (r *Repo) rename(from, to string) error {
 		return nil
 	}
 	return err
-}
-
-// warnOfSettingsLeftBehind names each .env that a merge takes to the archive: the umbrella's copy of a script will not find it.
-func (tx *Tx) warnOfSettingsLeftBehind(c change.Landed) {
-	for _, copied := range c.Copies {
-		for _, env := range []string{"/.env", "/scripts/.env"} {
-			if exists(tx.Abs(copied.From+env)) && !c.Before.File(copied.From+env).Exists() {
-				tx.Warn(hint.Errorf("if its scripts need it, copy it from the archive to "+copied.To+env,
-					"%s is not tracked, so it goes to the archive and not to the umbrella", copied.From+env))
-			}
-		}
-	}
 }

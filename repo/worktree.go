@@ -34,17 +34,18 @@ func (r *Repo) updateWorkTree(ctx context.Context, store *gitstore.Store, j jour
 	_, head := store.Head()
 	was, landed, want := store.Tree(j.Disk), store.TreeOf(j.Refs[0].New), store.TreeOf(head)
 	if !j.Moved && len(j.Moves) > 0 && head == j.Refs[0].New {
-		for _, m := range j.Moves {
-			if err := r.moveFiles(m); err != nil {
-				return err
-			}
+		if err := r.moveAll(j.Moves, was); err != nil {
+			return err
 		}
 		j.Moved = true
 		if err := r.saveJournal(j); err != nil {
 			return err
 		}
 	}
-	w := workTree{r, &disk{Location: r.Location, tree: was, config: config}, map[gitstore.ID]bool{}}
+	w := workTree{
+		repo: r, disk: &disk{Location: r.Location, tree: was, config: config},
+		known: map[gitstore.ID]bool{}, edited: map[string]bool{},
+	}
 	paths := map[string]bool{}
 	for _, delta := range was.Diff(landed) {
 		paths[delta.New.Path], w.known[delta.Old.ID], w.known[delta.New.ID] = true, true, true
@@ -53,7 +54,11 @@ func (r *Repo) updateWorkTree(ctx context.Context, store *gitstore.Store, j jour
 		for _, file := range change.OwnFiles(was, m.From) {
 			paths[file.Path], paths[layout.Rebase(file.Path, m.From, m.To)], w.known[file.ID] = true, true, true
 		}
+		if m.Umbrella != "" {
+			w.umbrellas = append(w.umbrellas, m.Umbrella+"/"+skillmd.FileName)
+		}
 	}
+	w.umbrellas = slices.Compact(w.umbrellas)
 	if slices.ContainsFunc(j.Moves, func(m move) bool { return m.isLost(landed, want) }) {
 		// A commit of half-moved files has the skill in neither place, so what is on disk must stay for the next snapshot.
 		maps.DeleteFunc(paths, func(name string, _ bool) bool { return landed.File(name).Exists() && !want.File(name).Exists() })
@@ -68,7 +73,10 @@ func (r *Repo) updateWorkTree(ctx context.Context, store *gitstore.Store, j jour
 	for _, file := range j.Reindex {
 		entries = append(entries, want.File(file))
 	}
-	return errors.Join(updateIndex(ctx, store, entries), store.Err())
+	if err := errors.Join(updateIndex(ctx, store, entries), store.Err()); err != nil {
+		return err
+	}
+	return w.confirmUmbrellas(ctx, want)
 }
 
 // updateIndex waits out the brief locks of editors and shell prompts, which run git status all the time.
@@ -86,26 +94,33 @@ type workTree struct {
 	*disk
 	// known holds the contents that git has. No other content is ever removed, or replaced by less than a merge of it.
 	known map[gitstore.ID]bool
+	// umbrellas holds the SKILL.md of each skill that the landing merges others into.
+	umbrellas []string
+	// edited holds the files that were found edited since the snapshot.
+	edited map[string]bool
 }
 
 // replacement is a file to write, and what was last seen in its place.
-type replacement struct{ seen, file gitstore.File }
+type replacement struct {
+	seen, file gitstore.File
+	// growing holds the bytes that were seen, if more may be added to them before the write.
+	growing []byte
+}
 
 // update makes the files at these paths those of a tree. It looks again at any that is edited meanwhile.
 func (w workTree) update(ctx context.Context, paths []string, want gitstore.Tree) error {
-	var err error
-	for attempt := 0; attempt < 5 && len(paths) > 0 && err == nil; attempt++ {
-		paths, err = w.tryUpdate(ctx, paths, want)
+	for attempt := range maxAttempts {
+		var err error
+		if paths, err = w.tryUpdate(ctx, paths, want, attempt > 0); err != nil || len(paths) == 0 {
+			return err
+		}
 	}
-	for _, name := range paths {
-		w.warnOfEdit(name)
-	}
-	return err
+	return stillEdited(paths[0])
 }
 
-func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.Tree) (edited []string, err error) {
+func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.Tree, isRetry bool) (edited []string, err error) {
 	var writes []replacement
-	changed := map[string]bool{}
+	changed, emptied := map[string]bool{}, map[string]bool{}
 	for _, name := range paths {
 		file := want.File(name)
 		if file.Mode == gitstore.Gitlink || !file.Exists() && w.isBehindLink(name) {
@@ -117,24 +132,32 @@ func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.T
 		}
 		if err == nil && have.Exists() && !w.known[have.ID] && !w.isBehindLink(name) {
 			w.tree.Store().PutBlob(data)
+			w.edited[name] = true
 			file, err = w.withEdit(ctx, have, file)
 		}
 		switch {
+		case errors.Is(err, errHasChange):
+			continue
 		case err != nil:
 			w.warnOfEdit(name)
 			continue
+		case file.Exists() && isRetry && have.IsRegular():
+			writes = append(writes, replacement{have, file, data})
 		case file.Exists():
-			writes = append(writes, replacement{have, file})
+			writes = append(writes, replacement{have, file, nil})
 		default:
 			durable.Step("remove " + name)
 			if err := os.Remove(w.Abs(name)); err != nil {
 				return nil, err
 			}
+			emptied[path.Dir(name)] = true
 		}
 		changed[path.Dir(name)] = true
 	}
 	for dir := range changed {
 		w.repo.removeTempFiles(dir)
+	}
+	for dir := range emptied {
 		w.repo.pruneFolders(dir)
 	}
 	if edited, err = w.writeAll(writes); err != nil {
@@ -144,26 +167,6 @@ func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.T
 		_ = durable.SyncDir(w.Abs(dir))
 	}
 	return edited, nil
-}
-
-var errEdited = errors.New("edited meanwhile")
-
-func (w workTree) warnOfEdit(name string) {
-	w.repo.Warn(hint.Errorf("the next snapshot records it", "%s was edited while a change landed, and is left as it is", name))
-}
-
-// withEdit adds what the landing does to a file to an edit made since the snapshot.
-// In a SKILL.md, where both often add to the end, a clash keeps the lines of both: an umbrella must not lose its index.
-func (w workTree) withEdit(ctx context.Context, edit, file gitstore.File) (gitstore.File, error) {
-	store, base := w.tree.Store(), w.tree.File(file.Path)
-	merged, clean, err := store.MergeFile(ctx, base, edit, file)
-	if err == nil && !clean && path.Base(file.Path) == skillmd.FileName {
-		merged, err = store.SettleFile(ctx, base, edit, file, gitstore.Both)
-	}
-	if err == nil && merged.Same(edit) {
-		err = errEdited
-	}
-	return merged, err
 }
 
 // writeAll returns the files that it left because they were no longer as seen.
@@ -218,10 +221,16 @@ func (w workTree) write(r replacement) error {
 	}
 	perm := fs.FileMode(0o644)
 	if info, err := os.Lstat(name); err == nil && info.Mode().IsRegular() {
-		perm = info.Mode().Perm() &^ 0o111
+		perm = info.Mode().Perm()
 	}
-	if file.Mode == gitstore.Executable {
+	switch isExecutable := perm&0o100 != 0; {
+	case file.Mode == gitstore.Executable && !isExecutable:
 		perm |= perm & 0o444 >> 2
+	case file.Mode != gitstore.Executable && isExecutable:
+		perm &^= 0o111
+	}
+	if len(r.growing) > 0 {
+		return replaceGrowing(name, r.growing, data, perm)
 	}
 	return durable.ReplaceIf(name, data, perm, func() error {
 		if now, _, err := w.read(file); err != nil || !now.Same(r.seen) {
