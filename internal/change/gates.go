@@ -82,3 +82,44 @@ func carryFields(tree gitstore.Tree, umbrella string, fields []skillmd.Field) (g
 	}
 	return tree, nil
 }
+
+// settleFields follows the undoing of c.Copies. The umbrella, which is now in home, loses the needs that only those
+// sources brought, and keeps its gates and what its other sources need.
+func settleFields(c *Change, original gitstore.Tree, merge Landed, home string) error {
+	if !HasSkill(c.Tree, home) {
+		return nil
+	}
+	var brought, wanted []skillmd.Field
+	for _, copied := range c.Copies {
+		brought = slices.Concat(brought, Fields(merge.Before, copied.From), fieldsOfCopy(merge.Before, merge.After, copied))
+	}
+	_, folders := c.Tree.Dir(home + "/references").Children()
+	for _, folder := range folders {
+		wanted = append(wanted, fieldsBeside(c.Tree, path.Join(home, "references", folder, MergedFile))...)
+	}
+	unwanted := skillmd.Missing(skillmd.OfClass(brought, skillmd.Need), append(Fields(merge.Before, merge.Into), wanted...))
+	for _, need := range skillmd.Common(unwanted, Fields(c.Tree, home)) {
+		file := home + "/" + need.File
+		// In a file that cannot be edited, a need too many does no harm.
+		data, err := need.RemoveFrom(c.Tree.Read(file))
+		if err != nil {
+			continue
+		}
+		if c.Tree, err = applyWrites(c.Tree, []Write{{Path: file, Data: data, Delete: len(data) == 0}}); err != nil {
+			return err
+		}
+	}
+	files := OwnFiles(c.Tree, home)
+	hasOnlyFields := !slices.ContainsFunc(files, func(file gitstore.File) bool {
+		return !slices.Contains(skillmd.FieldFiles, strings.TrimPrefix(file.Path, home+"/"))
+	})
+	if hasOnlyFields && isHollow(Doc(c.Tree, home)) && !isHollow(Doc(merge.Before, merge.Into)) {
+		c.Tree = c.Tree.With(removals(files)...)
+		return nil
+	}
+	// Undoing the merge that made Codex's file has removed it whole.
+	had := skillmd.Fields(skillmd.CodexFile, original.Read(home+"/"+skillmd.CodexFile))
+	var err error
+	c.Tree, err = carryFields(c.Tree, home, append(skillmd.OfClass(had, skillmd.Gate), skillmd.Common(had, wanted)...))
+	return err
+}

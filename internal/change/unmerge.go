@@ -66,7 +66,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		trimUmbrella(c, original, merge, home)
 	}
 	b.restoreRelated(c, merge, follow, isLast)
-	return nil
+	return settleFields(c, original, merge, home)
 }
 
 // unarchive brings a source back as it was before the merge, with any edits to its archived files since.

@@ -211,3 +211,6 @@ func Missing(wanted, have []Field) []Field {
 func OfClass(fields []Field, class Class) []Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return field.Class != class })
 }
+
+// Common returns those of the fields that are among others too.
+func Common(fields, others []Field) []Field { return Missing(fields, Missing(fields, others)) }
