@@ -97,9 +97,10 @@ func readsAsCode(value string) bool {
 	return isJoined && (inWords*2 >= len(value) || containsAny(value, "Key", "Token", "Secret", "Password"))
 }
 
-// isLocation reports whether value is a path, a file's name, a host or a mail address.
+// isLocation reports whether value is a path, a file's name, a host, a mail address or owner/repo@commit.
 func isLocation(value string) bool {
 	ending := strings.TrimPrefix(path.Ext(value), ".")
 	hasEnding := len(ending) >= 2 && len(ending) <= 5 && span(ending, 0, isLower) == len(ending)
-	return hasEnding || isPath(value) || strings.Contains(value, `\`)
+	isPinned := strings.Contains(value, "/") && strings.Contains(value, "@")
+	return hasEnding || isPinned || isPath(value) || strings.Contains(value, `\`)
 }

@@ -118,8 +118,12 @@ func (s *valueSearch) isSecret(start, end int) bool {
 		return true
 	}
 	said := s.table.says(s.text[s.lineStart:s.lineEnd], start-s.lineStart, end-s.lineStart)
+	before := s.text[max(0, start-reach):start]
+	if said == saysNothing && followsUser(before) {
+		said = saysPassword
+	}
 	if said == saysNothing {
-		said = saidBefore(s.text[max(0, start-reach):start])
+		said = saidBefore(before)
 	}
 	if said == saysNothing {
 		said = saidAfter(s.text[end:min(s.lineEnd, end+reach)])

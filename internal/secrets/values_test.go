@@ -48,6 +48,11 @@ func TestSecretsAreFoundByTheirSurroundings(t *testing.T) {
 		"| Host | Password | Note |\n|---|---|---|\n| a | - | b |\n| nas | <PW> | home |",
 		"user,token\nbob,<KEY>",
 		`My API key is <KEY>.`,
+		`The access token is now <KEY>`,
+		`smtp.login("me@example.com", "<PW>")`,
+		`creds: admin / <PW>`,
+		`CREATE USER bob IDENTIFIED BY '<PW>';`,
+		`echo '<PW>' | sudo -S true`,
 		`Use this token <KEY> for the upload`,
 		`The password for the router is **<PW>**.`,
 		"Use this token for staging:\n\n```text\n<KEY>\n```",
@@ -121,6 +126,8 @@ func TestPublicValuesNearTheWordsAreNotSecrets(t *testing.T) {
 		`Token limits for claude-3-5-sonnet-20241022: see Qwen2.5-72B-Instruct`,
 		"def generate_key() -> ed25519.Ed25519PrivateKey:",
 		"if password:\n    want_e2ee = ['auth_password', 'ssh2conn']",
+		`Auth failed, request: <KEY>`,
+		`uses: actions/checkout@<KEY> # needs a token`,
 		`fe80:1234:abcd:12:ffff`,
 	} {
 		text, _ := plant(form, 1)

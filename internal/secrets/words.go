@@ -25,7 +25,10 @@ func wordSet(words string) map[string]bool {
 var (
 	keyWords = wordSet(`key keys apikey accesskey secretkey appkey authkey privatekey token tokens secret secrets
 		credential credentials creds bearer pat authorization auth cookie clave clé chave schlüssel токен ключ`)
-	passwordWords = wordSet(`password passwords passwd passphrase passcode passwort kennwort contraseña senha пароль psk`)
+	passwordWords = wordSet(`password passwords passwd passphrase passcode passwort kennwort contraseña senha
+		пароль psk identified requirepass storepass keypass`)
+	// loginWords come before a user and a password.
+	loginWords = wordSet(`auth login creds credential credentials authenticate account`)
 	// Elsewhere than in a name, these are a verb and a command.
 	shortPasswordWords = wordSet(`pass pw pwd`)
 	// publicWords name a value that is not secret, even if a key is mentioned before them.
@@ -37,7 +40,7 @@ var (
 	// plainWords can stand between a name and its value in code and markup: types, wrappers and defaults.
 	plainWords = wordSet(`str string final optional option none null nil static const char bytes text varchar any
 		default defaults fallback value val get getenv env or else unwrap field from new b f r u code td cdata
-		prod production dev staging test live is was be to`)
+		prod production dev staging test live is was be to by now still currently`)
 )
 
 // saidBefore returns what the words before a value say of it. The nearest word that says anything decides.
@@ -85,6 +88,9 @@ func (w *wayToName) cross(before, word, gap string) bool {
 	case crosses && strings.HasSuffix(before, "```"):
 	case crosses:
 		w.crossedLine, w.isLinked = true, strings.ContainsAny(lineEnd, ":：>")
+	case w.others > 0 && !w.isDefault && strings.HasPrefix(gap, ", "):
+		// The value is in another clause.
+		return false
 	case w.others == 0 && !w.crossedLine:
 		w.isLinked = w.isLinked || strings.ContainsAny(gap, ":：=|>`\"'→") || isLinkWord(word)
 	}
@@ -119,9 +125,27 @@ func endsInBase64(text string) bool {
 	return len(text) >= shortest && span(text, len(text)-shortest, isBase64) == len(text)
 }
 
-// saidAfter reads "… is my key", "… as the password" and a comment that names the value.
+// followsUser reports whether a value is the second of a pair, as in login("bob", "…") and "creds: bob / …".
+func followsUser(before string) bool {
+	rest := strings.TrimRight(before, "\"'` ")
+	isArgument := strings.HasSuffix(rest, `",`) || strings.HasSuffix(rest, "',")
+	if !isArgument && !strings.HasSuffix(rest, " /") {
+		return false
+	}
+	rest = strings.TrimRight(rest, "\"'` ,/")
+	rest = strings.TrimRightFunc(rest, func(r rune) bool { return r == '@' || r < utf8.RuneSelf && isDotted(byte(r)) })
+	_, word, gap := lastWord(rest)
+	parts := nameParts(word)
+	return len(parts) > 0 && loginWords[parts[len(parts)-1]] && strings.ContainsAny(gap, "(:") && !strings.Contains(gap, "\n")
+}
+
+// saidAfter reads "… is my key", "… as the password", a comment that names the value, and a pipe to a login.
 func saidAfter(after string) nameSense {
-	words := strings.Fields(strings.ToLower(strings.TrimLeft(after, "\"'`*;,")))
+	after = strings.TrimLeft(after, "\"'`*;, ")
+	if strings.HasPrefix(after, "|") && containsAny(after, "sudo -S", "--password-stdin", "--with-token") {
+		return saysPassword
+	}
+	words := strings.Fields(strings.ToLower(after))
 	if len(words) == 0 || !slices.Contains([]string{"is", "as", "#", "//"}, words[0]) {
 		return saysNothing
 	}
@@ -155,7 +179,7 @@ func fileSays(name string) nameSense {
 }
 
 func isLinkWord(word string) bool {
-	return slices.Contains([]string{"is", "was", "be", "to", "use", "ist", "es", "est"}, word) ||
+	return slices.Contains([]string{"is", "was", "be", "to", "use", "ist", "lautet", "es", "est"}, word) ||
 		strings.HasSuffix(word, "是") || strings.HasSuffix(word, "为")
 }
 
