@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -104,22 +105,32 @@ type operation struct {
 
 type arguments struct {
 	operation
-	Operations   json.RawMessage `json:"operations"`
-	Path         string          `json:"path"`
-	NotebookPath string          `json:"notebook_path"`
-	OutputPath   string          `json:"output_path"`
-	Source       string          `json:"source"`
-	Destination  string          `json:"destination"`
-	NewString    string          `json:"new_string"`
-	Patch        string          `json:"patch"`
-	Input        string          `json:"input"`
-	Command      commandLine     `json:"command"`
-	Data         string          `json:"data"`
-	Code         string          `json:"code"`
-	Skill        string          `json:"skill"`
-	Workdir      string          `json:"workdir"`
-	DirPath      string          `json:"dir_path"`
-	Timeout      float64         `json:"timeout"`
+	Operations    json.RawMessage `json:"operations"`
+	Path          string          `json:"path"`
+	Paths         []string        `json:"paths"`
+	CamelFilePath string          `json:"filePath"`
+	File          string          `json:"file"`
+	Filename      string          `json:"filename"`
+	OldPath       string          `json:"old_path"`
+	NewPath       string          `json:"new_path"`
+	Edits         json.RawMessage `json:"edits"`
+	Cmd           commandLine     `json:"cmd"`
+	Chars         string          `json:"chars"`
+	Cwd           string          `json:"cwd"`
+	NotebookPath  string          `json:"notebook_path"`
+	OutputPath    string          `json:"output_path"`
+	Source        string          `json:"source"`
+	Destination   string          `json:"destination"`
+	NewString     string          `json:"new_string"`
+	Patch         string          `json:"patch"`
+	Input         string          `json:"input"`
+	Command       commandLine     `json:"command"`
+	Data          string          `json:"data"`
+	Code          string          `json:"code"`
+	Skill         string          `json:"skill"`
+	Workdir       string          `json:"workdir"`
+	DirPath       string          `json:"dir_path"`
+	Timeout       float64         `json:"timeout"`
 
 	Background      bool `json:"background"`
 	IsBackground    bool `json:"is_background"`
@@ -185,41 +196,75 @@ func (c Call) intent(getenv func(string) string) (in intent) {
 			in.Effects = append(in.Effects, shell.Effect{Path: place(path), Remove: remove, Deep: remove})
 		}
 	}
-	file := cmp.Or(args.Path, args.FilePath, args.NotebookPath, args.OutputPath)
+	targets := func(remove bool) {
+		for _, file := range args.files() {
+			target(file, remove)
+		}
+	}
+	// The shell's tools, and any other that takes a command.
+	command := cmp.Or(args.Command.line(), args.Cmd.line(), args.Chars)
+	run := func(command string) {
+		dir := cmp.Or(place(cmp.Or(args.Workdir, args.DirPath, args.Cwd)), c.Dir)
+		in.Result, in.opaque = c.analyze(command, dir, getenv), true
+		in.Background = in.Background || args.Background || args.IsBackground || args.RunInBackground || c.Tool == "Monitor"
+	}
 
 	switch c.Tool {
 	case "read_file", "Read":
-		return intent{Result: shell.Result{Reads: []string{place(file)}}}
+		return intent{Result: shell.Result{Reads: []string{place(cmp.Or(args.files()...))}}}
 	case "skill_view", "skills_list", "search_files", "session_search", "memory", "todo", "clarify", "delegate_task",
 		"web_search", "web_extract", "vision_analyze",
 		"Glob", "Grep", "WebFetch", "WebSearch", "Task", "Agent", "Skill", "TodoWrite", "AskUserQuestion", "ExitPlanMode",
 		"glob", "grep_search", "list_directory", "read_many_files", "web_fetch", "google_web_search", "activate_skill":
 	case "write_file", "text_to_speech", "Write", "Edit", "MultiEdit", "NotebookEdit", "replace":
-		target(file, false)
-		in.content = cmp.Or(args.Content, args.NewString)
+		targets(false)
+		target(args.OutputPath, false)
+		in.content = cmp.Or(args.Content, args.NewString, string(args.Edits))
 	case "patch", "apply_patch":
 		patch := cmp.Or(args.Patch, args.Input, args.Command.line())
 		in.Result, in.opaque = shell.AnalyzePatch(patch, c.Dir, getenv), patch != ""
-		target(file, false)
+		targets(false)
+		in.content = args.NewString
 	case "skill_manage":
 		in.operations, in.opaque = args.operations(), true
-	case "terminal", "Bash", "shell", "run_shell_command", "process", "process_manage":
-		in.Result = shell.Analyze(cmp.Or(args.Command.line(), args.Data), cmp.Or(place(cmp.Or(args.Workdir, args.DirPath)), c.Dir), getenv)
-		in.Background = in.Background || args.Background || args.IsBackground || args.RunInBackground
-		in.opaque = true
+	case "process", "process_manage":
+		run(args.Data)
 	case "execute_code":
 		in.Result, in.opaque = shell.AnalyzeCode(args.Code, c.Dir, getenv), true
 	default:
-		// The file tools of MCP servers.
-		if strings.HasSuffix(c.Tool, "write_file") || strings.HasSuffix(c.Tool, "edit_file") {
-			target(file, false)
-		} else if strings.HasSuffix(c.Tool, "move_file") {
-			target(args.Source, true)
-			target(args.Destination, false)
+		if run(command); args.Code != "" {
+			in.Effects = append(in.Effects, shell.AnalyzeCode(args.Code, c.Dir, getenv).Effects...)
 		}
-		in.opaque = true
+		// The file tools of MCP servers and plugins.
+		target(args.OutputPath, false)
+		switch does := verbOf(c.Tool); {
+		case args.Command.line() == "view":
+		case does == writes, does == deletes:
+			targets(does == deletes)
+			in.content = cmp.Or(args.Content, args.NewString)
+		case does == moves, does == copies:
+			if does == moves {
+				target(cmp.Or(args.Source, args.OldPath, args.Path), true)
+			}
+			target(cmp.Or(args.Destination, args.NewPath), false)
+		}
 	}
 	return in
+}
+
+// analyze reads a command in the language of the tool's shell.
+func (c Call) analyze(command, dir string, getenv func(string) string) shell.Result {
+	if c.Tool == "PowerShell" {
+		return shell.AnalyzePowerShell(command, dir, getenv)
+	}
+	result := shell.Analyze(command, dir, getenv)
+	// There the payload does not say whether the shell is Git Bash or PowerShell.
+	if runtime.GOOS == "windows" {
+		other := shell.AnalyzePowerShell(command, dir, getenv)
+		result.Effects = append(result.Effects, other.Effects...)
+		result.Commands = append(result.Commands, other.Commands...)
+	}
+	return result
 }
 
 // operations reads both shapes of skill_manage.

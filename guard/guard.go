@@ -33,6 +33,8 @@ type Rules struct {
 	// Library is the absolute path of the skills folder.
 	Library string
 	Locked  []Skill
+	// MoreLocked is asked for further locks, only when a call shows a change. It may be nil.
+	MoreLocked func() []Skill
 	// Pinned is asked only when a call deletes something in the library. It may be nil.
 	Pinned func() []Skill
 	// Protected lists the files and folders that locks depend on, by absolute path.
@@ -90,6 +92,10 @@ func (r Rules) Check(call Call) Verdict {
 		r.Getenv = os.Getenv
 	}
 	in := call.intent(r.Getenv)
+	runsHermes := func(c shell.Command) bool { return c.Name == "hermes" || c.Name == "python" }
+	if r.MoreLocked != nil && (len(in.Effects)+len(in.operations) > 0 || slices.ContainsFunc(in.Commands, runsHermes)) {
+		r.Locked = slices.Concat(r.Locked, r.MoreLocked())
+	}
 	j := judge{Rules: r, real: resolver{}}
 	j.library = j.real.resolve(r.Library)
 	v := Verdict{Reads: in.Reads, Opaque: in.opaque, Background: in.Background, Dir: in.Dir}
@@ -149,7 +155,7 @@ func (j judge) folders(skill Skill) []string {
 func (j judge) effect(e shell.Effect) *Refusal {
 	for _, skill := range j.Locked {
 		for _, dir := range j.folders(skill) {
-			if rel, ok := under(dir, e.Path); ok && e.Reaches == nil && !inNestedSkill(dir, rel) || sweeps(e, dir, true) {
+			if rel, ok := under(dir, e.Path); ok && e.Reaches == nil && !isExempt(e, dir, rel) || sweeps(e, dir, true) {
 				return locked(skill)
 			}
 		}
@@ -185,17 +191,23 @@ func sweeps(e shell.Effect, target string, walk bool) bool {
 	case !walk:
 		return ok && e.Reaches(rel)
 	case !ok:
-		if rel, ok = under(target, e.Path); !ok || inNestedSkill(target, rel) {
+		if rel, ok = under(target, e.Path); !ok || isExempt(e, target, rel) {
 			return false
 		}
 		target = e.Path
 	}
 	reached := false
-	_ = filepath.WalkDir(target, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && layout.IsCache(entry.Name()) {
-			return fs.SkipDir
+	_ = filepath.WalkDir(target, func(file string, entry fs.DirEntry, _ error) error {
+		if entry == nil {
+			return nil
 		}
-		if rel, _ := under(e.Path, file); err == nil && !entry.IsDir() && e.Reaches(rel) {
+		if e.Remove && layout.IsDisposable(entry.Name()) {
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if rel, _ := under(e.Path, file); (e.Remove || !entry.IsDir()) && e.Reaches(rel) {
 			reached = true
 			return fs.SkipAll
 		}

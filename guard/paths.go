@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"curator/internal/layout"
+	"curator/internal/shell"
 	"curator/internal/skillmd"
 )
 
@@ -67,10 +68,11 @@ func under(dir, path string) (rel string, ok bool) {
 	return strings.CutPrefix(path[len(dir):], separator)
 }
 
-// inNestedSkill reports whether rel, in the skill at dir, belongs to a cache or to another skill nested there.
-func inNestedSkill(dir, rel string) bool {
+// isExempt reports whether an effect on rel, in the locked skill at dir, leaves that skill as it is:
+// it clears a cache that fills again by itself, or it is in another skill nested there.
+func isExempt(e shell.Effect, dir, rel string) bool {
 	parts := strings.Split(rel, separator)
-	if slices.ContainsFunc(parts, layout.IsCache) {
+	if e.Remove && slices.ContainsFunc(parts, layout.IsDisposable) {
 		return true
 	}
 	for i := range parts {

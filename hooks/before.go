@@ -1,19 +1,18 @@
 package hooks
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"curator/guard"
 	"curator/internal/hermes"
 	"curator/internal/layout"
-	"curator/internal/library"
 	"curator/internal/setup"
 	"curator/internal/watch"
 )
@@ -22,7 +21,7 @@ import (
 // Hermes and Claude Code end a foreground command after ten minutes.
 const callLimit = 11 * time.Minute
 
-// before judges a call, and opens a lease if it goes ahead. It starts no process.
+// before judges a call, and opens a lease if it goes ahead. It starts a process only to repair the git hooks.
 func (h *hook) before(ctx context.Context) *guard.Refusal {
 	if !h.Exists() || h.call.Session == setup.ProbeSession {
 		return h.judge(skillsAt(h.watch.Marked(layout.Locked))).Refusal
@@ -48,6 +47,10 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	lease := watch.Lease{Session: h.call.Session, Task: h.call.Task, Dir: h.call.Dir}
 	if v.Opaque {
 		lease.Until = time.Now().UTC().Add(max(callLimit, h.call.Timeout()+time.Minute))
+	}
+	if v.Opaque && len(baseline.Skills) > 0 && h.Prepare != nil {
+		// The call may run git, and an earlier one may have displaced the git hooks.
+		h.warn(h.Prepare(ctx, h.Repo))
 	}
 	if v.Opaque || h.namesLibrary(v) {
 		h.warn(h.watch.Begin(h.key, h.call.ID != "", lease))
@@ -89,15 +92,14 @@ func skillsAt(paths []string) []guard.Skill {
 }
 
 func (h *hook) judge(locked []guard.Skill) guard.Verdict {
-	rules := guard.Rules{Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: h.pinned}
-	v := rules.Check(h.call)
-	if v.Refusal == nil && h.namesLibrary(v) && h.hermesFlags("locked") > len(locked) {
-		rules.Locked = append(rules.Locked, h.flagged(layout.Locked)...)
-		v = rules.Check(h.call)
-	}
+	v := guard.Rules{
+		Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: sync.OnceValue(h.pinned),
+		MoreLocked: func() []guard.Skill { return h.lockedInHermes(locked) },
+	}.Check(h.call)
 	for _, dir := range h.otherLibraries(v.Writes) {
 		marks := filepath.Join(dir, layout.MarksDir)
 		other := guard.Rules{Library: dir, Locked: skillsAt(watch.MarkedIn(dir, layout.Locked)), Protected: []string{marks}}
+		other.Pinned = func() []guard.Skill { return skillsAt(watch.MarkedIn(dir, layout.Pinned)) }
 		v.Refusal = cmp.Or(v.Refusal, other.Check(h.call).Refusal)
 	}
 	return v
@@ -119,42 +121,6 @@ func (h *hook) protected() []string {
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
-}
-
-func (h *hook) pinned() []guard.Skill {
-	skills := skillsAt(h.watch.Marked(layout.Pinned))
-	if h.hermesFlags("pinned") > len(skills) {
-		skills = append(skills, h.flagged(layout.Pinned)...)
-	}
-	return skills
-}
-
-// hermesFlags counts the records that set a flag, without parsing them. More flags than marks means that one
-// was set in Hermes and is yet to be imported. Only then is the library read, to find whose it is.
-func (h *hook) hermesFlags(flag string) int {
-	usage, _ := os.ReadFile(h.Abs(hermes.UsageFile))
-	return bytes.Count(usage, []byte(`"`+flag+`": true`)) + bytes.Count(usage, []byte(`"`+flag+`":true`))
-}
-
-func (h *hook) flagged(mark layout.Mark) []guard.Skill {
-	h.prepare()
-	view, err := h.View()
-	if err != nil {
-		h.warn(err)
-		return nil
-	}
-	defer view.Close()
-	return marked(view.Library, mark)
-}
-
-func marked(lib *library.Library, mark layout.Mark) []guard.Skill {
-	var skills []guard.Skill
-	for _, skill := range lib.Skills {
-		if skill.Has(mark) {
-			skills = append(skills, guard.Skill{Path: skill.Path, Name: skill.Name})
-		}
-	}
-	return skills
 }
 
 // otherLibraries finds the folders with marks that some paths lie in, such as another profile's skills.

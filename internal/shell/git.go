@@ -10,7 +10,7 @@ import (
 // git follows the commands that overwrite files without making a commit, and
 // those that turn hooks off. Commits are for the git hooks to judge.
 func (s *scope) git(args []string) {
-	global := parseLeading(args, "C c git-dir work-tree namespace")
+	global := parseLeading(args, "C c git-dir work-tree namespace config-env")
 	s = s.sub()
 	for _, dir := range global.values("C") {
 		s.chdir(dir)
@@ -25,24 +25,51 @@ func (s *scope) git(args []string) {
 	if verb == "clone" {
 		s.write(first(tail(parse(rest, "b o c branch depth origin filter").operands)))
 	}
-	if top == "" {
-		return
+	gitDir := s.abs(cmp.Or(global.value("git-dir"), s.vars["GIT_DIR"]))
+	if gitDir == "" && top != "" {
+		gitDir = filepath.Join(top, ".git")
 	}
-	config := filepath.Join(top, ".git", "config")
-	if slices.ContainsFunc(global.values("c"), isHooksPath) {
-		s.write(config)
+	config := parse(rest, "f file type")
+	if verb == "config" && config.has("f file") {
+		if changesHooks(config) {
+			s.write(config.value("f file"))
+		}
+	} else if gitDir != "" && (s.overridesHooks(global) || verb == "config" && changesHooks(config)) {
+		s.write(filepath.Join(gitDir, "config"))
 	}
-	if verb == "config" && setsHooksPath(parse(rest, "")) {
-		s.write(config)
+	if top != "" {
+		s.gitFiles(top, verb, rest)
 	}
-	s.gitFiles(top, verb, rest)
 }
 
-func isHooksPath(arg string) bool { return strings.HasPrefix(strings.ToLower(arg), "core.hookspath") }
+// decidesHooks reports whether a setting, or a section of them, can change which hooks git runs.
+func decidesHooks(key string) bool {
+	key = strings.ToLower(key)
+	return key == "core" || strings.HasPrefix(key, "core.hookspath") || strings.HasPrefix(key, "include")
+}
 
-func setsHooksPath(o options) bool {
-	i := slices.IndexFunc(o.operands, isHooksPath)
-	return i >= 0 && !o.has("global system") && (i < len(o.operands)-1 || o.has("unset unset-all") || o.operands[0] == "unset")
+// overridesHooks reports whether git is given such a setting for one command.
+func (s *scope) overridesHooks(global options) bool {
+	keys := global.values("c config-env")
+	for name, value := range s.vars {
+		if strings.HasPrefix(name, "GIT_CONFIG_KEY_") || name == "GIT_CONFIG_PARAMETERS" {
+			keys = append(keys, strings.Split(value, "'")...)
+		}
+	}
+	return slices.ContainsFunc(keys, decidesHooks)
+}
+
+// changesHooks judges the arguments of git config.
+func changesHooks(o options) bool {
+	if o.has("global system get get-all get-regexp") || first(o.operands) == "get" {
+		return false
+	}
+	if o.has("e edit") || first(o.operands) == "edit" {
+		return true
+	}
+	i := slices.IndexFunc(o.operands, decidesHooks)
+	removes := o.has("unset unset-all remove-section") || slices.Contains([]string{"unset", "remove-section"}, first(o.operands))
+	return i >= 0 && (i < len(o.operands)-1 || removes)
 }
 
 func (s *scope) gitFiles(top, verb string, args []string) {

@@ -134,6 +134,8 @@ func (s *scope) interpreter(name string, args []string, in stream) bool {
 		} else if len(o.operands) == 0 || o.has("s") {
 			child.script(in.text)
 		}
+	case "pwsh", "powershell":
+		s.sub().powerShellProgram(args, in)
 	case "python":
 		s.inline(parseLeading(args, "c m W X"), "c", in)
 	case "node", "bun":

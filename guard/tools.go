@@ -1,0 +1,54 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A verb is what a tool that the guard does not know does to the files that it names.
+type verb int
+
+const (
+	noVerb verb = iota
+	writes
+	deletes
+	moves
+	copies
+)
+
+// verbOf goes by the words of a tool's name, such as mcp__files__delete_file or editFile. The first verb decides.
+func verbOf(tool string) verb {
+	// The server's name says nothing of the tool.
+	if at := strings.LastIndex(tool, "__"); at >= 0 {
+		tool = tool[at:]
+	}
+	var spaced strings.Builder
+	for _, r := range tool {
+		if unicode.IsUpper(r) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	for word := range strings.FieldsFuncSeq(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		switch word {
+		case "read", "get", "list", "search", "view":
+			return noVerb
+		case "write", "edit", "create", "append", "save", "insert", "replace", "update", "patch", "mkdir", "touch":
+			return writes
+		case "delete", "remove", "rm", "unlink", "trash":
+			return deletes
+		case "move", "rename":
+			return moves
+		case "copy":
+			return copies
+		}
+	}
+	return noVerb
+}
+
+// files lists every argument that can name the file which a tool works on.
+func (a arguments) files() []string {
+	named := []string{a.Path, a.FilePath, a.CamelFilePath, a.File, a.Filename, a.NotebookPath}
+	return slices.Concat(named, a.Paths)
+}
