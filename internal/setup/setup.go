@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -102,16 +103,22 @@ func (a Agent) NextStep() string {
 
 func (t Target) argv() []string { return []string{t.Program, "hook", "agent", "--dir", t.Dir} }
 
-func (t Target) command() string {
+func (t Target) command() string { return t.commandOn(runtime.GOOS) }
+
+func (t Target) commandOn(system string) string {
 	words := t.argv()
 	for i, word := range words {
 		words[i] = text.ShellWord(filepath.ToSlash(word))
+	}
+	// On Windows these two run hooks in PowerShell, which takes a quoted path for a string unless & comes first.
+	if system == "windows" && (t.Agent == Gemini || t.Agent == Codex) && strings.HasPrefix(words[0], "'") {
+		words[0] = "& " + words[0]
 	}
 	return strings.Join(words, " ")
 }
 
 func words(command string) []string {
-	fields, _ := shell.Fields(command, nil) // A command that cannot be split is not ours.
+	fields, _ := shell.Fields(strings.TrimPrefix(command, "& "), nil) // A command that cannot be split is not ours.
 	return fields
 }
 

@@ -10,15 +10,19 @@ import json
 import logging
 import os
 import subprocess
-import threading
 from pathlib import Path
 from typing import Any
 
-TIMEOUT_SECONDS = 60
+# Newer Hermes blocks the tool if a callback takes 30 seconds.
+TIMEOUT_SECONDS = 25
 
 log = logging.getLogger(__name__)
-# A call's hooks run in turn on one thread.
-pending = threading.local()
+# Notices by call. Newer Hermes runs each of a call's hooks on a thread of its own.
+pending: dict[tuple[str, ...], str] = {}
+
+
+def identity(call: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(str(call.get(key) or "") for key in ("task_id", "tool_call_id", "tool_name"))
 
 
 def ask(event: str, call: dict[str, Any]) -> dict[str, str]:
@@ -32,15 +36,16 @@ def ask(event: str, call: dict[str, Any]) -> dict[str, str]:
             "cwd": os.getcwd(),
             "extra": {key: call.get(key) for key in ("task_id", "tool_call_id", "status")},
         }
-        done = subprocess.run(
+        process = subprocess.Popen(
             json.loads(Path(__file__).with_name("command.json").read_bytes()),
-            input=json.dumps(payload, default=str).encode(),
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-            check=False,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        return json.loads(done.stdout or b"{}")
+        # On a timeout it is left running, so that a slow repair still ends.
+        reply, _ = process.communicate(json.dumps(payload, default=str).encode(), TIMEOUT_SECONDS)
+        return json.loads(reply or b"{}")
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         log.warning("curator's hook failed: %s", error)
         return {}
@@ -54,13 +59,13 @@ def before(**call: Any) -> dict[str, str] | None:
 
 
 def after(**call: Any) -> None:
-    pending.notice = ask("post_tool_call", call).get("context")
+    if notice := ask("post_tool_call", call).get("context"):
+        pending[identity(call)] = notice
 
 
-def tell(result: Any = None, **_: Any) -> str | None:
+def tell(result: Any = None, **call: Any) -> str | None:
     """Add what curator did after the call to the result that the model reads."""
-    notice: str | None = getattr(pending, "notice", None)
-    pending.notice = None
+    notice = pending.pop(identity(call), None)
     if not notice or not isinstance(result, str):
         return None
     try:
