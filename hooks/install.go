@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"curator/internal/durable"
@@ -20,6 +21,9 @@ var stub string
 
 // stubsDir, in the git directory, is the repository's core.hooksPath. A local value beats a global one, which would turn .git/hooks off.
 const stubsDir = "curator-hooks"
+
+// stubSign is in each file that curator writes there.
+const stubSign = "Written by curator, which overwrites it."
 
 // stubNames are all the hooks that git looks for, so that each of the user's still runs.
 const stubNames = `applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg commit-msg post-commit
@@ -60,8 +64,20 @@ func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store,
 			return err
 		}
 	}
+	want := hooksPath(at, store, dir)
+	if err := writeStub(filepath.Join(dir, includedFile), includedConfig(want)); err != nil {
+		return err
+	}
+	if err := setHooksPath(ctx, store, want); err != nil {
+		return err
+	}
+	return keepIncludeLast(ctx, store)
+}
+
+// setHooksPath is for the clients that follow no includes. It keeps the user's value for the stubs to find.
+func setHooksPath(ctx context.Context, store *gitstore.Store, want string) error {
 	config, err := store.LocalConfig()
-	current, want := config["core.hookspath"], hooksPath(at, store, dir)
+	current := config["core.hookspath"]
 	if err != nil || current == want {
 		return err
 	}
@@ -86,8 +102,18 @@ func writeStub(path, script string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+	// A tool such as lefthook installs its hook where core.hooksPath points. It goes where the stub will run it.
+	if strings.HasPrefix(string(old), "#!") && !strings.Contains(string(old), stubSign) {
+		theirs := filepath.Join(filepath.Dir(path), "..", "hooks", filepath.Base(path))
+		if _, err := os.Lstat(theirs); err == nil {
+			theirs += ".displaced"
+		}
+		if err := durable.WriteFile(theirs, old, 0o755); err != nil {
+			return err
+		}
+	}
 	// A stub that a crash cuts short is rewritten by the next command, so twenty syncs are not worth it.
-	temp := filepath.Join(filepath.Dir(path), durable.TempPrefix+"stub")
+	temp := filepath.Join(filepath.Dir(path), durable.TempPrefix+strconv.Itoa(os.Getpid()))
 	if err := os.WriteFile(temp, []byte(script), 0o755); err != nil {
 		return err
 	}

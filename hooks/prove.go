@@ -1,32 +1,69 @@
 package hooks
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"curator/internal/gitstore"
 	"curator/internal/layout"
+	"curator/internal/regular"
 	"curator/repo"
 )
+
+// CheckGit says why git would not reach curator through its hooks, or returns nil. It runs no hook.
+func CheckGit(ctx context.Context, v *repo.View) error {
+	dir := filepath.Join(v.Store.CommonDir(), stubsDir)
+	path, err := effectiveHooksPath(ctx, v.Store)
+	if err != nil {
+		return err
+	}
+	if path != hooksPath(v.Location, v.Store, dir) {
+		return errors.New("git does not run curator's hooks: core.hooksPath has changed")
+	}
+	for name := range strings.FieldsSeq(stubNames) {
+		file := filepath.Join(dir, name)
+		script, err := regular.ReadFile(file)
+		if err != nil || !canRun(file) {
+			return fmt.Errorf("the git hook %s is missing or not executable", name)
+		}
+		if !bytes.Contains(script, []byte(stubSign)) {
+			return fmt.Errorf("the git hook %s was replaced", name)
+		}
+		if name == "reference-transaction" && !findsCurator(string(script)) {
+			return errors.New("the git hooks cannot find curator, which has moved")
+		}
+	}
+	return nil
+}
+
+// canRun also sees a file system that is mounted noexec. On Windows, git runs any file.
+func canRun(file string) bool {
+	_, err := exec.LookPath(file)
+	return err == nil || runtime.GOOS == "windows"
+}
+
+func findsCurator(script string) bool {
+	_, rest, _ := strings.Cut(script, "\ncurator=")
+	line, _, _ := strings.Cut(rest, "\n")
+	program, _ := shell.Fields(line, nil)
+	return len(program) == 1 && canRun(program[0]) || canRun("curator")
+}
 
 // ProveGit says why the git hooks would let an agent's commit through, or returns nil. It changes nothing.
 // If a skill is locked, it asks the installed hook to approve a reset that would drop the lock.
 func ProveGit(ctx context.Context, v *repo.View) error {
+	if err := CheckGit(ctx, v); err != nil {
+		return err
+	}
 	dir := filepath.Join(v.Store.CommonDir(), stubsDir)
-	if config, err := v.Store.LocalConfig(); err != nil || config["core.hookspath"] != hooksPath(v.Location, v.Store, dir) {
-		return errors.New("git does not run curator's hooks: core.hooksPath has changed")
-	}
-	for name := range strings.FieldsSeq(stubNames) {
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode()&0o100 == 0 && runtime.GOOS != "windows" {
-			return fmt.Errorf("the git hook %s is missing or not executable", name)
-		}
-	}
 	before := beforeALock(ctx, v)
 	if _, noShell := exec.LookPath("sh"); before.IsZero() || noShell != nil {
 		return nil // There is nothing to try, or only git knows where its shell is.
@@ -44,7 +81,8 @@ func ProveGit(ctx context.Context, v *repo.View) error {
 func beforeALock(ctx context.Context, v *repo.View) gitstore.ID {
 	for file := range v.Store.TreeOf(v.Head).Files(layout.MarksDir, nil) {
 		if _, mark, _ := layout.ParseMark(file.Path); mark == layout.Locked {
-			if added, _ := v.Store.Log(ctx, "-1", "--diff-filter=A", "--no-renames", v.Head.String(), "--", file.Path); len(added) > 0 {
+			added, _ := v.Store.Log(ctx, "-1", "--full-history", "--diff-filter=A", "--no-renames", v.Head.String(), "--", file.Path)
+			if len(added) > 0 {
 				return added[0].Parent()
 			}
 		}

@@ -33,13 +33,17 @@ post-commit | post-merge | post-checkout) ask </dev/null ;;
 esac
 
 theirs=$here/../hooks
-while read -r _ dir; do
-	case $dir in
-	"" | */curator-hooks) ;;
-	*) theirs=$dir ;;
+newer=
+while read -r scope key dir; do
+	case $dir in "" | */curator-hooks) continue ;; esac
+	# A core.hooksPath of this repository was set after the one that curator has put aside.
+	case "$scope $key $newer" in
+	*" curator.userhookspath yes") continue ;;
+	"local core."*) newer=yes ;;
 	esac
+	theirs=$dir
 done <<END
-$(git config --type=path --get-regexp '^(core\.hookspath|curator\.userhookspath)$')
+$(git config --show-scope --type=path --get-regexp '^(core\.hookspath|curator\.userhookspath)$')
 END
 [ -f "$theirs/$name" ] && [ -x "$theirs/$name" ] || exit 0
 [ "$name" = reference-transaction ] || exec "$theirs/$name" "$@"

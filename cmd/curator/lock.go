@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,8 +48,8 @@ func (a *app) unguardedNotice(r *repo.Repo) notice {
 func (a *app) lockNotices(ctx context.Context, v *repo.View, anyLocked bool) (notices []notice) {
 	status, err := hooks.ReadStatus(ctx, v)
 	a.warn(err)
-	if anyLocked && hooks.LastCall(v.Repo).IsZero() {
-		notices = append(notices, a.unguardedNotice(v.Repo))
+	if anyLocked {
+		notices = append(notices, a.enforcementNotices(ctx, v)...)
 	}
 	if len(status.Attempts) > 0 {
 		notices = append(notices, a.attemptsNotice(v, status.Attempts))
@@ -64,6 +65,25 @@ func (a *app) lockNotices(ctx context.Context, v *repo.View, anyLocked bool) (no
 			"a repair displaced files that are in no proposal; they are in " + text.List(status.Displaced, 3),
 			"take what you want from there, then delete the folder",
 		})
+	}
+	return notices
+}
+
+// enforcementNotices name the layers of the locks that are off.
+func (a *app) enforcementNotices(ctx context.Context, v *repo.View) (notices []notice) {
+	unguarded := a.unguardedNotice(v.Repo)
+	gitErr := errors.New("there are no git hooks yet")
+	if v.IsSetUp() {
+		gitErr = hooks.CheckGit(ctx, v)
+	}
+	if gitErr != nil {
+		unguarded.Message = "no agent's hook has fired yet, so nothing enforces locks"
+		notices = append(notices, notice{
+			"an agent's commit to a locked skill would pass: " + gitErr.Error(), "run: " + a.command("init"),
+		})
+	}
+	if hooks.LastCall(v.Repo).IsZero() {
+		notices = append(notices, unguarded)
 	}
 	return notices
 }

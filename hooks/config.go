@@ -1,0 +1,75 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"curator/internal/gitstore"
+	"curator/internal/regular"
+)
+
+// Git takes the last value of core.hooksPath, and "git config core.hooksPath .husky" changes the one near the top of
+// the file. So the file ends with an include that names curator's hooks again, and those then run the user's.
+const (
+	includedFile = "config"
+	// includeSection is true of every repository. No other tool adds to it, as they do to a plain [include].
+	includeSection = "includeIf.gitdir:**/**"
+)
+
+// keepIncludeLast puts the include after whatever else could set core.hooksPath.
+func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
+	common := store.CommonDir()
+	files, _ := filepath.Glob(filepath.Join(common, "worktrees", "*", "config.worktree"))
+	for _, file := range append(files, filepath.Join(common, "config.worktree"), filepath.Join(common, "config")) {
+		data, err := regular.ReadFile(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		// With no include of ours, all of the file comes after it.
+		const ours = stubsDir + "/" + includedFile
+		rest, isPresent := strings.ToLower(string(data)), strings.Contains(string(data), ours)
+		if isPresent {
+			rest = rest[strings.LastIndex(rest, ours):]
+		}
+		rest = strings.ReplaceAll(rest, "userhookspath", "")
+		if !strings.Contains(rest, "hookspath") && !strings.Contains(rest, "[include") {
+			continue
+		}
+		if isPresent {
+			// If a person has moved the line, it stays there, and does no harm.
+			_, _ = store.Git(ctx, "config", "--file", file, "--remove-section", includeSection)
+		}
+		path, err := filepath.Rel(filepath.Dir(file), filepath.Join(common, ours))
+		if err != nil {
+			return err
+		}
+		if _, err := store.Git(ctx, "config", "--file", file, includeSection+".path", filepath.ToSlash(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// includedConfig is the content of the included file.
+func includedConfig(hooksPath string) string {
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(hooksPath)
+	return "# " + stubSign + "\n[core]\n\thooksPath = \"" + quoted + "\"\n"
+}
+
+// effectiveHooksPath asks git, which alone knows all of its configuration.
+func effectiveHooksPath(ctx context.Context, store *gitstore.Store) (path string, err error) {
+	out, err := store.Git(ctx, "config", "-z", "--show-scope", "--get-all", "core.hooksPath")
+	fields := strings.Split(string(out), "\x00")
+	for i := 0; i+1 < len(fields); i += 2 {
+		// Curator's own commands turn hooks off.
+		if fields[i] != "command" {
+			path = fields[i+1]
+		}
+	}
+	return path, err
+}
