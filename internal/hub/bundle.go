@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
@@ -22,6 +23,9 @@ const (
 	maxQuarantine = 1 << 30
 )
 
+// lfsPointer starts the stand-in that git holds for a file in Git LFS.
+const lfsPointer = "version https://git-lfs.github.com/spec/"
+
 const refusedHint = "nothing was installed; tell the skill's author"
 
 // File is one file of a skill. Path is relative to the skill, with slashes.
@@ -38,13 +42,15 @@ type Bundle struct {
 	// Name is what the source calls it, and Category is where the source wants it, or "".
 	Name, Category string
 	Files          []File
-	// LeftOut lists what was not fetched: submodules, caches, private settings.
+	// LeftOut lists what was not fetched: submodules, files in Git LFS, caches, private settings.
 	LeftOut []string
 	// Revision is the commit or version, where the source has them.
 	Revision string
 	// Pinned reports whether Source.Ref names a fixed revision, rather than a branch.
 	Pinned bool
 	Trust  Trust
+	// Flagged reports whether the source itself calls the skill suspicious.
+	Flagged bool
 
 	size  int
 	links map[string]string
@@ -106,7 +112,7 @@ func (b *Bundle) add(f File) error {
 		return tooLarge("the skill", maxSkillSize)
 	case len(b.Files)+len(b.links)+len(b.LeftOut) >= maxFiles:
 		return tooManyFiles()
-	case isClutter(f.Path):
+	case isClutter(f.Path) || bytes.HasPrefix(f.Data, []byte(lfsPointer)):
 		b.LeftOut = append(b.LeftOut, f.Path)
 	default:
 		b.Files = append(b.Files, f)

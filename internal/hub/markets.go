@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,44 +18,6 @@ import (
 
 	"gopkg.in/yaml.v3"
 )
-
-func (c *Client) fetchClawHub(ctx context.Context, b *Bundle) error {
-	v, api, slug := c.visit(), c.base(clawHubService)+"/api/v1", path.Base(b.Source.ID)
-	b.Name, b.Revision, b.Pinned = slug, b.Source.Ref, b.Source.Ref != ""
-	if !b.Pinned {
-		var skill struct{ LatestVersion struct{ Version string } }
-		if err := v.getJSON(ctx, api+"/skills/"+url.PathEscape(slug), &skill); err != nil {
-			return err
-		}
-		if b.Revision = skill.LatestVersion.Version; b.Revision == "" {
-			return hint.Errorf("name one with --ref VERSION", "ClawHub lists no latest version")
-		}
-	}
-	data, _, err := v.get(ctx, api+"/download?"+url.Values{"slug": {slug}, "version": {b.Revision}}.Encode(), maxSkillSize)
-	if err == nil {
-		return b.addZip(data)
-	}
-	if !errors.Is(err, errNotFound) {
-		return err
-	}
-	var version struct {
-		Files []struct {
-			Path, RawURL string
-			Content      *string
-		}
-	}
-	err = v.getJSON(ctx, api+"/skills/"+url.PathEscape(slug)+"/versions/"+url.PathEscape(b.Revision), &version)
-	for _, f := range version.Files {
-		switch {
-		case err != nil:
-		case f.Content != nil:
-			err = b.add(File{Path: f.Path, Data: []byte(*f.Content)})
-		default:
-			err = v.getFile(ctx, b, f.Path, f.RawURL)
-		}
-	}
-	return err
-}
 
 // addZip believes none of the sizes that the archive states.
 func (b *Bundle) addZip(data []byte) error {

@@ -117,8 +117,8 @@ func (c *Client) catalogues(q Query) []catalogue {
 		c.market(string(SkillsSh), c.base(skillsShService)+"/api/search?limit=50&q="+words, true, func(e marketEntry) (string, string) {
 			return "skills-sh/" + cmp.Or(e.ID, path.Join(e.Source, e.SkillID)), e.Name
 		}),
-		c.market(string(ClawHub), c.base(clawHubService)+"/api/v1/skills?limit=50&search="+words, false, func(e marketEntry) (string, string) {
-			return "clawhub/" + e.Slug, e.Slug
+		c.market(string(ClawHub), c.base(clawHubService)+"/api/v1/search?limit=50&q="+words, true, func(e marketEntry) (string, string) {
+			return path.Join("clawhub", e.OwnerHandle, e.Slug), e.Slug
 		}),
 		c.market(string(LobeHub), c.base(lobeHubService)+"/index.json", false, func(e marketEntry) (string, string) {
 			return "lobehub/" + e.Identifier, e.Identifier
@@ -133,27 +133,38 @@ func (c *Client) catalogues(q Query) []catalogue {
 type marketEntry struct {
 	ID, Source, SkillID, Slug, Identifier string
 	Name, Description, Summary            string
+	OwnerHandle                           string
 	Meta                                  struct{ Description string }
 }
 
 func indexListing(e marketEntry) (identifier, name string) {
-	if e.Source == string(ClawHub) && !strings.Contains(e.Identifier, "/") {
-		return "clawhub/" + e.Identifier, e.Name
+	switch Kind(e.Source) {
+	case ClawHub:
+		return "clawhub/" + clawHubID(strings.TrimPrefix(e.Identifier, "clawhub/")), e.Name
+	case GitHub:
+		return spellGitHub(e.Identifier), e.Name
 	}
 	return e.Identifier, e.Name
 }
 
+// parseListed reads a listing's identifier, which is never a folder of this machine or an address of its own choosing.
+func parseListed(identifier string) (Source, error) {
+	if strings.HasPrefix(identifier, "https://github.com/") {
+		return parseURL(identifier)
+	}
+	return parseIdentifier(identifier)
+}
+
 func (c *Client) market(source, address string, ranked bool, identify func(marketEntry) (identifier, name string)) catalogue {
 	return catalogue{source, source, address, func(ctx context.Context) (listings []Listing, err error) {
-		var page struct{ Skills, Items, Agents []json.RawMessage }
+		var page struct{ Skills, Results, Items, Agents []json.RawMessage }
 		err = c.visit().getJSON(ctx, address, &page)
-		for _, raw := range slices.Concat(page.Skills, page.Items, page.Agents) {
+		for _, raw := range slices.Concat(page.Skills, page.Results, page.Items, page.Agents) {
 			var e marketEntry
 			// A field of an odd type is left empty; the rest of the entry is still read.
 			_ = json.Unmarshal(raw, &e)
 			identifier, name := identify(e)
-			// A listing may not point at a folder of this machine, or at an address of its own choosing.
-			if source, err := parseIdentifier(identifier); err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
+			if source, err := parseListed(identifier); err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
 				listings = append(listings, Listing{cmp.Or(name, path.Base(source.ID)), cmp.Or(e.Description, e.Summary, e.Meta.Description), source.Kind, identifier})
 			}
 		}
@@ -182,6 +193,10 @@ func (c *Client) cached(ctx context.Context, cat catalogue) (listings []Listing,
 func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, error) {
 	hits, failures := c.Search(ctx, Query{Words: name, Taps: taps})
 	hits = slices.DeleteFunc(hits, func(l Listing) bool { return !strings.EqualFold(l.Name, name) })
+	// An index may list without its publisher a skill that ClawHub lists with one.
+	if slices.ContainsFunc(hits, func(l Listing) bool { return l.Kind == ClawHub && strings.Count(l.Identifier, "/") > 1 }) {
+		hits = slices.DeleteFunc(hits, func(l Listing) bool { return l.Identifier == "clawhub/"+name })
+	}
 	switch {
 	case len(hits) == 0 && len(failures) > 0:
 		return Source{}, hint.Errorf(sourceForms, "found no skill named %q, and %s did not answer; the first: %w", name, text.Count(len(failures), "source"), failures[0])
@@ -196,5 +211,5 @@ func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, e
 	case hits[0].Kind == Git:
 		return parseGit(hits[0].Identifier), nil
 	}
-	return parseIdentifier(hits[0].Identifier)
+	return parseListed(hits[0].Identifier)
 }

@@ -46,6 +46,9 @@ func (s Source) String() string {
 	if s.Kind == ClawHub {
 		typed = "clawhub/" + typed
 	}
+	if s.Kind == GitHub {
+		typed = spellGitHub(typed)
+	}
 	if s.Kind == Git && s.Ref != "" && !strings.Contains(typed, "#") {
 		typed += "#"
 	}
@@ -53,6 +56,14 @@ func (s Source) String() string {
 		typed += "@" + s.Ref
 	}
 	return typed
+}
+
+// spellGitHub gives a full address where the owner has the name of a hub.
+func spellGitHub(id string) string {
+	if source, err := parseIdentifier(id); err == nil && source.Kind != GitHub {
+		return "https://github.com/" + id
+	}
+	return id
 }
 
 // withoutPassword keeps credentials out of commits and logs. Over HTTP a lone user name is often a token.
@@ -86,6 +97,9 @@ func parse(typed string) (Source, error) {
 
 // parseIdentifier reads the forms that name no host and no folder.
 func parseIdentifier(typed string) (Source, error) {
+	if rest, ok := strings.CutPrefix(typed, "clawhub/"); ok {
+		typed = "clawhub/" + clawHubID(rest)
+	}
 	id, ref, _ := strings.Cut(strings.Trim(typed, "/"), "@")
 	if checkPath(id) != nil || strings.HasPrefix(id, "-") {
 		return Source{}, hint.Errorf(sourceForms, "%q is not a source", typed)
@@ -124,7 +138,8 @@ func parseURL(typed string) (Source, error) {
 	case parsed.Host == "skills.sh" && len(parts) >= 2:
 		return parseIdentifier("skills-sh/" + strings.Join(parts, "/"))
 	case parsed.Host == "github.com" && len(parts) >= 4 && (parts[2] == "tree" || parts[2] == "blob"):
-		return parseIdentifier(strings.Join(append(parts[:2:2], parts[4:]...), "/") + "@" + parts[3])
+		id := strings.TrimSuffix(strings.Join(append(parts[:2:2], parts[4:]...), "/"), "/SKILL.md")
+		return Source{GitHub, id, parts[3]}, checkPath(id)
 	case parsed.Host == "github.com" && len(parts) >= 2 && parsed.User == nil && parsed.Fragment == "":
 		parts[1] = strings.Replace(parts[1], ".git", "", strings.Count(parts[1]+"@", ".git@"))
 		id, ref, _ := strings.Cut(strings.Join(parts, "/"), "@")

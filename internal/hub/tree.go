@@ -116,25 +116,46 @@ func (c *Client) listTree(ctx context.Context, source Source) ([]Listing, error)
 	return p.list(ctx, source, manifests)
 }
 
-// candidates returns the skills under the folder asked for, or else, for a single word, those that it is the name of.
+// named returns the skills that have this name, or else those whose folder has it.
+func (p place) named(ctx context.Context, source Source, name string) ([]gitstore.File, error) {
+	all := p.manifests("")
+	listings, err := p.list(ctx, source, all)
+	if err != nil {
+		return nil, err
+	}
+	var found, byFolder []gitstore.File
+	for i, f := range all {
+		if listings[i].Name == name {
+			found = append(found, f)
+		} else if path.Base(p.dirOf(f)) == name {
+			byFolder = append(byFolder, f)
+		}
+	}
+	if len(found) == 0 {
+		found = byFolder
+	}
+	// Repositories keep copies of one skill for several agents.
+	for _, usual := range []string{"skills", ".agents/skills", ".claude/skills"} {
+		if i := slices.IndexFunc(found, func(f gitstore.File) bool { return path.Dir(p.dirOf(f)) == usual }); i >= 0 {
+			return found[i : i+1], nil
+		}
+	}
+	return found, nil
+}
+
+// candidates returns the skills under the folder asked for. A single word may be a skill's name instead,
+// which comes before the lone skill in a folder that happens to be called so.
 func (p place) candidates(ctx context.Context, source Source) ([]gitstore.File, error) {
 	found := p.manifests(p.dir)
-	if len(found) == 0 && p.dir != "" && !strings.Contains(p.dir, "/") {
-		all := p.manifests("")
-		listings, err := p.list(ctx, source, all)
+	isSkill := slices.ContainsFunc(found, func(f gitstore.File) bool { return p.dirOf(f) == p.dir })
+	isAlwaysName := source.Kind == SkillsSh || source.Kind == Bundled
+	if !isSkill && p.dir != "" && !strings.Contains(p.dir, "/") && (len(found) < 2 || isAlwaysName) {
+		named, err := p.named(ctx, source, p.dir)
 		if err != nil {
 			return nil, err
 		}
-		for i, f := range all {
-			if listings[i].Name == p.dir || path.Base(p.dirOf(f)) == p.dir {
-				found = append(found, f)
-			}
-		}
-		// Repositories keep copies of one skill for several agents.
-		for _, usual := range []string{"skills", ".agents/skills", ".claude/skills"} {
-			if i := slices.IndexFunc(found, func(f gitstore.File) bool { return path.Dir(p.dirOf(f)) == usual }); i >= 0 {
-				return found[i : i+1], nil
-			}
+		if len(named) > 0 || isAlwaysName && len(found) < 2 {
+			found = named
 		}
 	}
 	switch source.ID = p.identify(""); {

@@ -23,7 +23,10 @@ const (
 	requestTimeout = 2 * time.Minute
 )
 
-var errNotFound = errors.New("not found")
+var (
+	errNotFound = errors.New("not found")
+	errConflict = errors.New("409 Conflict")
+)
 
 // isPrivate reports whether an address belongs to this machine or its network, rather than to the internet.
 func isPrivate(address netip.Addr) bool {
@@ -136,6 +139,8 @@ func (v *visit) get(ctx context.Context, address string, limit int) ([]byte, *ur
 	case http.StatusOK:
 	case http.StatusNotFound, http.StatusGone:
 		return nil, resp.Request.URL, hint.Errorf("check the spelling, or look with: curator search WORDS", "%s: %w", where, errNotFound)
+	case http.StatusConflict:
+		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %w", where, errConflict)
 	default:
 		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %d %s", where, resp.StatusCode, http.StatusText(resp.StatusCode))
 	}

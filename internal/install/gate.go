@@ -13,6 +13,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/hub"
 	"curator/internal/scan"
+	"curator/internal/skillmd"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -33,7 +34,14 @@ func newGate(b *hub.Bundle, options Options) *gate {
 	for i, f := range b.Files {
 		files[i] = scan.File{Path: f.Path, Data: f.Data}
 	}
-	return &gate{Options: options, bundle: b, report: scan.Files(files)}
+	report := scan.Files(files)
+	if b.Flagged {
+		report = scan.NewReport(append(report.Findings, scan.Finding{
+			ID: "flagged-" + strings.TrimPrefix(hermes.ContentHash(b.Contents()), "sha256:"), File: skillmd.FileName, Line: 1,
+			Rule: "flagged-by-source", Category: "source", Severity: scan.High, Why: "is flagged as suspicious by its source",
+		}))
+	}
+	return &gate{Options: options, bundle: b, report: report}
 }
 
 // pass applies the trust matrix. For an update, narrow picks the findings that count.

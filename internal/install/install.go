@@ -97,7 +97,8 @@ func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request)
 			return err
 		}
 		for _, in := range installed {
-			isSame := sameSource(in, bundle.Source) && path.Base(in.Path) == path.Base(result.Path)
+			isSame := sameSource(in, bundle.Source) || sameSource(in, req.Source)
+			isSame = isSame && path.Base(in.Path) == path.Base(result.Path)
 			if isThere = isSame && (req.Category == "" || in.Path == result.Path); isThere {
 				result.Path = in.Path
 				return nil

@@ -47,6 +47,9 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 		return err
 	}
 	local := tx.Tree.Dir(skill.Path)
+	if err := m.checkSameSkill(was, upstream, base, local); err != nil {
+		return err
+	}
 	merged, conflicts, err := m.merge(ctx, base, local, upstream)
 	if err != nil {
 		return err
