@@ -9,6 +9,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/layout"
 	"curator/internal/mention"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -140,7 +141,8 @@ func checkUmbrella(before gitstore.Tree, c Change) error {
 	}
 	names := sync.OnceValue(func() mention.OddNames { return oddNamesIn(c.Tree) })
 	remaining := strings.Split(Doc(c.Tree, c.Into).Body, "\n")
-	for line := range strings.SplitSeq(strings.TrimSpace(Doc(before, c.Into).Body), "\n") {
+	body := strings.TrimSpace(Doc(before, c.Into).Body)
+	for i, line := range strings.Split(body, "\n") {
 		found := slices.IndexFunc(remaining, func(candidate string) bool {
 			if strings.TrimSpace(candidate) == strings.TrimSpace(line) {
 				return true
@@ -149,7 +151,9 @@ func checkUmbrella(before gitstore.Tree, c Change) error {
 			return same
 		})
 		if found < 0 {
-			return fmt.Errorf("%s/%s would lose the line %q: an umbrella keeps all its text", c.Into, skillmd.FileName, text.Cut(line, 60))
+			// The model reads this, and it may be another line that shows this one to hold a secret.
+			shown := text.Cut(strings.Split(secrets.Mask(body), "\n")[i], 60)
+			return fmt.Errorf("%s/%s would lose the line %q: an umbrella keeps all its text", c.Into, skillmd.FileName, shown)
 		}
 		remaining = remaining[found+1:]
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"curator/internal/llm"
+	"curator/internal/secrets"
 )
 
 // The prompt and the tools open every request and never vary, so a provider can cache them.
@@ -98,7 +99,7 @@ func perform(desk Desk, call llm.ToolCall) (result string, writes bool, err erro
 		return desk.List(cmp.Or(args.Query, args.Category)), false, nil
 	case "skill_view":
 		result, err = desk.View(args.Name, args.FilePath)
-		return result, false, err
+		return secrets.MaskIn(args.FilePath, result), false, err
 	case "skill_manage":
 		result, err = manage(desk, args)
 	case "skill_archive":

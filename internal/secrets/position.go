@@ -54,7 +54,8 @@ func (s *valueSearch) pgpass(start int) Finding {
 	fields := strings.Split(record, ":")
 	// A port has more digits than a part of a time has.
 	isPort := fields[1] == "*" || len(fields[1]) >= 4 && span(fields[1], 0, isDigit) == len(fields[1])
-	if !isPort || slices.Contains(fields, "") || isDigit(fields[2][0]) || isDigit(fields[3][0]) {
+	isHost := span(fields[0], 0, isDigit) < len(fields[0])
+	if !isHost || !isPort || slices.Contains(fields, "") || isDigit(fields[2][0]) || isDigit(fields[3][0]) {
 		return Finding{}
 	}
 	return s.password(start + len(record) - len(fields[4]))

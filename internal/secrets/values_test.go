@@ -128,6 +128,9 @@ func TestPublicValuesNearTheWordsAreNotSecrets(t *testing.T) {
 		"if password:\n    want_e2ee = ['auth_password', 'ssh2conn']",
 		`Auth failed, request: <KEY>`,
 		`uses: actions/checkout@<KEY> # needs a token`,
+		`git revert <KEY>  # removes the token`,
+		`Password manager: Bitwarden2024`,
+		`12:3045:INFO:worker:started`,
 		`fe80:1234:abcd:12:ffff`,
 	} {
 		text, _ := plant(form, 1)

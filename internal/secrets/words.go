@@ -37,6 +37,7 @@ var (
 	// publicKinds make the key or token after them a public one.
 	publicKinds = wordSet(`public pub publishable site cache idempotency primary foreign partition sort object row dedup
 		gpg pgp host ssh recv page next continuation sync cursor`)
+	prepositions = wordSet(`for of on in at with when and that i you we he she they für de para`)
 	// plainWords can stand between a name and its value in code and markup: types, wrappers and defaults.
 	plainWords = wordSet(`str string final optional option none null nil static const char bytes text varchar any
 		default defaults fallback value val get getenv env or else unwrap field from new b f r u code td cdata
@@ -65,6 +66,7 @@ func saidBefore(before string) nameSense {
 		default:
 			way.others++
 		}
+		way.nextIsNoun = !isPlain && !isLinkWord(word) && !prepositions[strings.ToLower(word)]
 	}
 	return saysNothing
 }
@@ -76,6 +78,8 @@ type wayToName struct {
 	others int
 	// isLinked is set by a sign or a word that presents the value, such as ":" or "is".
 	isLinked, isDefault, crossedLine bool
+	// nextIsNoun is set where the word at hand may only qualify the next, as in "password policy".
+	nextIsNoun bool
 }
 
 // cross steps back over gap to word. It reports false if that leaves the statement that the value is in.
@@ -112,7 +116,7 @@ func (w *wayToName) weigh(said nameSense, before, gap string, isAssigned bool) n
 	isFirstArgument := w.isQuoted && strings.HasSuffix(strings.TrimRight(before, " \t\r\n\"'"), "(")
 	isListed := strings.Contains(gap, ",") && !isFirstArgument
 	isCode := !w.isQuoted && (strings.Contains(gap, "(") && w.others == 0 || w.crossedLine && !w.isLinked)
-	if isListed || isCode {
+	if isListed || isCode || w.nextIsNoun && gap == " " {
 		// A word with a digit in it is not enough here.
 		return saysKey
 	}
@@ -150,9 +154,7 @@ func saidAfter(after string) nameSense {
 		return saysNothing
 	}
 	// The phrase ends with its noun: "is the key id" names no key.
-	end := slices.IndexFunc(words, func(word string) bool {
-		return slices.Contains([]string{"for", "of", "to", "in", "when", "and", "that"}, word)
-	})
+	end := slices.IndexFunc(words, func(word string) bool { return prepositions[word] || word == "to" })
 	if end >= 0 {
 		words = words[:end]
 	}
@@ -161,7 +163,9 @@ func saidAfter(after string) nameSense {
 		phrase = phrase[:end]
 	}
 	before, noun, _ := lastWord(phrase)
-	if strings.Count(phrase, " ") > 4 {
+	// A comment such as "removes the token" tells what the line does.
+	isSentence := !isAlnum(words[0][0]) && slices.Index(words, "the") > 1
+	if isSentence || strings.Count(phrase, " ") > 4 {
 		return saysNothing
 	}
 	said, _ := wordSays(before, noun, false)
@@ -231,7 +235,7 @@ func partSays(part string, inName bool) nameSense {
 		return saysPassword
 	case keyWords[part], strings.HasSuffix(part, "token"), strings.HasSuffix(part, "secret"):
 		return saysKey
-	case part[0] < utf8.RuneSelf:
+	case part[0] < utf8.RuneSelf, strings.Contains(part, "密码学"): // Cryptography.
 		return saysNothing
 	// These languages put no blanks between words.
 	case containsAny(part, "密码", "密碼", "口令", "パスワード", "비밀번호"):
