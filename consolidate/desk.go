@@ -68,7 +68,7 @@ func newDesk(req Request) *desk {
 	}
 	for _, skill := range req.View.Library.Skills {
 		switch {
-		case skill.Origin == library.External:
+		case skill.Origin == library.External && !skill.Private:
 			d.docs[skill.Path] = skill.Doc()
 		case change.HasSkill(d.tree, skill.Path):
 			d.docs[skill.Path] = change.Doc(d.tree, skill.Path)

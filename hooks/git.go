@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/layout"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -23,6 +24,11 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 		// Until a landing ends the index is behind the branch, and a commit of it would undo half the change.
 		if err := cmp.Or(r.Interruption(), refuseStaleReview(ctx, here)); err != nil {
 			return err
+		}
+		if name == "pre-commit" {
+			if err := refuseKeyFiles(ctx, here); err != nil {
+				return err
+			}
 		}
 		return VerifyStaged(ctx, "", r.Caller)
 	case "reference-transaction":
@@ -45,6 +51,22 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 		return fmt.Errorf("curator has no git hook called %q", name)
 	}
 	return nil
+}
+
+// refuseKeyFiles stops a key file that a rule such as "!.env" has let git add take. One added by force is a person's act.
+func refuseKeyFiles(ctx context.Context, c checkout) error {
+	added, err := c.git(ctx, "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=A", "-z")
+	for file := range strings.SplitSeq(added, "\x00") {
+		if !layout.IsKeyFile(file) {
+			continue
+		}
+		_, err := c.git(ctx, "--no-literal-pathspecs", "check-ignore", "--quiet", "--no-index", "./"+file)
+		if err != nil {
+			return hint.Errorf("unstage it with: git rm --cached "+text.ShellWord(file),
+				"%s is a key file, and those are never tracked", file)
+		}
+	}
+	return err
 }
 
 // refuse returns the error for an agent whose commit has violations, or nil if there are none.

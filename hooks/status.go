@@ -3,7 +3,6 @@ package hooks
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"curator/internal/change"
@@ -54,10 +53,10 @@ func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {
 	if len(locked) == 0 || view.Head.IsZero() {
 		return s, nil
 	}
-	out, err := view.Store.Git(ctx, append([]string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}, locked...)...)
+	edits, err := view.Uncommitted(ctx)
 	tree := view.Store.TreeOf(view.Head)
-	for line := range strings.SplitSeq(string(out), "\x00") {
-		if skill := change.Owner(tree, line[min(3, len(line)):]); slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {
+	for _, edit := range edits {
+		if skill := change.Owner(tree, edit.Path); slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {
 			s.Changed = append(s.Changed, skill)
 		}
 	}

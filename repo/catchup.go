@@ -18,6 +18,9 @@ func (tx *Tx) catchUp(ctx context.Context) error {
 	if tx.Head != tx.State.Synced && !tx.Head.IsZero() {
 		if tx.Store.Has(tx.State.Synced) {
 			tx.noteReturns(tx.Store.TreeOf(tx.State.Synced), tx.Tree)
+			if err := tx.keepPulledKeys(ctx, tx.State.Synced); err != nil {
+				return err
+			}
 		}
 		if err := tx.learnCommits(ctx, tx.State.Synced, tx.Head); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +29,8 @@ type Draft struct {
 	builder *change.Builder
 	disk    *disk
 	links   func() []link
+	// keys are the key files that its changes would have added.
+	keys []gitstore.File
 	// landing is told of each commit, if this draft will land.
 	landing func(change.Landed)
 	// learning is told of the commits after known, up to tip, that join a draft which will land.
@@ -59,6 +62,9 @@ func (d *Draft) Fork() *Draft {
 
 // Build turns an intent into a change of the draft's tree. It does not apply it.
 func (d *Draft) Build(in change.Intent) (change.Change, error) {
+	if err := d.view.checkNonePrivate(in.Subjects()); err != nil {
+		return change.Change{}, err
+	}
 	for _, skill := range in.Subjects() {
 		// A skill that is only staged is in no tree yet.
 		if err := d.disk.held[skill]; err != nil && !change.HasSkill(d.Tree, skill) {
@@ -84,9 +90,11 @@ func (d *Draft) BuildUnmerge(ctx context.Context, merge change.Landed, source st
 // It overrides the protections in permit, as far as the caller may.
 func (d *Draft) Apply(c change.Change, permit library.Protection) (change.Landed, error) {
 	c.Header = d.attribute(c.Header)
+	keys := d.withholdKeys(&c)
 	if err := d.check(c, permit); err != nil {
 		return change.Landed{}, err
 	}
+	d.keys = slices.Concat(d.keys, keys)
 	return d.commit(c), nil
 }
 
@@ -140,7 +148,7 @@ func (d *Draft) mayRewrite(path string) error {
 func (v *View) externalDocs() map[string][]byte {
 	docs := map[string][]byte{}
 	for _, skill := range v.Library.Skills {
-		if skill.Origin == library.External && skill.Problem == nil {
+		if (skill.Origin == library.External || skill.Private) && skill.Problem == nil {
 			docs[skill.Path], _ = regular.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
 		}
 	}

@@ -31,7 +31,11 @@ type Edit struct {
 
 // Uncommitted returns the outside edits, without the write lock. The files' bytes are in the view's store.
 func (v *View) Uncommitted(ctx context.Context) ([]Edit, error) {
-	edits, _, err := (&Tx{View: v, Draft: v.Preview(), mode: Dry}).readEdits(ctx)
+	found, err := v.sortFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	edits, _, err := (&Tx{View: v, Draft: v.Preview(), mode: Dry}).readEdits(found.dirty)
 	return edits, err
 }
 
@@ -41,11 +45,7 @@ func (v *View) OnDisk(ctx context.Context) (gitstore.Tree, error) {
 	return v.Store.TreeOf(v.Head).With(filesOf(edits)...), err
 }
 
-func (tx *Tx) readEdits(ctx context.Context) (edits []Edit, leftOut []string, err error) {
-	dirty, err := tx.Store.Status(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string, err error) {
 	for _, entry := range dirty {
 		if strings.HasSuffix(entry.Path, "/") {
 			leftOut = append(leftOut, entry.Path)
@@ -130,20 +130,4 @@ func filesOf(edits []Edit) []gitstore.File {
 func (e Edit) removesMark() bool {
 	_, _, isMark := layout.ParseMark(e.Path)
 	return isMark && !e.Exists()
-}
-
-// Track commits a skill that a rule of the user's own ignores, such as one for the whole archive. Our rules still apply.
-func (tx *Tx) Track(ctx context.Context, skill string) error {
-	out, err := tx.Store.Git(ctx, "ls-files", "-z", "--others", "--exclude-from="+infoFile(tx.Store, "exclude"), "--", skill)
-	if err != nil {
-		return err
-	}
-	var edits []Edit
-	for name := range strings.FieldsFuncSeq(string(out), func(r rune) bool { return r == 0 }) {
-		if file, err := tx.readEdit(gitstore.Dirty{Path: name}); err == nil {
-			edits = append(edits, Edit{File: file})
-		}
-	}
-	tx.Record(change.Header{Action: change.Snapshot, Actor: change.Unknown, Reason: "Git ignored it."}, edits)
-	return nil
 }

@@ -26,6 +26,9 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 	if d.view.Caller.Agent && d.landing != nil {
 		permit &^= library.ByLock | library.ByPin
 	}
+	if err := d.checkPrivate(c); err != nil {
+		return err
+	}
 	for _, skill := range change.Touched(d.Tree, c.Tree) {
 		if err := d.checkSkill(c, skill, permit); err != nil {
 			return err

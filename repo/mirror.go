@@ -52,7 +52,12 @@ func (tx *Tx) importMarks() {
 	for _, mark := range []layout.Mark{layout.Pinned, layout.Locked} {
 		var skills []string
 		for _, skill := range tx.Library.Skills {
-			if skill.Has(mark) && !tx.Library.Marks[mark.File(skill.Path)] {
+			if !skill.Has(mark) || tx.Library.Marks[mark.File(skill.Path)] {
+				continue
+			}
+			if tx.IsPrivateMark(skill, mark) {
+				tx.SetPrivateMark(skill, mark, true, "Set in Hermes.")
+			} else {
 				skills = append(skills, skill.Path)
 			}
 		}
@@ -68,7 +73,7 @@ func (tx *Tx) importMarks() {
 // mirrorMarks copies to Hermes's records each mark that has begun or ended, and each whose record was wiped.
 // A record that Hermes has changed is left as it is, for status to show.
 func (tx *Tx) mirrorMarks() {
-	marks := marksIn(tx.Tree)
+	marks := tx.marks()
 	for _, file := range slices.Sorted(maps.Keys(tx.State.Mirrored)) {
 		if !marks[file] && tx.mirrorFile(file, false) {
 			delete(tx.State.Mirrored, file)
@@ -106,7 +111,7 @@ func (tx *Tx) MirrorMark(skill *library.Skill, mark layout.Mark, on bool) {
 		// Records go by name. One that another skill shares must not lose its flag, nor hand that skill to the agent.
 		if slices.ContainsFunc(tx.Library.Skills, func(other *library.Skill) bool {
 			isNamesake := other != skill && (other.Name == key || mark == layout.Locked && other.Folder() == key)
-			return isNamesake && (mark == layout.Adopted || !on && tx.Tree.File(mark.File(other.Path)).Exists())
+			return isNamesake && (mark == layout.Adopted || !on && tx.marks()[mark.File(other.Path)])
 		}) {
 			continue
 		}

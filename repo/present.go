@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"curator/internal/gitstore"
+	"curator/internal/layout"
 )
 
 // Trackable lists the files under some folders, or under all, that git tracks or would. Some may be deleted.
@@ -59,6 +60,9 @@ func (v *View) Present(ctx context.Context, dirs ...string) (gitstore.Tree, erro
 	paths, err := v.mayDiffer(ctx, draft.Tree, dirs)
 	var files []gitstore.File
 	for _, name := range paths {
+		if layout.IsKeyFile(name) {
+			continue
+		}
 		committed := draft.Tree.File(name)
 		file, data, err := draft.disk.read(committed)
 		if err != nil || file.Same(committed) || committed.Mode == gitstore.Gitlink || !gitstore.ValidPath(name) {

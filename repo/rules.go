@@ -8,6 +8,7 @@ import (
 
 	"curator/internal/durable"
 	"curator/internal/gitstore"
+	"curator/internal/layout"
 	"curator/internal/regular"
 )
 
@@ -34,14 +35,11 @@ func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
 }
 
 // untracked are caches, environments and key files, at any depth.
-var untracked = []string{
+var untracked = append([]string{
 	durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp",
 	"node_modules/", "__pycache__/", "*.pyc", ".venv/", "venv/", "site-packages/", ".tox/", ".nox/",
 	".pytest_cache/", ".mypy_cache/", ".ruff_cache/",
-	".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template", ".envrc",
-	"*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "!*.key/",
-	".netrc", ".git-credentials", "auth.json", "credentials.json", "google_token.json", "google_oauth.json", ".anthropic_oauth.json",
-}
+}, layout.KeyRules...)
 
 // isAlwaysIgnored reports whether our own rules ignore a file or folder of this name wherever it is.
 func isAlwaysIgnored(file string) bool {
@@ -70,9 +68,8 @@ const (
 func leaveOut(store *gitstore.Store, title string, paths []string, still func(path string) bool) error {
 	file := infoFile(store, "exclude")
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `)
-	unescape := strings.NewReplacer(`\\`, `\`, `\*`, "*", `\?`, "?", `\[`, "[", `\ `, " ")
 	_, rules, _ := splitBlock(file, title)
-	rules = slices.DeleteFunc(rules, func(rule string) bool { return !still(unescape.Replace(strings.Trim(rule, "/"))) })
+	rules = slices.DeleteFunc(rules, func(rule string) bool { return !still(pathOfRule(rule)) })
 	for _, path := range paths {
 		if !strings.ContainsAny(path, "\r\n") {
 			rules = append(rules, "/"+escape.Replace(path))
@@ -80,6 +77,19 @@ func leaveOut(store *gitstore.Store, title string, paths []string, still func(pa
 	}
 	return setBlock(file, title, rules)
 }
+
+// listedPaths returns the paths in one of those lists.
+func listedPaths(store *gitstore.Store, title string) []string {
+	_, paths, _ := splitBlock(infoFile(store, "exclude"), title)
+	for i, rule := range paths {
+		paths[i] = pathOfRule(rule)
+	}
+	return paths
+}
+
+var unescapeRule = strings.NewReplacer(`\\`, `\`, `\*`, "*", `\?`, "?", `\[`, "[", `\ `, " ")
+
+func pathOfRule(rule string) string { return unescapeRule.Replace(strings.Trim(rule, "/")) }
 
 func infoFile(store *gitstore.Store, name string) string {
 	return filepath.Join(store.CommonDir(), "info", name)

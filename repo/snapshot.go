@@ -24,9 +24,15 @@ func (tx *Tx) Edits() []Edit { return slices.Clone(tx.edits) }
 
 // survey reads the outside edits, and commits those that the mode allows.
 func (tx *Tx) survey(ctx context.Context) error {
+	found, err := tx.sortFiles(ctx)
+	if err != nil {
+		return err
+	}
+	if err := tx.snapshotPrivate(found); err != nil {
+		return err
+	}
 	var leftOut []string
-	var err error
-	if tx.edits, leftOut, err = tx.readEdits(ctx); err != nil {
+	if tx.edits, leftOut, err = tx.readEdits(found.dirty); err != nil {
 		return err
 	}
 	if !tx.isDry() {
@@ -36,6 +42,9 @@ func (tx *Tx) survey(ctx context.Context) error {
 	}
 	if tx.stateRef.IsZero() {
 		tx.importLibrary()
+	}
+	if err := tx.untrackKeys(ctx, found.indexed); err != nil {
+		return err
 	}
 	if tx.mode != Manual {
 		for _, warning := range tx.Library.Warnings {
@@ -87,6 +96,7 @@ func (tx *Tx) snapshot() {
 	upstream := change.Header{Action: change.Snapshot, Actor: change.Upstream, Reason: "Hermes updated its bundled skills."}
 	tx.Record(upstream, tx.pick(func(edit Edit) bool { return isFree(edit) && asShipped[edit.Skill] }))
 	tx.Record(change.Header{Action: change.Snapshot, Actor: change.Unknown, Reason: "Edits made outside curator."}, tx.pick(isFree))
+	tx.publishMarks()
 	tx.importMarks()
 }
 

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -146,6 +147,9 @@ func (v *View) readState() (map[string]library.Memory, error) {
 	ensure(&v.State.Removed)
 	ensure(&v.State.Mirrored)
 	ensure(&v.State.Judged)
+	if err := v.readPrivateState(); err != nil {
+		return nil, err
+	}
 	if len(others) == 0 {
 		return v.State.Skills, nil
 	}
@@ -189,7 +193,18 @@ func (tx *Tx) commitFiles(ref string, parent gitstore.ID, tree gitstore.Tree, me
 
 func (tx *Tx) saveState() error {
 	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(declined Declined) bool { return !declined.holds(tx.Tree) })
-	data, err := json.Marshal(tx.State)
-	tx.commitFiles(StateRefs+tx.machine(), tx.stateRef, tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data)), "state")
-	return err
+	public, private := tx.splitState()
+	startsAfresh, err := tx.storedStateNamesPrivate(private)
+	data, marshalErr := json.Marshal(public)
+	if err := cmp.Or(err, marshalErr, tx.savePrivateState(private)); err != nil {
+		return err
+	}
+	ref, tree := StateRefs+tx.machine(), tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data))
+	if startsAfresh {
+		// A push sends the earlier states too, so the ref starts afresh.
+		tx.SetRef(ref, tx.Store.PutCommit(gitstore.Commit{Tree: tree.ID(), Author: placeholder, Time: tx.Now, Message: "state\n"}))
+		return nil
+	}
+	tx.commitFiles(ref, tx.stateRef, tree, "state")
+	return nil
 }

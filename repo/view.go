@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/layout"
@@ -32,6 +33,7 @@ type View struct {
 	config   gitstore.Config
 	stateRef gitstore.ID
 	queueRef gitstore.ID
+	private  *privateHistory
 	// held is a merge that this write has prepared.
 	held gitstore.ID
 	// elsewhere holds the declined changes of other machines.
@@ -57,16 +59,22 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Repo: r, Store: store, Now: r.Clock(), config: config}
+	v := &View{Repo: r, Store: store, Now: r.Clock(), config: config, private: r.openPrivate()}
+	defer v.private.store.Close()
 	v.Branch, v.Head = store.Head()
 	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, Recall: func() library.Recalled {
 		var memory map[string]library.Memory
 		if memory, err = v.readState(); err == nil {
 			err = v.readQueue()
 		}
-		return library.Recalled{CommittedMarks: marksIn(store.TreeOf(v.Head)), MirroredMarks: v.State.Mirrored, Memory: memory}
+		marks := marksIn(store.TreeOf(v.Head))
+		maps.Copy(marks, marksIn(v.private.files))
+		return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
 	}})
-	return v, cmp.Or(err, store.Err())
+	for _, skill := range v.Library.Skills {
+		skill.Private = change.HasSkill(v.private.files, skill.Path) && !change.HasSkill(store.TreeOf(v.Head), skill.Path)
+	}
+	return v, cmp.Or(err, store.Err(), v.private.store.Err())
 }
 
 func marksIn(tree gitstore.Tree) map[string]bool {

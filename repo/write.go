@@ -47,6 +47,8 @@ type Tx struct {
 	reindex    []string
 	records    []hermes.RecordEdit
 	suppressed map[string]bool
+	// shippedKeys holds the contents of the key files that an update may replace.
+	shippedKeys map[gitstore.ID]bool
 }
 
 // Write runs fn under the write lock, then lands what it did. If fn fails, nothing lands.
@@ -66,7 +68,7 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	tx, err := r.begin(ctx, store, mode)
 	if err == nil && (tx.Head.IsZero() || tx.stateRef.IsZero()) && mode != catchingUp {
 		// The first import stands even if the command that set it off fails.
-		if err = tx.land(ctx); err == nil {
+		if err = tx.landAll(ctx); err == nil {
 			imported := tx.Applied
 			if tx, err = r.begin(ctx, store, mode); err == nil {
 				tx.Applied = append(imported, tx.Applied...)
@@ -79,7 +81,7 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	if err := fn(tx); err != nil {
 		return cmp.Or(store.Err(), err)
 	}
-	return tx.land(ctx)
+	return tx.landAll(ctx)
 }
 
 // acquire takes the write lock on a repository that is set up and has no landing left to finish.
@@ -213,5 +215,8 @@ func (r *Repo) Tidy(ctx context.Context) error {
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	_, err := store.Git(ctx, "-c", "gc.auto=6700", "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
-	return err
+	if err != nil {
+		return err
+	}
+	return r.tidyPrivate(ctx)
 }

@@ -29,7 +29,7 @@ type RestoreRequest struct {
 // Restore brings skills back to their original paths, from the archive or else from history, one commit each.
 // A merged skill is taken out of its umbrella.
 func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.Landed, error) {
-	return write(ctx, r, func(tx *repo.Tx) error {
+	landed, err := write(ctx, r, func(tx *repo.Tx) error {
 		for _, name := range req.Skills {
 			if err := restoreNamed(ctx, tx, name, req.At); err != nil {
 				return err
@@ -43,9 +43,19 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 				return err
 			}
 		}
+		var private []string
+		for _, skill := range tx.GonePrivate() {
+			if layout.IsArchived(skill.Path) {
+				continue
+			}
+			private = append(private, skill.Path)
+			if _, err := tx.RestoreGonePrivate(skill); err != nil {
+				tx.Warn(err)
+			}
+		}
 		gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
 		for _, skill := range gone {
-			if !skill.Missing {
+			if !skill.Missing || slices.Contains(private, skill.Path) {
 				continue
 			}
 			if err := restoreGone(ctx, tx, skill); err != nil {
@@ -54,6 +64,12 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 		}
 		return err
 	})
+	isUntracked := func(c change.Landed) bool { return len(c.Moves) > 0 && c.Before.ID() == c.After.ID() }
+	if err == nil && slices.ContainsFunc(landed, isUntracked) {
+		// A skill from an archive that git ignores is committed, as far as no rule hides it in its new place.
+		_, err = write(ctx, r, func(*repo.Tx) error { return nil })
+	}
+	return landed, err
 }
 
 func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
@@ -89,6 +105,11 @@ func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
 	if len(matches) > 0 {
 		return restoreArchived(ctx, tx, name, matches)
 	}
+	if matches = tx.Match(tx.GonePrivate(), name); len(matches) == 1 {
+		return tx.RestoreGonePrivate(matches[0])
+	} else if len(matches) > 1 {
+		return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}
+	}
 	gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
 	if err != nil {
 		return "", err
@@ -118,12 +139,7 @@ func restoreArchived(ctx context.Context, tx *repo.Tx, name string, matches []*l
 		archive = tx.State.Removed[live].Archive
 	}
 	if !change.HasSkill(tx.Tree, archive) {
-		if err := tx.Track(ctx, archive); err != nil {
-			return "", err
-		}
-	}
-	if !change.HasSkill(tx.Tree, archive) {
-		return "", hint.Errorf("see why with: git status --ignored "+text.ShellWord(archive), "git cannot track %s", archive)
+		return live, tx.MovePrivate(archive, live)
 	}
 	if tx.State.Removed[live].Archive == archive && isMerged(tx, live) {
 		return live, unmerge(ctx, tx, live)
@@ -175,10 +191,23 @@ func restoreVersion(ctx context.Context, tx *repo.Tx, live, at string) error {
 			from = moves[i].From
 		}
 	}
+	if !change.HasSkill(older, from) || !change.HasSkill(tx.Tree, live) {
+		wasPrivate, err := restorePrivateVersion(ctx, tx, live, at, "")
+		if err != nil || wasPrivate {
+			return err
+		}
+	}
 	if !change.HasSkill(older, from) {
 		return hint.Errorf("see its versions with: curator log "+text.ShellWord(live), "%s did not exist at %s", live, at)
 	}
 	c, err := change.FromHistory(tx.Tree, older, from, live)
 	c.Reason = fmt.Sprintf("As it was at %s.", commit.Short())
-	return applyRestore(tx, c, cmp.Or(err, tx.Store.Err()))
+	if c.Tree.ID() != tx.Tree.ID() {
+		c.ID = change.NewID()
+	}
+	if err := applyRestore(tx, c, cmp.Or(err, tx.Store.Err())); err != nil {
+		return err
+	}
+	_, err = restorePrivateVersion(ctx, tx, live, at, c.ID)
+	return err
 }

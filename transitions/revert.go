@@ -1,6 +1,7 @@
 package transitions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,11 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 			}
 			target, err := history.Find(ctx, tx.View, id)
 			if err != nil {
-				return err
+				isPrivate, privateErr := tx.RevertPrivate(id, "")
+				if !isPrivate || privateErr != nil {
+					return cmp.Or(privateErr, err)
+				}
+				continue
 			}
 			if hasLanded, err := tx.Store.IsAncestor(ctx, target.Commit, tx.Head); err != nil || !hasLanded {
 				return errors.Join(err, hint.Errorf("see the changes with: curator log", "%s is not on the branch %s", id, tx.BranchName()))
@@ -97,6 +102,9 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	}
 	if err != nil {
 		return fmt.Errorf("cannot undo %s (%s): %w", target.ID, target.Subject, err)
+	}
+	if _, err := tx.RevertPrivate(target.ID, tx.Applied[len(tx.Applied)-1].ID); err != nil {
+		return err
 	}
 	if target.Action == change.Edit && target.Actor == change.Curator {
 		tx.Decline(change.Edit, target.Skills, "")

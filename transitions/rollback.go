@@ -39,16 +39,21 @@ func Rollback(ctx context.Context, r *repo.Repo, mode repo.Mode, backup history.
 				rolled.Kept, want = append(rolled.Kept, why), keep(want, now, skill, moves)
 			}
 		}
-		if want.ID() == now.ID() {
-			return nil
-		}
-		touched := change.Touched(now, want)
-		rolled.sort(now, want, touched)
-		landed, err := tx.Apply(change.Change{Tree: want, Header: change.Header{
-			Action: change.Rollback, Subject: "rollback: to " + backup.ID, Reason: fmt.Sprintf("Back to %s (%s).", backup.Commit.Short(), backup.Reason),
+		touched, before := change.Touched(now, want), len(tx.Applied)
+		header := change.Header{
+			Action: change.Rollback, Subject: "rollback: to " + backup.ID,
+			Reason: fmt.Sprintf("Back to %s (%s).", backup.Commit.Short(), backup.Reason),
 			Skills: change.LivePaths(touched), Moves: change.InferMoves(now, want),
-		}}, 0)
-		rolled.Landed = []change.Landed{landed}
+		}
+		if want.ID() != now.ID() {
+			header.ID = change.NewID()
+			rolled.sort(now, want, touched)
+			if _, err := tx.Apply(change.Change{Header: header, Tree: want}, 0); err != nil {
+				return err
+			}
+		}
+		err = rolled.rollBackPrivate(ctx, tx, backup, header)
+		rolled.Landed = tx.Applied[before:]
 		return err
 	})
 	return rolled, err

@@ -55,6 +55,7 @@ type statusReport struct {
 	Pinned  []string               `json:"pinned"`
 	Locked  []string               `json:"locked"`
 	Waiting int                    `json:"proposals"`
+	repo.Private
 	// Notices are what a person should look at, each with the command that settles it.
 	Notices   []notice   `json:"notices"`
 	MostUsed  []usageRow `json:"most_used"`
@@ -90,6 +91,9 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		}
 	}
 	report.States[hermes.Archived] = len(v.Library.Archived())
+	if report.Private, err = v.FindPrivate(ctx); err != nil {
+		v.Warn(err)
+	}
 	report.Waiting = len(review.Waiting(v))
 	report.Notices = append(report.Notices, a.holdNotices(v)...)
 	report.Notices = append(report.Notices, a.markNotices(v)...)
@@ -209,6 +213,9 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 	}
 	if len(report.Locked) > 0 {
 		a.printf("\nlocked (%d): %s\n", len(report.Locked), strings.Join(report.Locked, ", "))
+	}
+	for _, line := range describePrivate(report.Private) {
+		a.printf("\n%s\n", line)
 	}
 	if report.Waiting > 0 {
 		a.printf("\n%s waiting for review: %s\n", a.style(yellow, text.Count(report.Waiting, "proposal")), a.command("review"))

@@ -44,6 +44,9 @@ func (a *app) sync(c *cli.Context) error {
 		return errors.Join(err, a.printJSON(result))
 	}
 	a.printReceived(result)
+	for _, line := range describePrivate(result.Private) {
+		a.printf("%s\n", line)
+	}
 	for _, file := range result.Conflicts {
 		a.printf("%s %s\n  compare: git %s\n", a.style(red, "conflict:"), file,
 			text.ShellWords([]string{"-C", r.Dir, "diff", "HEAD", result.Incoming.Short(), "--", file}))

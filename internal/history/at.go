@@ -12,15 +12,21 @@ import (
 	"curator/repo"
 )
 
-// At returns the commit that a change's id or a git revision names, or the last one by a date. A bare day means its end.
+// Moment reads a date. A bare day means its end.
+func Moment(when string) (time.Time, bool) {
+	moment, isDate := hermes.ParseTime(when)
+	if isDate && !strings.Contains(when, ":") && moment.Equal(moment.Truncate(24*time.Hour)) {
+		moment = time.Date(moment.Year(), moment.Month(), moment.Day(), 23, 59, 59, 0, time.Local)
+	}
+	return moment, isDate
+}
+
+// At returns the commit that a change's id or a git revision names, or the last one by a [Moment].
 func At(ctx context.Context, v *repo.View, when string) (gitstore.ID, error) {
 	found, err := Find(ctx, v, when)
-	moment, isDate := hermes.ParseTime(when)
+	moment, isDate := Moment(when)
 	if err == nil || !isDate || v.Head.IsZero() {
 		return found.Commit, err
-	}
-	if !strings.Contains(when, ":") && moment.Equal(moment.Truncate(24*time.Hour)) {
-		moment = time.Date(moment.Year(), moment.Month(), moment.Day(), 23, 59, 59, 0, time.Local)
 	}
 	commits, err := v.Store.Log(ctx, "--first-parent", "--max-count=1", "--min-age="+strconv.FormatInt(moment.Unix(), 10), v.Head.String(), "--")
 	if err != nil {

@@ -20,11 +20,12 @@ const (
 	ByCron
 	ByAnchor
 	AsUnreadable
+	AsPrivate
 )
 
 const (
 	// AgainstRunEdit keeps a run from changing a skill.
-	AgainstRunEdit = ByLock | ByPin | AsExternal | AsBundled | AsHub | AsUnreadable
+	AgainstRunEdit = ByLock | ByPin | AsExternal | AsBundled | AsHub | AsUnreadable | AsPrivate
 	// AgainstRunRemoval keeps a run from archiving a skill or merging it away.
 	AgainstRunRemoval = AgainstRunEdit | ByCron | ByAnchor
 )
@@ -49,6 +50,7 @@ func (s *Skill) Check(protections Protection) error {
 		{ByCron, s.CronJob != ""},
 		{ByAnchor, s.Anchor != ""},
 		{AsUnreadable, s.Problem != nil},
+		{AsPrivate, s.Private},
 	} {
 		if p.applies && protections&p.Protection != 0 {
 			return &ProtectedError{s, p.Protection}
@@ -68,6 +70,8 @@ func (e *ProtectedError) Reason() string {
 		return "pinned"
 	case AsExternal:
 		return "external (a symlink, a nested clone or in external_dirs)"
+	case AsPrivate:
+		return "private (an ignore rule keeps it on this machine)"
 	case AsBundled:
 		return "bundled with Hermes"
 	case AsHub:
@@ -90,6 +94,8 @@ func (e *ProtectedError) Hint() string {
 		return "to allow this, run: curator unpin " + skill
 	case AsExternal:
 		return "change it where it lives, or remove the link"
+	case AsPrivate:
+		return "to share it, remove the rule; find that with: git check-ignore -v " + text.ShellWord(e.Skill.Path+"/SKILL.md")
 	case AsBundled:
 		return "runs leave it alone; to put it away, run: curator archive " + skill
 	case AsHub:

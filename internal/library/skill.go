@@ -36,6 +36,8 @@ type Skill struct {
 	State  hermes.State
 
 	Pinned, Locked, Adopted bool
+	// Private reports that an ignore rule keeps the skill on this machine. The repository sets it.
+	Private bool
 
 	// Record is its usage, and RecordKeys are the keys of .usage.json that it was read from.
 	Record     hermes.Record

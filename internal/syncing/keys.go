@@ -3,14 +3,18 @@ package syncing
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/install"
+	"curator/internal/layout"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )
@@ -34,6 +38,9 @@ func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 		found.inText([]byte(commit.Message), commit.ID, "")
 		for _, file := range newFiles(store, commit) {
 			found.inFile(file, commit.ID)
+			if layout.IsKeyFile(file.Path) && !isFromSource(store, commit) {
+				found.addKeyFile(file, commit.ID)
+			}
 		}
 	}
 	passed, err := s.passed(found.keys)
@@ -46,6 +53,9 @@ func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 		published := keyFinder{store: store, salt: salt}
 		for file := range store.TreeOf(remote.tip()).Files("", nil) {
 			published.inFile(file, remote.tip())
+			if layout.IsKeyFile(file.Path) {
+				published.addKeyFile(file, remote.tip())
+			}
 		}
 		keys = slices.DeleteFunc(keys, func(key Key) bool { return published.has(key.ID) })
 	}
@@ -98,6 +108,20 @@ func (f *keyFinder) inFile(file gitstore.File, commit gitstore.ID) {
 		f.read[file.ID] = true
 		f.inText(f.store.Blob(file.ID), commit, file.Path)
 	}
+}
+
+// addKeyFile counts a whole file as a key: a password in it need not look like one.
+func (f *keyFinder) addKeyFile(file gitstore.File, commit gitstore.ID) {
+	sum := sha256.Sum256([]byte(f.salt + file.ID.String()))
+	if id := hex.EncodeToString(sum[:4]); !f.has(id) {
+		f.keys = append(f.keys, Key{id, "key file", commit, file.Path, 1})
+	}
+}
+
+// isFromSource reports whether a commit adds only what an installed skill's source ships.
+func isFromSource(store *gitstore.Store, commit gitstore.Commit) bool {
+	isBase := slices.Contains(slices.Collect(maps.Values(store.Refs(install.BaseRefs))), commit.ID)
+	return isBase || change.ParseHeader(commit).Action == change.Install
 }
 
 func (f *keyFinder) inText(content []byte, commit gitstore.ID, file string) {

@@ -152,8 +152,8 @@ func (m *merge) join(ctx context.Context) error {
 			return err
 		}
 		m.isFirst = ancestor.IsZero()
-		join.Base, join.Ours = repo.WithoutHermesFiles(base), m.joined.Tree
-		join.Theirs = repo.WithoutHermesFiles(m.tx.Store.TreeOf(m.incoming))
+		join.Base, join.Ours = repo.WithoutKeyFiles(repo.WithoutHermesFiles(base)), m.joined.Tree
+		join.Theirs = repo.WithoutKeyFiles(repo.WithoutHermesFiles(m.tx.Store.TreeOf(m.incoming)))
 		if m.joined, err = join.Merge(ctx); err != nil {
 			return err
 		}

@@ -49,6 +49,8 @@ type Result struct {
 	// Changed lists the skills that changed here.
 	Changed []string      `json:"changed"`
 	Kept    []change.Kept `json:"kept"`
+	// Private says what ignore rules keep on this machine.
+	repo.Private
 	// Frozen is the branch that was pushed for review.
 	Frozen string `json:"review_branch,omitempty"`
 
@@ -86,7 +88,12 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 		}
 	}
 	req.Progress("reading the library")
-	if err := r.Write(ctx, repo.Normal, func(*repo.Tx) error { return nil }); err != nil {
+	var private repo.Private
+	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
+		private = tx.Private()
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	unlock, err := durable.Lock(ctx, filepath.Join(r.PrivateDir(), "sync.lock"), 2*time.Minute)
@@ -96,6 +103,7 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 	defer unlock()
 	result := &Result{Changed: []string{}, Kept: []change.Kept{}, Conflicts: []string{}, Holds: []Hold{}, Keys: []Key{}}
 	s := &session{req, r, result}
+	s.result.Private = private
 	for range attempts {
 		if err = s.attempt(ctx); !errors.Is(err, errOvertaken) {
 			break

@@ -195,6 +195,9 @@ func (b *Baseline) takeFrom(tree gitstore.Tree, skill *Skill, files []string) er
 	}
 	for _, file := range files {
 		committed := tree.File(file)
+		if !committed.Exists() && layout.IsKeyFile(file) {
+			continue // It is no longer tracked, and stays on disk.
+		}
 		if !committed.Exists() || committed.Mode == gitstore.Gitlink {
 			delete(skill.entries, file)
 			continue

@@ -1,0 +1,384 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"curator/internal/change"
+	"curator/internal/durable"
+	"curator/internal/gitstore"
+	"curator/internal/hint"
+	"curator/internal/layout"
+	"curator/internal/skillmd"
+)
+
+// What a person's own ignore rule hides is private. Its history is a second repository with objects of its own,
+// because git push --mirror sends every ref of the first, and git gc drops what no ref holds.
+
+const (
+	privateBranch = "refs/heads/private"
+	// A private commit has the files as they are, and the last files of each skill that has gone.
+	filesDir, goneDir = "files", "gone"
+	// liveTrailer is where the live branch was, and backupTrailer the backup that a private commit belongs to.
+	liveTrailer, backupTrailer = "Live", "Backup"
+)
+
+// privateHistory is that repository, which exists once something is private.
+type privateHistory struct {
+	store *gitstore.Store
+	// head is the latest commit when the view was read, saved the latest on disk, and tip the latest of this write.
+	head, saved, tip gitstore.ID
+	// files and gone are as the write will leave them. disk is what the work tree holds once the moves are done.
+	files, gone, disk gitstore.Tree
+	// moves are those of private skills. followed counts the write's other moves that the trees have followed.
+	moves    []move
+	followed int
+	// uncopied says why each file that has no copy has none.
+	uncopied []error
+	listed   Private
+}
+
+func (r *Repo) openPrivate() *privateHistory {
+	store := gitstore.Open(filepath.Join(r.PrivateDir(), "private.git"), r.Dir)
+	head := store.Ref(privateBranch)
+	tree := store.TreeOf(head)
+	files := tree.Dir(filesDir)
+	return &privateHistory{store: store, head: head, saved: head, tip: head, files: files, gone: tree.Dir(goneDir), disk: files}
+}
+
+// save needs none of git's locks: only the holder of the write lock writes here.
+func (p *privateHistory) save() error {
+	if p.tip == p.saved {
+		return p.store.Err()
+	}
+	dir := p.store.Dir()
+	err := cmp.Or(
+		os.MkdirAll(filepath.Join(dir, "objects"), 0o700),
+		writeIfDifferent(filepath.Join(dir, "HEAD"), "ref: "+privateBranch+"\n"),
+		p.store.Flush())
+	if err == nil {
+		err = durable.WriteFile(filepath.Join(dir, filepath.FromSlash(privateBranch)), []byte(p.tip.String()+"\n"), 0o600)
+	}
+	if err != nil {
+		return hint.Wrap(err, "free some space or fix the cause, then try again")
+	}
+	p.saved = p.tip
+	return nil
+}
+
+// tidyPrivate leaves the branch a file of its own, since save takes no lock on it.
+func (r *Repo) tidyPrivate(ctx context.Context) error {
+	p := r.openPrivate()
+	defer p.store.Close()
+	if p.head.IsZero() {
+		return p.store.Err()
+	}
+	_, err := p.store.Git(ctx, "-c", "gc.auto=1000", "-c", "gc.autoDetach=false", "-c", "gc.packRefs=false",
+		"gc", "--auto", "--quiet")
+	return err
+}
+
+// commitPrivate commits the private files as the write has them now.
+func (tx *Tx) commitPrivate(h change.Header) change.Landed {
+	p := tx.private
+	h = tx.attribute(h)
+	h.ID = cmp.Or(h.ID, change.NewID())
+	h.Extra = append(slices.Clone(h.Extra), change.Trailer{Key: liveTrailer, Value: tx.Head.String()})
+	tree := p.store.Tree(gitstore.ID{}).WithDir(filesDir, p.files).WithDir(goneDir, p.gone)
+	p.tip = p.store.PutCommit(gitstore.Commit{
+		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: placeholder, Time: tx.Now, Message: h.Message(),
+	})
+	return change.Landed{Header: h, Commit: p.tip, Before: tx.Tree, After: tx.Tree}
+}
+
+// snapshotPrivate saves the private files. That stands even if the write fails.
+func (tx *Tx) snapshotPrivate(found workFiles) error {
+	p := tx.private
+	for _, skill := range tx.Library.Skills {
+		skill.Private = found.skills[skill.Path]
+	}
+	p.listed = tx.listPrivate(found)
+	if err := tx.hide(found.moved); err != nil {
+		return err
+	}
+	onDisk, err := tx.readPrivate(found.private)
+	if err != nil {
+		return err
+	}
+	files, gone := onDisk, tx.withGone(onDisk, newPathSet(found.moved))
+	for mark := range p.files.Files(layout.MarksDir, nil) {
+		if !tx.Tree.File(mark.Path).Exists() {
+			files = files.With(mark)
+		}
+	}
+	p.disk = onDisk
+	if files.ID() != p.files.ID() || gone.ID() != p.gone.ID() {
+		p.files, p.gone = files, gone
+		tx.commitPrivate(change.Header{Action: change.Snapshot, Actor: change.Unknown, Subject: "snapshot"})
+	}
+	if tx.isDry() {
+		return p.store.Err()
+	}
+	return p.save()
+}
+
+func (tx *Tx) readPrivate(names []string) (gitstore.Tree, error) {
+	p := tx.private
+	// A hook follows each tool call, which must not wait for data and logs to be read again.
+	readsOnlyNew := tx.mode == Manual && tx.Caller.Agent
+	var files []gitstore.File
+	for _, name := range names {
+		copied := p.files.File(name)
+		if readsOnlyNew && copied.Exists() {
+			files = append(files, copied)
+			continue
+		}
+		file, data, err := tx.readWithPermissions(name)
+		if err != nil {
+			p.uncopied = append(p.uncopied, tx.whyUncopied(name, err))
+			file = copied
+		} else if file.Exists() && file.ID != copied.ID {
+			p.store.PutBlob(data)
+		}
+		files = append(files, file)
+		if !tx.isDry() && p.store.PendingBytes() > maxPendingBytes {
+			if err := p.store.Flush(); err != nil {
+				return gitstore.Tree{}, err
+			}
+		}
+	}
+	return p.store.Tree(gitstore.ID{}).With(files...), nil
+}
+
+func (tx *Tx) whyUncopied(file string, err error) error {
+	if errors.Is(err, errTooLarge) {
+		return hint.Errorf("keep a copy of it yourself",
+			"%s is over the limit of %d MiB, and is not in the backup", file, layout.MaxFileSize>>20)
+	}
+	return hint.Errorf("make it readable, then take another backup", "%s is not in the backup: %w", file, err)
+}
+
+// withGone adds, to the files of skills that have gone, those that have just gone with theirs.
+func (tx *Tx) withGone(onDisk gitstore.Tree, moved pathSet) gitstore.Tree {
+	p := tx.private
+	var vanished []gitstore.File
+	outdated := map[string]bool{}
+	for _, delta := range p.files.Diff(onDisk) {
+		owner := tx.formerOwner(tx.Tree, delta.Old.Path)
+		if delta.Old.Exists() && !delta.New.Exists() && owner != "" && !tx.hasSkillOnDisk(owner) && !tx.hasMoved(owner, moved) {
+			vanished, outdated[owner] = append(vanished, delta.Old), true
+		}
+	}
+	var dropped []gitstore.File
+	for file := range p.gone.Files("", nil) {
+		owner := change.Owner(p.gone, file.Path)
+		isBack := owner != "" && tx.hasSkillOnDisk(owner) || exists(tx.Abs(file.Path)) && owner == ""
+		if isBack || outdated[tx.formerOwner(tx.Tree, file.Path)] {
+			dropped = append(dropped, gitstore.File{Path: file.Path})
+		}
+	}
+	return p.gone.With(dropped...).With(vanished...)
+}
+
+// hasMoved reports whether a private skill is at one of the places that private skills have moved to.
+func (tx *Tx) hasMoved(skill string, moved pathSet) bool {
+	if !change.HasSkill(tx.private.files, skill) {
+		return false
+	}
+	name := change.Name(tx.private.files, skill)
+	return slices.ContainsFunc(slices.Collect(maps.Keys(moved)), func(to string) bool {
+		return tx.hasSkillOnDisk(to) && tx.isSameSkill(skill, name, to)
+	})
+}
+
+// ownerOnly is the mode, in the private history alone, of a file that only its owner may read.
+func ownerOnly(mode gitstore.Mode) gitstore.Mode { return mode &^ 0o077 }
+
+func (tx *Tx) readWithPermissions(name string) (gitstore.File, []byte, error) {
+	file, data, err := tx.disk.read(gitstore.File{Path: name})
+	if info, _ := os.Lstat(tx.Abs(name)); info != nil && file.IsRegular() && info.Mode()&0o077 == 0 {
+		file.Mode = ownerOnly(file.Mode)
+	}
+	return file, data, err
+}
+
+// hide has git ignore private files and skills where no rule of the person's does.
+func (tx *Tx) hide(paths []string) error {
+	if len(paths) == 0 || tx.isDry() {
+		return nil
+	}
+	return leaveOut(tx.Store, ignoredMoved, paths, func(file string) bool {
+		return exists(tx.Abs(file)) && !slices.Contains(paths, file)
+	})
+}
+
+// followMoves takes the private files along with the skills that the write has moved so far.
+func (tx *Tx) followMoves() {
+	p := tx.private
+	for _, m := range tx.moves[p.followed:] {
+		p.files, p.disk = m.apply(p.files), m.apply(p.disk)
+	}
+	p.followed = len(tx.moves)
+}
+
+func (m move) apply(tree gitstore.Tree) gitstore.Tree {
+	var removed, added []gitstore.File
+	for file := range tree.Files(m.From, func(dir string) bool { return slices.Contains(m.Stay, dir) }) {
+		removed = append(removed, gitstore.File{Path: file.Path})
+		added = append(added, file.At(layout.Rebase(file.Path, m.From, m.To)))
+	}
+	return tree.With(removed...).With(added...)
+}
+
+// landAll lands the write, and then its changes to what git does not track.
+// A crash between the two loses nothing: the private history has every file that is about to be replaced.
+func (tx *Tx) landAll(ctx context.Context) error {
+	p := tx.private
+	defer p.store.Close()
+	tx.returnGoneFiles()
+	if err := p.store.Err(); err != nil {
+		return err
+	}
+	if err := tx.land(ctx); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := tx.placeKeys(tx.keys); err != nil {
+		return err
+	}
+	for _, m := range p.moves {
+		if err := tx.movePrivate(ctx, m); err != nil {
+			return err
+		}
+	}
+	if err := tx.updatePrivateFiles(ctx); err != nil {
+		return err
+	}
+	if p.files.ID() != p.store.TreeOf(p.tip).Dir(filesDir).ID() {
+		tx.commitPrivate(change.Header{Action: change.Snapshot, Subject: "snapshot: files that followed their skills"})
+	}
+	return p.save()
+}
+
+func (tx *Tx) movePrivate(ctx context.Context, m move) error {
+	isPrivateAnywhere, err := tx.privateAnywhere(ctx)
+	if err != nil {
+		return err
+	}
+	var hidden []string
+	if isPrivateAnywhere(m.From) {
+		hidden = []string{m.To}
+	} else {
+		for _, file := range listedPaths(tx.Store, ignoredMoved) {
+			if layout.Within(file, m.From) {
+				hidden = append(hidden, layout.Rebase(file, m.From, m.To))
+			}
+		}
+	}
+	if err := tx.hideUnlessIgnored(ctx, hidden); err != nil {
+		return err
+	}
+	return tx.moveFiles(m, tx.Tree)
+}
+
+func (tx *Tx) hideUnlessIgnored(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	// A skill is hidden if its SKILL.md is.
+	asked := make([]string, len(paths))
+	for i, name := range paths {
+		asked[i] = name
+		if change.HasSkill(tx.private.files, name) {
+			asked[i] += "/" + skillmd.FileName
+		}
+	}
+	ignored, err := tx.Store.WouldIgnore(ctx, asked...)
+	if err != nil {
+		return err
+	}
+	var exposed []string
+	for i, name := range paths {
+		if !ignored[asked[i]] {
+			exposed = append(exposed, name)
+		}
+	}
+	return tx.hide(exposed)
+}
+
+// updatePrivateFiles makes the disk hold the private files. Git ignores each before it is written:
+// the rule that hid it may have been deleted with it.
+func (tx *Tx) updatePrivateFiles(ctx context.Context) error {
+	p := tx.private
+	var deltas []gitstore.Delta
+	var appearing []string
+	for _, delta := range p.disk.Diff(p.files) {
+		name := delta.New.Path
+		if tx.Tree.File(name).Exists() {
+			continue
+		}
+		deltas = append(deltas, delta)
+		if owner := change.Owner(p.files, name); !delta.Old.Exists() {
+			appearing = append(appearing, cmp.Or(owner, name))
+		}
+	}
+	// Rules come first. SKILL.md comes last, so that a skill that a crash leaves half written still counts as gone.
+	var rules, docs, others []gitstore.Delta
+	for _, delta := range deltas {
+		switch path.Base(delta.New.Path) {
+		case ".gitignore":
+			rules = append(rules, delta)
+		case skillmd.FileName:
+			docs = append(docs, delta)
+		default:
+			others = append(others, delta)
+		}
+	}
+	if err := tx.placePrivate(rules); err != nil {
+		return err
+	}
+	slices.Sort(appearing)
+	if err := tx.hideUnlessIgnored(ctx, slices.Compact(appearing)); err != nil {
+		return err
+	}
+	return tx.placePrivate(append(others, docs...))
+}
+
+func (tx *Tx) placePrivate(deltas []gitstore.Delta) error {
+	for _, delta := range deltas {
+		if err := tx.placeFile(tx.private.store, delta.Old, delta.New); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// placeFile writes or removes a file that git does not track, if the disk holds what was seen there.
+func (tx *Tx) placeFile(store *gitstore.Store, seen, file gitstore.File) error {
+	name, data := tx.Abs(file.Path), store.Blob(file.ID)
+	if err := cmp.Or(store.Err(), tx.disk.checkFolder(path.Dir(file.Path))); err != nil {
+		return err
+	}
+	now, _, err := tx.readWithPermissions(file.Path)
+	switch {
+	case err == nil && now.Same(file):
+		return nil
+	case err != nil || now.ID != seen.ID || !now.Exists() && exists(name):
+		tx.Warn(hint.Errorf("move it away, and try again", "%s is left as it is: curator has no copy of it", file.Path))
+		return nil
+	case !file.Exists():
+		defer tx.pruneFolders(path.Dir(file.Path))
+		return os.Remove(name)
+	case file.Mode == gitstore.Symlink:
+		_ = os.Remove(name)
+		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.Symlink(string(data), name))
+	}
+	return durable.WriteFile(name, data, fs.FileMode(file.Mode).Perm())
+}
