@@ -14,6 +14,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -100,7 +101,7 @@ func (w workTree) withEdit(ctx context.Context, edit, file gitstore.File) (gitst
 
 // replaceGrowing replaces a file that is added to faster than it can be merged, and then adds what came meanwhile.
 func replaceGrowing(name string, seen, data []byte, perm fs.FileMode) error {
-	old, err := os.Open(name)
+	old, err := regular.Open(name)
 	if err != nil {
 		return errEdited
 	}

@@ -166,7 +166,8 @@ func (h *installHistory) current(ctx context.Context, store *gitstore.Store, hea
 
 // wasReplaced reports whether someone wrote a new skill at the path after the installed one had gone.
 func wasReplaced(ctx context.Context, store *gitstore.Store, in Installation, manifest gitstore.File, head gitstore.ID) (bool, error) {
-	arrivals, err := store.Log(ctx, "--no-renames", "--diff-filter=A", head.String(), "^"+in.commit.String(), "--", manifest.Path)
+	arrivals, err := store.Log(ctx, "--full-history", "--no-renames", "--diff-filter=A",
+		head.String(), "^"+in.commit.String(), "--", manifest.Path)
 	return slices.ContainsFunc(arrivals, func(commit gitstore.Commit) bool {
 		c := change.Load(store, commit.ID)
 		cameBack := c.After.File(manifest.Path).Same(manifest) ||

@@ -14,6 +14,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/interrupt"
 	"curator/internal/review"
 	"curator/repo"
 )
@@ -76,6 +77,7 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
 		}
 		// An interrupt ends the thinking. What was finished by then still lands.
 		ctx = context.WithoutCancel(ctx)
+		defer interrupt.Hold()()
 	}
 	mode := repo.Normal
 	if options.DryRun {

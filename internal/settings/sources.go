@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -70,7 +71,11 @@ func readSources(home string, getenv func(string) string) (*sources, error) {
 
 // readText returns "" for a file that does not exist.
 func readText(path string) (string, error) {
-	data, err := os.ReadFile(path)
+	read := regular.ReadFile
+	if filepath.Base(path) == ".env" {
+		read = os.ReadFile // Password managers serve it through a named pipe.
+	}
+	data, err := read(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return "", nil
 	}

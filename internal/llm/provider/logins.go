@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -103,7 +103,7 @@ func (src resolver) userHome() string {
 
 // readJSON takes a missing file for an empty one, and leaves out a value of an unexpected type.
 func readJSON(path string, into any) error {
-	data, err := os.ReadFile(path)
+	data, err := regular.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return hint.Wrap(err, "make it a file that you can read, or move it away")
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"curator/internal/hint"
+	"curator/internal/interrupt"
 )
 
 // renewal has Hermes renew a token, which lasts an hour at most. Curator must not do that itself:
@@ -56,6 +57,7 @@ func (k Key) Renew(ctx context.Context) error {
 		return nil
 	}
 	// Stopped half way, Hermes could lose the new refresh token.
+	defer interrupt.Hold()()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, r.program, "auth", "status", r.provider)
