@@ -107,7 +107,7 @@ func (tx *Tx) warnOfKeys(file string, data []byte) {
 	if text.IsBinary(data) {
 		return
 	}
-	if found := secrets.Find(string(data)); len(found) > 0 {
+	if found := secrets.FindIn(file, string(data)); len(found) > 0 {
 		tx.Warn(hint.Errorf("move it to a .env file, which is never tracked; history keeps what was committed",
 			"%s:%d holds what looks like a key (%s)", file, found[0].Line, found[0].Kind))
 	}

@@ -81,7 +81,7 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 		}
 		data, _ := regular.ReadFile(v.Abs(file))
 		var keys []secrets.Finding
-		secrets.InFile(data, func(key secrets.Finding, _ string) { keys = append(keys, key) })
+		secrets.InFile(file, data, func(key secrets.Finding, _ string) { keys = append(keys, key) })
 		if len(keys) == 0 {
 			continue
 		}

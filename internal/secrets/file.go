@@ -31,10 +31,10 @@ func Readings(data []byte) []string {
 }
 
 // InFile calls visit with each secret in a file, however the file is encoded.
-func InFile(data []byte, visit func(found Finding, value string)) {
+func InFile(file string, data []byte, visit func(found Finding, value string)) {
 	var earlier []Finding
 	for _, reading := range Readings(data) {
-		findings := Find(reading)
+		findings := FindIn(file, reading)
 		for _, found := range findings {
 			if !slices.ContainsFunc(earlier, func(f Finding) bool { return f.Line == found.Line && f.Kind == found.Kind }) {
 				visit(found, reading[found.Start:found.End])

@@ -17,7 +17,7 @@ func TestAKeyIsFoundOnceInAnyEncoding(t *testing.T) {
 		"binary":            "\x00\x01\x02\x03\nname\x00" + key + "\x00",
 	} {
 		var values []string
-		InFile([]byte(saved), func(_ Finding, value string) { values = append(values, value) })
+		InFile("a.md", []byte(saved), func(_ Finding, value string) { values = append(values, value) })
 		if !slices.Equal(values, []string{key}) {
 			t.Errorf("%s: got %q", name, values)
 		}

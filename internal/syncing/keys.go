@@ -125,7 +125,7 @@ func isFromSource(store *gitstore.Store, commit gitstore.Commit) bool {
 }
 
 func (f *keyFinder) inText(content []byte, commit gitstore.ID, file string) {
-	secrets.InFile(content, func(found secrets.Finding, value string) {
+	secrets.InFile(file, content, func(found secrets.Finding, value string) {
 		sum := sha256.Sum256([]byte(f.salt + value))
 		if id := hex.EncodeToString(sum[:4]); !f.has(id) {
 			f.keys = append(f.keys, Key{id, found.Kind, commit, file, found.Line})
