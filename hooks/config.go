@@ -55,10 +55,21 @@ func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
 	return nil
 }
 
-// includedConfig is the content of the included file.
-func includedConfig(hooksPath string) string {
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(hooksPath)
-	return "# " + stubSign + "\n[core]\n\thooksPath = \"" + quoted + "\"\n"
+// writeIncluded writes the included file into the hooks' folder, dir.
+func writeIncluded(dir, hooksPath string) error {
+	setting := func(path string) string {
+		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.ToSlash(path))
+		return "# " + stubSign + "\n[core]\n\thooksPath = \"" + quoted + "\"\n"
+	}
+	config := setting(hooksPath)
+	// A relative path leads nowhere from a linked work tree.
+	if !filepath.IsAbs(hooksPath) {
+		config += "[includeIf \"gitdir:**/skills.git/worktrees/\"]\n\tpath = linked-config\n"
+		if err := writeStub(filepath.Join(dir, "linked-config"), setting(dir)); err != nil {
+			return err
+		}
+	}
+	return writeStub(filepath.Join(dir, includedFile), config)
 }
 
 // effectiveHooksPath asks git, which alone knows all of its configuration.

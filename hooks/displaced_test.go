@@ -34,6 +34,19 @@ func TestAnotherHooksPathAddsToTheLock(t *testing.T) {
 	w.want(w.fails(w.agent(commitToTheLock)), "changes the locked skill")
 }
 
+func TestGitHooksHoldInAWorkTreeLinkedToAHome(t *testing.T) {
+	w := newWorld(t)
+	w.person("git -C $S worktree add -q ~/linked")
+	w.want(w.fails(w.agent("cd linked; echo x >> ops/deploy/SKILL.md; git commit -qam x")), "changes the locked skill")
+}
+
+func TestAScriptCannotDeleteASkillPinnedInHermes(t *testing.T) {
+	w := newWorld(t)
+	w.person(`echo '{"notes": {"pinned": true}}' > $S/.usage.json`)
+	w.want(w.script("rm -r $S/notes"), "the user has pinned it")
+	w.person("test -f $S/notes/SKILL.md")
+}
+
 func TestDisplacedGitHooksAreReportedAndPutBack(t *testing.T) {
 	const stubs = ".hermes/curator/skills.git/curator-hooks"
 	for name, displace := range map[string]string{

@@ -65,7 +65,7 @@ func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store,
 		}
 	}
 	want := hooksPath(at, store, dir)
-	if err := writeStub(filepath.Join(dir, includedFile), includedConfig(want)); err != nil {
+	if err := writeIncluded(dir, want); err != nil {
 		return err
 	}
 	if err := setHooksPath(ctx, store, want); err != nil {

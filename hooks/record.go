@@ -120,7 +120,7 @@ func (in inspection) objection(skill string) (p repo.Proposal, objected bool) {
 		}
 	}
 	if !change.HasSkill(in.after, skill) {
-		return repo.Proposal{Why: "the user has pinned it, so it may not be deleted"}, in.tx.Library.Marks[layout.Pinned.File(skill)]
+		return repo.Proposal{Why: "the user has pinned it, so it may not be deleted"}, in.wasPinned(skill)
 	}
 	var names []string
 	if name := change.Name(in.after, skill); !change.HasSkill(before, skill) {
@@ -136,6 +136,13 @@ func (in inspection) objection(skill string) (p repo.Proposal, objected bool) {
 		dangers = append(dangers, finding.String())
 	}
 	return repo.Proposal{Why: "the scan found new danger in it: " + text.List(dangers, 3)}, len(dangers) > 0
+}
+
+// wasPinned also sees a pin that was set in Hermes, which cannot be imported once its skill has gone.
+func (in inspection) wasPinned(skill string) bool {
+	lib, mark, name := in.tx.Library, layout.Pinned.File(skill), change.Name(in.tx.Tree, skill)
+	isItsFlag := len(lib.Named(name)) == 0 && !in.tx.State.Mirrored[mark]
+	return lib.Marks[mark] || lib.Usage[name].Pinned && isItsFlag
 }
 
 func scanFiles(tree gitstore.Tree, skill string) []scan.File {
