@@ -31,7 +31,10 @@ type disk struct {
 var errTooLarge = errors.New("too large")
 
 // isAbsence reports whether an error says that there is no such file, rather than that it could not be looked at.
-func isAbsence(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+func isAbsence(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
+		errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENAMETOOLONG)
+}
 
 // read returns a file as git would store it, and its bytes. On a file system with no modes or links, it keeps like's mode.
 func (d *disk) read(like gitstore.File) (gitstore.File, []byte, error) {
@@ -103,10 +106,10 @@ func (d *disk) checkFolder(dir string) error {
 	case err != nil || statErr != nil || d.tree.File(dir).Exists():
 	case !info.IsDir() && dir != ".":
 		err = hint.Errorf("move it away first", "%s is in the way: it is not a plain folder", name)
-	case dir != "." && exists(filepath.Join(name, ".git")):
-		err = hint.Errorf("make the change in that clone", "%s is a nested clone", name)
 	case !isWritable(name):
 		err = hint.Errorf("make it writable first", "%s is read-only", name)
+	case dir != "." && exists(filepath.Join(name, ".git")):
+		err = hint.Errorf("make the change in that clone", "%s is a nested clone", name)
 	}
 	ensure(&d.folders)
 	d.folders[dir] = err

@@ -120,7 +120,10 @@ func (tx *Tx) plan() (journal, error) {
 
 // complete brings the files, the index and Hermes's records to where the branch is.
 func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) error {
-	err := r.updateWorkTree(ctx, store, j)
+	err := readLanding(store, j)
+	if err == nil {
+		err = r.updateWorkTree(ctx, store, j)
+	}
 	if err = cmp.Or(store.Err(), err); err == nil {
 		err = r.mirror(ctx, j)
 	}
@@ -131,6 +134,15 @@ func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) e
 		return hint.Errorf("nothing is lost; fix the cause, then finish with: curator doctor --fix", "the change is committed but not finished: %w", err)
 	}
 	return err
+}
+
+// readLanding reads every folder that a landing changes, so that one which cannot be read stops it before any file moves.
+func readLanding(store *gitstore.Store, j journal) error {
+	_, head := store.Head()
+	landed := store.TreeOf(j.Refs[0].New)
+	store.Tree(j.Disk).Diff(landed)
+	landed.Diff(store.TreeOf(head))
+	return store.Err()
 }
 
 func (r *Repo) mirror(ctx context.Context, j journal) error {

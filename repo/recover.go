@@ -18,11 +18,15 @@ import (
 const strangersLockPatience = 10 * time.Minute
 
 // clearRemains puts right what a killed curator, or its git, left in the git directory. It needs the write lock.
-func (r *Repo) clearRemains(ctx context.Context, store *gitstore.Store, patience time.Duration) {
+func (r *Repo) clearRemains(ctx context.Context, store *gitstore.Store, patience time.Duration) error {
+	if err := store.AwaitGits(ctx, lockPatience); err != nil {
+		return err
+	}
 	for _, lock := range store.ClearLocks(ctx, patience) {
 		r.Warn(fmt.Errorf("removed %s, which a git that was killed had left", lock))
 	}
 	store.IndexOrphanPacks(ctx)
+	return nil
 }
 
 // ClearRemains does what each write begins with, but gives a stranger's git lock only this much patience.
@@ -36,8 +40,7 @@ func (r *Repo) ClearRemains(ctx context.Context, patience time.Duration) error {
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
-	r.clearRemains(ctx, store, patience)
-	return nil
+	return r.clearRemains(ctx, store, patience)
 }
 
 // unlandedDir keeps the journals of landings that moved no ref. They tell such commits from history that was lost.

@@ -15,14 +15,15 @@ import (
 )
 
 // IsDeleted reports whether the live branch has skills and the folder is gone, or holds none of them.
-func (r *Repo) IsDeleted() bool {
+func (r *Repo) IsDeleted() (bool, error) {
 	if !isGitDir(r.gitDir) {
-		return false
+		return false, nil
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	_, head := store.Head()
-	return !exists(r.Dir) || isEmptied(r.Location, store.TreeOf(head)) && store.Err() == nil
+	isDeleted := !exists(r.Dir) || isEmptied(r.Location, store.TreeOf(head))
+	return isDeleted, store.Err()
 }
 
 // RebuildLibrary writes each file of the live branch that the folder lacks, and returns how many. It overwrites nothing.
@@ -54,7 +55,9 @@ func (r *Repo) refill(ctx context.Context) (int, error) {
 	defer unlock()
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
-	r.clearRemains(ctx, store, strangersLockPatience)
+	if err := r.clearRemains(ctx, store, strangersLockPatience); err != nil {
+		return 0, err
+	}
 	if err := r.finishLanding(ctx, store); err != nil {
 		return 0, err
 	}

@@ -49,7 +49,10 @@ func (r *Repo) RepairUsage(ctx context.Context) (UsageRepair, error) {
 		}
 		return tx.records
 	})
-	if err != nil || repair.Kept == "" || r.IsDeleted() {
+	if err != nil || repair.Kept == "" {
+		return repair, err
+	}
+	if isDeleted, err := r.IsDeleted(); err != nil || isDeleted {
 		return repair, err
 	}
 	mode := Normal

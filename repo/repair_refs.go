@@ -15,17 +15,17 @@ import (
 
 // LostBranches returns the updates that bring back the branches whose refs are gone. Their reflogs still
 // name them: git deletes a reflog with its branch. hasFolder is false if git would not know the repository.
-func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool) {
+func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool, err error) {
 	if !isGitDir(r.gitDir) {
-		return nil, true
+		return nil, true, nil
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	hasFolder = exists(filepath.Join(store.CommonDir(), "refs", "heads"))
-	branch, head := store.Head()
-	isGarbled := branch != "" && store.IsGarbled(branch)
-	if hasFolder && !isGarbled && (!head.IsZero() || r.IsInterrupted()) {
-		return nil, true
+	if hasFolder && !store.IsGarbled(store.Branch()) {
+		if _, head := store.Head(); !head.IsZero() || r.IsInterrupted() {
+			return nil, true, store.Err()
+		}
 	}
 	logs := os.DirFS(filepath.Join(store.CommonDir(), "logs"))
 	_ = fs.WalkDir(logs, "refs/heads", func(ref string, _ fs.DirEntry, _ error) error {
@@ -42,15 +42,16 @@ func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool) {
 		}
 		return nil
 	})
-	return updates, hasFolder
+	return updates, hasFolder, store.Err()
 }
 
 // checkBranches keeps a write from beginning a second history on top of one whose refs were lost.
 func (r *Repo) checkBranches() error {
-	if lost, _ := r.LostBranches(); len(lost) > 0 {
+	lost, _, err := r.LostBranches()
+	if err == nil && len(lost) > 0 {
 		return hint.Errorf("bring it back with: curator doctor --fix", "%s has lost %s", r.gitDir, lost[0].Name)
 	}
-	return nil
+	return err
 }
 
 // MendRefs makes git's folder of refs if it is gone, and applies updates.
@@ -67,7 +68,9 @@ func (r *Repo) MendRefs(ctx context.Context, updates []gitstore.RefUpdate) error
 	if err := os.MkdirAll(filepath.Join(store.CommonDir(), "refs", "heads"), 0o755); err != nil {
 		return err
 	}
-	r.clearRemains(ctx, store, strangersLockPatience)
+	if err := r.clearRemains(ctx, store, strangersLockPatience); err != nil {
+		return err
+	}
 	for i, update := range updates {
 		// Git will not move a garbled ref, and it holds nothing.
 		if store.IsGarbled(update.Name) {

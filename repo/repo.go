@@ -102,9 +102,10 @@ func findGitDir(at library.Location) (string, error) {
 
 func isGitDir(dir string) bool { return exists(filepath.Join(dir, "HEAD")) }
 
+// exists is also true of what cannot be looked for.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return err == nil
+	return !isAbsence(err)
 }
 
 // ErrDeleted reports that the skills folder is gone and its history is not.

@@ -95,7 +95,7 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 	// A repository of the user's own says that it is not bare. Ours does once it is whole.
 	isNew := config[formatKey] == "" && (!isGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
 	if isNew {
-		if err := create(ctx, store.Dir()); err != nil {
+		if err := create(ctx, store); err != nil {
 			return err
 		}
 	}
@@ -126,14 +126,15 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 }
 
 // create makes a bare repository, so that git records no absolute path: a copied home must not point at its original.
-func create(ctx context.Context, gitDir string) error {
+func create(ctx context.Context, store *gitstore.Store) error {
+	gitDir := store.Dir()
 	for _, stale := range []string{"config.lock", "HEAD.lock"} {
 		_ = os.Remove(filepath.Join(gitDir, stale))
 	}
 	durable.Step("git init")
 	cmd := gitstore.Command(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1", gitDir)
 	cmd.Env = append(cmd.Env, "GIT_DEFAULT_REF_FORMAT=files")
-	_, err := gitstore.Output(cmd)
+	_, err := store.Output(cmd)
 	return err
 }
 

@@ -25,6 +25,8 @@ type app struct {
 
 	dir, profile string
 	json         bool
+	// reading is the library while a reading command reads it.
+	reading *repo.View
 
 	// mu guards stderr, and what it has shown.
 	mu                sync.Mutex
@@ -78,9 +80,19 @@ func (a *app) read(fn func(*repo.View) error) error {
 	}
 	if err = view.Library.Damage; err == nil {
 		a.warnOf(view)
+		a.reading = view
 		err = fn(view)
+		a.reading = nil
 	}
 	return cmp.Or(view.Close(), err)
+}
+
+// failedRead is checked before anything is printed: a result that rests on a failed read is wrong.
+func (a *app) failedRead() error {
+	if a.reading == nil {
+		return nil
+	}
+	return a.reading.Store.Err()
 }
 
 func (a *app) warnOf(view *repo.View) {

@@ -49,7 +49,9 @@ func paint(color bool, code, s string) styled {
 // printf prints a result. Whatever a skill or a model put in the arguments cannot steer the terminal.
 func (a *app) printf(format string, args ...any) {
 	a.clearProgress()
-	fprintf(a.stdout, format, args...)
+	if a.failedRead() == nil {
+		fprintf(a.stdout, format, args...)
+	}
 }
 
 func fprintf(w io.Writer, format string, args ...any) {
@@ -65,6 +67,9 @@ func fprintf(w io.Writer, format string, args ...any) {
 
 func (a *app) printJSON(value any) error {
 	a.clearProgress()
+	if err := a.failedRead(); err != nil {
+		return err
+	}
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

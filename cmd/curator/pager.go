@@ -15,7 +15,7 @@ import (
 func (a *app) page(write func(io.Writer) error) error {
 	a.clearProgress()
 	var content bytes.Buffer
-	if err := write(&content); err != nil {
+	if err := cmp.Or(write(&content), a.failedRead()); err != nil {
 		return err
 	}
 	words := strings.Fields(cmp.Or(a.getenv("CURATOR_PAGER"), a.getenv("PAGER"), "less"))

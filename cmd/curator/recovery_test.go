@@ -46,13 +46,16 @@ func (w *world) killBefore(step string, args ...string) {
 // killInGit kills curator and its git, as soon as that git has taken a lock.
 func (w *world) killInGit(gitCommand, lock string, args ...string) {
 	w.t.Helper()
+	w.killFromGit(gitCommand, fmt.Sprintf("mkdir -p %q; : > %q; kill -9 $PPID $$", filepath.Dir(lock), lock), args...)
+}
+
+// killFromGit runs curator with a git that runs a shell line before one of its commands.
+func (w *world) killFromGit(gitCommand, line string, args ...string) {
+	w.t.Helper()
 	realGit, err := exec.LookPath("git")
 	w.check(err)
 	bin := w.t.TempDir()
-	script := fmt.Sprintf(`#!/bin/sh
-case " $* " in *' %s '*) mkdir -p %q; : > %q; kill -9 $PPID $$;; esac
-exec %s "$@"
-`, gitCommand, filepath.Dir(lock), lock, realGit)
+	script := fmt.Sprintf("#!/bin/sh\ncase \" $* \" in *' %s '*) %s;; esac\nexec %s \"$@\"\n", gitCommand, line, realGit)
 	w.check(os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o755))
 	cmd := w.command(args...)
 	cmd.Env = append(cmd.Env, "PATH="+bin+":"+os.Getenv("PATH"))
@@ -199,6 +202,18 @@ func TestALandingThatNeverBeganLeavesNoLostCommits(t *testing.T) {
 	w.killBefore("update refs", "archive", "s1")
 	w.curator("archive", "s2")
 	w.requireHealthy("after a dropped landing")
+}
+
+func TestAGitThatOutlivesCuratorIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.writeSkills("s", 2)
+	w.curator("init")
+	const slowly = `cat > "$HOME/input"; kill -9 $PPID; sleep 1; exec < "$HOME/input" > /dev/null`
+	w.killFromGit("update-ref", slowly, "archive", "s1")
+	w.curator("snapshot")
+	w.requireFiles(map[string]string{"s0/SKILL.md": skillText("s0"), ".archive/s1/SKILL.md": skillText("s1")}, "afterwards")
+	w.requireHealthy("afterwards")
 }
 
 func TestTheLocksOfAKilledGitAreCleared(t *testing.T) {

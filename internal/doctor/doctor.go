@@ -71,8 +71,11 @@ func Of(errs ...error) []Finding {
 // withView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
 func withView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
 	return func(ctx context.Context, r *repo.Repo) []Finding {
-		if lost, hasFolder := r.LostBranches(); len(lost) > 0 || !hasFolder || r.IsDeleted() {
-			return nil
+		if lost, hasFolder, err := r.LostBranches(); err != nil || len(lost) > 0 || !hasFolder {
+			return Of(err)
+		}
+		if isDeleted, err := r.IsDeleted(); err != nil || isDeleted {
+			return Of(err)
 		}
 		v, err := r.View()
 		if err != nil {

@@ -27,7 +27,9 @@ func mendRefs(r *repo.Repo, done string, updates []gitstore.RefUpdate) func(cont
 }
 
 func findLostRefs(_ context.Context, r *repo.Repo) []Finding {
-	switch lost, hasFolder := r.LostBranches(); {
+	switch lost, hasFolder, err := r.LostBranches(); {
+	case err != nil:
+		return Of(err)
 	case len(lost) > 0:
 		return []Finding{{Message: r.GitDir() + " has lost the refs of " + refNames(lost), Fix: mendRefs(r, "took them from the reflog", lost)}}
 	case !hasFolder:
@@ -37,8 +39,8 @@ func findLostRefs(_ context.Context, r *repo.Repo) []Finding {
 }
 
 func findHistoryFaults(ctx context.Context, r *repo.Repo) []Finding {
-	if lost, hasFolder := r.LostBranches(); len(lost) > 0 || !hasFolder {
-		return nil
+	if lost, hasFolder, err := r.LostBranches(); err != nil || len(lost) > 0 || !hasFolder {
+		return Of(err)
 	}
 	v, err := r.View()
 	if errors.Is(err, repo.ErrDeleted) {
@@ -73,8 +75,8 @@ func findHistoryFaults(ctx context.Context, r *repo.Repo) []Finding {
 }
 
 func findDeleted(_ context.Context, r *repo.Repo) []Finding {
-	if !r.IsDeleted() {
-		return nil
+	if isDeleted, err := r.IsDeleted(); err != nil || !isDeleted {
+		return Of(err)
 	}
 	return []Finding{{Message: r.Dir + " was deleted or emptied, but its history is safe", Fix: func(ctx context.Context) (string, error) {
 		written, err := r.RebuildLibrary(ctx)
@@ -87,9 +89,12 @@ func findDeleted(_ context.Context, r *repo.Repo) []Finding {
 
 func findPointerFault(_ context.Context, r *repo.Repo) []Finding {
 	fault, done := r.PointerFault(), "pointed it at "+r.GitDir()
-	// A missing pointer is what keeps a snapshot from recording an emptied folder.
-	if fault == "" || r.IsDeleted() {
+	if fault == "" {
 		return nil
+	}
+	// A missing pointer is what keeps a snapshot from recording an emptied folder.
+	if isDeleted, err := r.IsDeleted(); err != nil || isDeleted {
+		return Of(err)
 	}
 	if !r.Exists() {
 		done = "began a new history in " + r.GitDir()

@@ -33,10 +33,7 @@ func (s *Store) gitWithInput(ctx context.Context, input []byte, args ...string) 
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}
-	end := s.noteRunning(args)
-	out, err := Output(cmd)
-	end(cmd.ProcessState != nil && !cmd.ProcessState.Exited() || ctx.Err() != nil)
-	return out, err
+	return s.Output(cmd)
 }
 
 // ownOptions go before every git command. Hooks are skipped because repo has checked the change already.

@@ -21,6 +21,12 @@ func (s *Store) Head() (branch string, commit ID) {
 	return branch, commit
 }
 
+// Branch is [Store.Head] without the commit.
+func (s *Store) Branch() string {
+	branch, _ := s.reference(s.gitDir, "HEAD")
+	return branch
+}
+
 // Ref returns what a full ref name points to, or zero. It starts no process.
 func (s *Store) Ref(name string) ID {
 	_, id := s.reference(s.commonDir, name)

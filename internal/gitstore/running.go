@@ -1,13 +1,17 @@
 package gitstore
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"curator/internal/hint"
 )
 
 // Git's lock files do not say whose they are. So while a git of ours may hold some, a note says since when it has
@@ -42,35 +46,61 @@ func subcommand(args []string) string {
 
 func (s *Store) notesDir() string { return filepath.Join(s.gitDir, "curator", "running") }
 
-// noteRunning keeps a note until end is told how git ended. Git runs even if there is no room for one.
-func (s *Store) noteRunning(args []string) (end func(wasKilled bool)) {
-	command := subcommand(args)
-	if slices.Contains(lockFree, command) || slices.Contains(args, "--get-regexp") {
-		return func(bool) {}
+// brief are the git commands that change the repository, end soon, and start nothing that outlives them.
+var brief = []string{"config", "index-pack", "init", "read-tree", "remote", "update-index", "update-ref"}
+
+// Output is [Output] for a command that works on this repository. It runs even if there is no room for its note.
+func (s *Store) Output(cmd *exec.Cmd) ([]byte, error) {
+	command := subcommand(cmd.Args[1:])
+	if slices.Contains(lockFree, command) || slices.Contains(cmd.Args, "--get-regexp") {
+		return Output(cmd)
 	}
 	_ = os.Mkdir(s.notesDir(), 0o700)
 	note, err := os.CreateTemp(s.notesDir(), fmt.Sprintf("%d.%s.", time.Now().UnixMilli(), command))
 	if err != nil {
-		return func(bool) {}
+		return Output(cmd)
 	}
-	_ = note.Close()
+	if slices.Contains(brief, command) {
+		handOver(note, cmd)
+	}
 	ended := make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ended:
-				return
-			case now := <-time.After(touchEvery):
-				_ = os.Chtimes(note.Name(), now, now)
-			}
-		}
-	}()
-	return func(wasKilled bool) {
-		close(ended)
-		if !wasKilled {
-			_ = os.Remove(note.Name())
+	go keepTouching(note.Name(), ended)
+	out, err := Output(cmd)
+	close(ended)
+	_ = note.Close()
+	if wasKilled := cmd.ProcessState != nil && !cmd.ProcessState.Exited(); !wasKilled {
+		_ = os.Remove(note.Name())
+	}
+	return out, err
+}
+
+func keepTouching(file string, ended <-chan struct{}) {
+	for {
+		select {
+		case <-ended:
+			return
+		case now := <-time.After(touchEvery):
+			_ = os.Chtimes(file, now, now)
 		}
 	}
+}
+
+// AwaitGits waits for any git that has outlived a killed curator. It could still move a ref under the next one.
+func (s *Store) AwaitGits(ctx context.Context, patience time.Duration) error {
+	deadline := time.Now().Add(patience)
+	for _, r := range s.runs() {
+		for isHandedOver(r.note) {
+			if time.Now().After(deadline) {
+				return hint.Errorf("let it finish or end it, then try again",
+					"a git %s that curator started is still running in %s", r.command, s.gitDir)
+			}
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
+	return nil
 }
 
 // run is a git of ours that is running, or was killed.

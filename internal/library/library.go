@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"curator/internal/hermes"
+	"curator/internal/hint"
 	"curator/internal/layout"
 	"curator/internal/text"
 )
@@ -76,7 +77,8 @@ func Load(in Input) *Library {
 	}
 	found := discover(in.Location, in.ExternalDirs)
 	state.Wait()
-	l.Marks = readMarks(in.Location, recalled.CommittedMarks)
+	marks, err := readMarks(in.Location, recalled.CommittedMarks)
+	l.Marks, l.Damage = marks, errors.Join(l.Damage, err)
 
 	l.Skills, l.Warnings = found.skills, found.warnings
 	l.byPath, l.byName = make(map[string]*Skill, len(l.Skills)), make(map[string][]*Skill, len(l.Skills))
@@ -191,16 +193,19 @@ func (l *Library) originOf(skill *Skill, hub map[string]hermes.HubEntry) Origin 
 	return User
 }
 
-func readMarks(in Location, committed map[string]bool) map[string]bool {
+func readMarks(in Location, committed map[string]bool) (map[string]bool, error) {
 	marks := map[string]bool{}
 	for file := range committed {
 		marks[file] = true
 	}
-	_ = filepath.WalkDir(in.Abs(layout.MarksDir), func(file string, entry fs.DirEntry, _ error) error {
+	err := filepath.WalkDir(in.Abs(layout.MarksDir), func(file string, entry fs.DirEntry, err error) error {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 		if relative, err := filepath.Rel(in.Dir, file); err == nil && entry != nil && !entry.IsDir() {
 			marks[filepath.ToSlash(relative)] = true
 		}
 		return nil
 	})
-	return marks
+	return marks, hint.Wrap(err, "make it readable: it says which skills are pinned and locked")
 }

@@ -170,7 +170,8 @@ func (w *Watch) kept(id gitstore.ID) ([]byte, bool) {
 		return data, true
 	}
 	if !id.IsZero() && w.store.Has(id) {
-		return w.store.Blob(id), true
+		data := w.store.Blob(id)
+		return data, gitstore.BlobID(data) == id
 	}
 	return nil, false
 }
