@@ -83,7 +83,7 @@ func (tx *Tx) WithShippedKeys(skill, shipped gitstore.Tree) gitstore.Tree {
 func (tx *Tx) placeKeys(keys []gitstore.File) error {
 	for _, key := range keys {
 		seen, _, _ := tx.disk.read(key)
-		if !key.IsRegular() || exists(tx.Abs(key.Path)) && !tx.shippedKeys[seen.ID] {
+		if key.Mode == gitstore.Gitlink || exists(tx.Abs(key.Path)) && !tx.shippedKeys[seen.ID] {
 			continue
 		}
 		key.Mode = ownerOnly(key.Mode)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -16,7 +14,6 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/layout"
-	"curator/internal/skillmd"
 )
 
 // What a person's own ignore rule hides is private. Its history is a second repository with objects of its own,
@@ -207,178 +204,4 @@ func (tx *Tx) readWithPermissions(name string) (gitstore.File, []byte, error) {
 		file.Mode = ownerOnly(file.Mode)
 	}
 	return file, data, err
-}
-
-// hide has git ignore private files and skills where no rule of the person's does.
-func (tx *Tx) hide(paths []string) error {
-	if len(paths) == 0 || tx.isDry() {
-		return nil
-	}
-	return leaveOut(tx.Store, ignoredMoved, paths, func(file string) bool {
-		return exists(tx.Abs(file)) && !slices.Contains(paths, file)
-	})
-}
-
-// followMoves takes the private files along with the skills that the write has moved so far.
-func (tx *Tx) followMoves() {
-	p := tx.private
-	for _, m := range tx.moves[p.followed:] {
-		p.files, p.disk = m.apply(p.files), m.apply(p.disk)
-	}
-	p.followed = len(tx.moves)
-}
-
-func (m move) apply(tree gitstore.Tree) gitstore.Tree {
-	var removed, added []gitstore.File
-	for file := range tree.Files(m.From, func(dir string) bool { return slices.Contains(m.Stay, dir) }) {
-		removed = append(removed, gitstore.File{Path: file.Path})
-		added = append(added, file.At(layout.Rebase(file.Path, m.From, m.To)))
-	}
-	return tree.With(removed...).With(added...)
-}
-
-// landAll lands the write, and then its changes to what git does not track.
-// A crash between the two loses nothing: the private history has every file that is about to be replaced.
-func (tx *Tx) landAll(ctx context.Context) error {
-	p := tx.private
-	defer p.store.Close()
-	tx.returnGoneFiles()
-	if err := p.store.Err(); err != nil {
-		return err
-	}
-	if err := tx.land(ctx); err != nil {
-		return err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := tx.placeKeys(tx.keys); err != nil {
-		return err
-	}
-	for _, m := range p.moves {
-		if err := tx.movePrivate(ctx, m); err != nil {
-			return err
-		}
-	}
-	if err := tx.updatePrivateFiles(ctx); err != nil {
-		return err
-	}
-	if p.files.ID() != p.store.TreeOf(p.tip).Dir(filesDir).ID() {
-		tx.commitPrivate(change.Header{Action: change.Snapshot, Subject: "snapshot: files that followed their skills"})
-	}
-	return p.save()
-}
-
-func (tx *Tx) movePrivate(ctx context.Context, m move) error {
-	isPrivateAnywhere, err := tx.privateAnywhere(ctx)
-	if err != nil {
-		return err
-	}
-	var hidden []string
-	if isPrivateAnywhere(m.From) {
-		hidden = []string{m.To}
-	} else {
-		for _, file := range listedPaths(tx.Store, ignoredMoved) {
-			if layout.Within(file, m.From) {
-				hidden = append(hidden, layout.Rebase(file, m.From, m.To))
-			}
-		}
-	}
-	if err := tx.hideUnlessIgnored(ctx, hidden); err != nil {
-		return err
-	}
-	return tx.moveFiles(m, tx.Tree)
-}
-
-func (tx *Tx) hideUnlessIgnored(ctx context.Context, paths []string) error {
-	if len(paths) == 0 {
-		return nil
-	}
-	// A skill is hidden if its SKILL.md is.
-	asked := make([]string, len(paths))
-	for i, name := range paths {
-		asked[i] = name
-		if change.HasSkill(tx.private.files, name) {
-			asked[i] += "/" + skillmd.FileName
-		}
-	}
-	ignored, err := tx.Store.WouldIgnore(ctx, asked...)
-	if err != nil {
-		return err
-	}
-	var exposed []string
-	for i, name := range paths {
-		if !ignored[asked[i]] {
-			exposed = append(exposed, name)
-		}
-	}
-	return tx.hide(exposed)
-}
-
-// updatePrivateFiles makes the disk hold the private files. Git ignores each before it is written:
-// the rule that hid it may have been deleted with it.
-func (tx *Tx) updatePrivateFiles(ctx context.Context) error {
-	p := tx.private
-	var deltas []gitstore.Delta
-	var appearing []string
-	for _, delta := range p.disk.Diff(p.files) {
-		name := delta.New.Path
-		if tx.Tree.File(name).Exists() {
-			continue
-		}
-		deltas = append(deltas, delta)
-		if owner := change.Owner(p.files, name); !delta.Old.Exists() {
-			appearing = append(appearing, cmp.Or(owner, name))
-		}
-	}
-	// Rules come first. SKILL.md comes last, so that a skill that a crash leaves half written still counts as gone.
-	var rules, docs, others []gitstore.Delta
-	for _, delta := range deltas {
-		switch path.Base(delta.New.Path) {
-		case ".gitignore":
-			rules = append(rules, delta)
-		case skillmd.FileName:
-			docs = append(docs, delta)
-		default:
-			others = append(others, delta)
-		}
-	}
-	if err := tx.placePrivate(rules); err != nil {
-		return err
-	}
-	slices.Sort(appearing)
-	if err := tx.hideUnlessIgnored(ctx, slices.Compact(appearing)); err != nil {
-		return err
-	}
-	return tx.placePrivate(append(others, docs...))
-}
-
-func (tx *Tx) placePrivate(deltas []gitstore.Delta) error {
-	for _, delta := range deltas {
-		if err := tx.placeFile(tx.private.store, delta.Old, delta.New); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// placeFile writes or removes a file that git does not track, if the disk holds what was seen there.
-func (tx *Tx) placeFile(store *gitstore.Store, seen, file gitstore.File) error {
-	name, data := tx.Abs(file.Path), store.Blob(file.ID)
-	if err := cmp.Or(store.Err(), tx.disk.checkFolder(path.Dir(file.Path))); err != nil {
-		return err
-	}
-	now, _, err := tx.readWithPermissions(file.Path)
-	switch {
-	case err == nil && now.Same(file):
-		return nil
-	case err != nil || now.ID != seen.ID || !now.Exists() && exists(name):
-		tx.Warn(hint.Errorf("move it away, and try again", "%s is left as it is: curator has no copy of it", file.Path))
-		return nil
-	case !file.Exists():
-		defer tx.pruneFolders(path.Dir(file.Path))
-		return os.Remove(name)
-	case file.Mode == gitstore.Symlink:
-		_ = os.Remove(name)
-		return errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.Symlink(string(data), name))
-	}
-	return durable.WriteFile(name, data, fs.FileMode(file.Mode).Perm())
 }

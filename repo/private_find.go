@@ -44,7 +44,7 @@ type workFiles struct {
 	// private are the private files, and skills the live and archived skills that are private whole.
 	private []string
 	skills  map[string]bool
-	// moved are the private files and skills that something else has moved, perhaps out of their rule's reach.
+	// moved are the private files and skills that may be out of their rule's reach, through no edit of the rule.
 	moved []string
 }
 
@@ -56,7 +56,7 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 	tree := v.Store.TreeOf(v.Head)
 	notOurs := newPathSet(listedPaths(v.Store, untrackable))
 	ignored := slices.DeleteFunc(listing.Ignored, func(name string) bool { return notOurs[name] })
-	untracked := v.filesUnder(ignored)
+	byRule, untracked := newPathSet(ignored), v.filesUnder(ignored)
 	// On a first import every file is untracked, and most libraries have nothing private.
 	mayBePrivate := len(untracked) > 0 || !v.private.head.IsZero()
 	for _, entry := range listing.Dirty {
@@ -67,6 +67,13 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 	found := workFiles{indexed: listing.Indexed, skills: map[string]bool{}}
 	if found.moved, err = v.findMovedPrivate(ctx, tree, untracked); err != nil {
 		return found, err
+	}
+	for _, file := range untracked {
+		// What is left of a private skill that has lost its SKILL.md is private still.
+		owner := change.Owner(v.private.files, file)
+		if owner != "" && !v.hasSkillOnDisk(owner) && !slices.Contains(found.moved, owner) && !byRule.covers(file) {
+			found.moved = append(found.moved, owner)
+		}
 	}
 	hidden := newPathSet(slices.Concat(ignored, found.moved, listedPaths(v.Store, ignoredMoved)))
 	for _, file := range untracked {
@@ -97,7 +104,8 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 	isPrivate := newPathSet(found.private)
 	found.dirty = slices.DeleteFunc(listing.Dirty, func(entry gitstore.Dirty) bool {
 		isClone := strings.HasSuffix(entry.Path, "/")
-		return isPrivate[entry.Path] || !isClone && layout.IsKeyFile(entry.Path) || entry.Untracked && isHermesFile(entry.Path)
+		isHidden := entry.Untracked && (isHermesFile(entry.Path) || hidden.covers(entry.Path))
+		return isHidden || isPrivate[entry.Path] || !isClone && layout.IsKeyFile(entry.Path)
 	})
 	return found, nil
 }
@@ -105,7 +113,7 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 // isNeverCopied reports whether a file is a cache, a key file or Hermes's own, or lies in such a folder.
 func isNeverCopied(file string) bool {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if isIgnored(dir, true) && !layout.IsKeyFile(dir) {
+		if isIgnored(dir, true) {
 			return true
 		}
 	}

@@ -177,6 +177,9 @@ func applyRestore(tx *repo.Tx, c change.Change, err error) error {
 
 func restoreVersion(ctx context.Context, tx *repo.Tx, live, at string) error {
 	commit, err := history.At(ctx, tx.View, at)
+	if backup, backupErr := history.FindBackup(ctx, tx.View, at); backupErr == nil {
+		commit, err = backup.Commit, nil
+	}
 	if err != nil {
 		return err
 	}

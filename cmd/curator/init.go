@@ -23,11 +23,16 @@ func (a *app) initialize(c *cli.Context) error {
 		Skills  int    `json:"skills"`
 		Created bool   `json:"created"`
 	}{Library: r.Dir, GitDir: r.GitDir(), Created: !r.Exists()}
+	var private repo.Private
 	a.progress("reading the library")
 	err = r.Write(c.Context, repo.Normal, func(tx *repo.Tx) error {
 		result.Branch, result.Skills = tx.BranchName(), len(tx.Library.Skills)
+		private = tx.Private()
 		return nil
 	})
+	for _, line := range describePrivate(private) {
+		a.note("%s", line)
+	}
 	switch {
 	case err != nil:
 		return err

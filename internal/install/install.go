@@ -142,7 +142,12 @@ func add(ctx context.Context, tx *repo.Tx, g *gate, result *Result) error {
 		}
 	}
 	result.Status = Installed
-	return g.commit(tx, c, g.record(result.Path), result)
+	in := g.record(result.Path)
+	// History will not hold the version whole if it has a key file.
+	if shipped := treeOf(tx.Store, g.bundle); repo.WithoutKeyFiles(shipped).ID() != shipped.ID() {
+		keepBase(tx, in, shipped)
+	}
+	return g.commit(tx, c, in, result)
 }
 
 func modeOf(f hub.File) gitstore.Mode {

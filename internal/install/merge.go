@@ -46,7 +46,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if err != nil {
 		return err
 	}
-	local := tx.Tree.Dir(skill.Path)
+	local := tx.WithShippedKeys(tx.Tree.Dir(skill.Path), base)
 	if err := m.checkSameSkill(was, upstream, base, local); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if in.Kind == repo.BundledSource {
 		in.WasContent = tx.Library.Manifest[skill.Name]
 	}
-	if merged.ID() != upstream.ID() {
+	if repo.WithoutKeyFiles(merged).ID() != upstream.ID() {
 		keepBase(tx, in, upstream)
 	}
 	m.result.Status = Updated

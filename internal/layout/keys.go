@@ -14,8 +14,11 @@ var KeyRules = []string{
 	"google_token.json", "google_oauth.json", ".anthropic_oauth.json",
 }
 
-// IsKeyFile reports whether a file's name says that it holds keys. No such file is ever tracked.
+// IsKeyFile reports whether a file's name, or a .env folder around it, says that it holds keys. It is never tracked.
 func IsKeyFile(file string) bool {
+	if strings.Contains("/"+file, "/.env/") {
+		return true
+	}
 	name := strings.ToLower(path.Base(file))
 	for _, rule := range slices.Backward(KeyRules) {
 		rule, isException := strings.CutPrefix(rule, "!")
