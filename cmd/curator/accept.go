@@ -73,7 +73,7 @@ func (a *app) printRejected(rejected []repo.Proposal) error {
 	case len(entries) == 0:
 		a.printf("No proposals are waiting.\n")
 	case slices.ContainsFunc(rejected, func(p repo.Proposal) bool { return p.Hold != nil }):
-		a.printf("No skill was changed here. The next sync undoes the incoming change on the remote; history keeps it.\n")
+		a.printf("The next sync undoes the incoming change on every machine. History keeps it.\n")
 	default:
 		a.printf("No skill was changed. If you change your mind, curator archive and curator merge do the same by hand.\n")
 	}

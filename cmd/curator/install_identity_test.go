@@ -65,7 +65,8 @@ func TestANameComesBeforeAFolderOfThatName(t *testing.T) {
 	h := newHubHome(t, s.Env()...)
 	s.Commit("lobehub/tools", map[string]string{
 		"pdf/split/SKILL.md": hubtest.Skill("split", "Other."), "skills/pdf/SKILL.md": hubtest.Skill("legacy", "Other."),
-		"office/reader/SKILL.md": hubtest.Skill("pdf", "Wanted."), "sheets/merge/SKILL.md": hubtest.Skill("merge", "Merge."),
+		"office/reader/SKILL.md": hubtest.Skill("pdf", "Wanted."),
+		"sheets/merge/SKILL.md":  hubtest.Skill("merge", "Merge."),
 		"sheets/merge/model.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n",
 	})
 	h.run("install", "skills-sh/lobehub/tools/pdf")
@@ -75,7 +76,8 @@ func TestANameComesBeforeAFolderOfThatName(t *testing.T) {
 	// The owner has the name of a hub. The address is served by the stand-in for GitHub.
 	out := h.run("install", "https://github.com/lobehub/tools/tree/main/sheets/merge")
 	h.wantText("merge", "Merge.")
-	if _, err := os.Stat(filepath.Join(h.library, "merge", "model.bin")); err == nil || !strings.Contains(out, "model.bin") {
+	_, err := os.Stat(filepath.Join(h.library, "merge", "model.bin"))
+	if err == nil || !strings.Contains(out, "model.bin") {
 		t.Errorf("the pointer to a file in Git LFS was not left out and named:\n%s", out)
 	}
 }

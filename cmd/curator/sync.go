@@ -17,7 +17,8 @@ func (a *app) syncCommand() *cli.Command {
 		ArgsUsage: "[REMOTE]",
 		Description: "Snapshots, fetches, merges and pushes, and never forces. REMOTE is a remote's name or a URL; the first URL is remembered. " +
 			"A conflict or an outgoing key stops it. " +
-			"An incoming skill with a new dangerous finding, or a change to a locked one, waits for review while the rest goes on.",
+			"An incoming skill with a new dangerous finding, or a change to a locked one, " +
+			"waits for review while the rest goes on.",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "ours", Usage: "let this machine win the conflicts in `PATH`, a file or folder of the library"},
 			&cli.StringSliceFlag{Name: "theirs", Usage: "let the remote win the conflicts in `PATH`"},

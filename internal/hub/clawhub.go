@@ -82,7 +82,8 @@ func (s clawHubSkill) check(owner string) error {
 	switch {
 	case owner != "" && !strings.EqualFold(s.Owner.Handle, owner):
 		return hint.Errorf("check the publisher's name with: curator search WORDS",
-			"ClawHub answered with the skill of %s, not of %s", cmp.Or(text.Line(s.Owner.Handle), "an unnamed publisher"), owner)
+			"ClawHub answered with the skill of %s, not of %s",
+			cmp.Or(text.Line(s.Owner.Handle), "an unnamed publisher"), owner)
 	case s.Moderation.IsMalwareBlocked:
 		return hint.Errorf("nothing was installed", "ClawHub has blocked it as malware")
 	}

@@ -164,7 +164,8 @@ func (c *Client) market(source, address string, ranked bool, identify func(marke
 			// A field of an odd type is left empty; the rest of the entry is still read.
 			_ = json.Unmarshal(raw, &e)
 			identifier, name := identify(e)
-			if source, err := parseListed(identifier); err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
+			source, err := parseListed(identifier)
+			if err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
 				listings = append(listings, Listing{cmp.Or(name, path.Base(source.ID)), cmp.Or(e.Description, e.Summary, e.Meta.Description), source.Kind, identifier})
 			}
 		}
@@ -194,7 +195,8 @@ func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, e
 	hits, failures := c.Search(ctx, Query{Words: name, Taps: taps})
 	hits = slices.DeleteFunc(hits, func(l Listing) bool { return !strings.EqualFold(l.Name, name) })
 	// An index may list without its publisher a skill that ClawHub lists with one.
-	if slices.ContainsFunc(hits, func(l Listing) bool { return l.Kind == ClawHub && strings.Count(l.Identifier, "/") > 1 }) {
+	hasPublisher := func(l Listing) bool { return l.Kind == ClawHub && strings.Count(l.Identifier, "/") > 1 }
+	if slices.ContainsFunc(hits, hasPublisher) {
 		hits = slices.DeleteFunc(hits, func(l Listing) bool { return l.Identifier == "clawhub/"+name })
 	}
 	switch {

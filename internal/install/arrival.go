@@ -54,7 +54,8 @@ func Refused(before, after gitstore.Tree, parts, accepted []string) map[string][
 
 // blocking returns the findings that make a report dangerous.
 func blocking(report scan.Report) []scan.Finding {
-	return slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool { return f.Accepted || !isCritical(f) })
+	passes := func(f scan.Finding) bool { return f.Accepted || !isCritical(f) }
+	return slices.DeleteFunc(slices.Clone(report.Findings), passes)
 }
 
 // scanPart leaves keys out: they are stopped on the way to a remote, and harm nobody on the way from it.

@@ -37,8 +37,9 @@ func newGate(b *hub.Bundle, options Options) *gate {
 	report := scan.Files(files)
 	if b.Flagged {
 		report = scan.NewReport(append(report.Findings, scan.Finding{
-			ID: "flagged-" + strings.TrimPrefix(hermes.ContentHash(b.Contents()), "sha256:"), File: skillmd.FileName, Line: 1,
-			Rule: "flagged-by-source", Category: "source", Severity: scan.High, Why: "is flagged as suspicious by its source",
+			ID:   "flagged-" + strings.TrimPrefix(hermes.ContentHash(b.Contents()), "sha256:"),
+			File: skillmd.FileName, Line: 1, Rule: "flagged-by-source", Category: "source",
+			Severity: scan.High, Why: "is flagged as suspicious by its source",
 		}))
 	}
 	return &gate{Options: options, bundle: b, report: report}

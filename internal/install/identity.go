@@ -29,6 +29,8 @@ func (m *merger) checkSameSkill(was repo.Installation, upstream gitstore.Tree, i
 	if slices.ContainsFunc(installed, isSame) {
 		return nil
 	}
-	return hint.Errorf("yours is kept as it is; to have the other one too, run: curator install "+text.ShellWord(source.String()),
-		"the source of %s no longer has it, and offers another skill, %s", was.Path, text.Line(cmp.Or(next.Name, m.bundle.Name)))
+	install := "curator install " + text.ShellWord(source.String())
+	return hint.Errorf("yours is kept as it is; to have the other one too, run: "+install,
+		"the source of %s no longer has it, and offers another skill, %s",
+		was.Path, text.Line(cmp.Or(next.Name, m.bundle.Name)))
 }

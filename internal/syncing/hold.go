@@ -150,7 +150,10 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 			old := m.waiting[i]
 			old.Why, old.Hold = p.Why, p.Hold
 			p, tx.Queue = old, append(tx.Queue, old)
-		} else if p, err = tx.Enqueue(p, change.Intent{Action: change.Sync, Skills: change.LivePaths(h.parts)}); err != nil {
+		} else {
+			p, err = tx.Enqueue(p, change.Intent{Action: change.Sync, Skills: change.LivePaths(h.parts)})
+		}
+		if err != nil {
 			return err
 		}
 		m.holds = append(m.holds, Hold{history.ProposalEntry(p), append([]scan.Finding{}, h.findings...), p.Care})

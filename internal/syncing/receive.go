@@ -113,8 +113,8 @@ func (m *merge) run(ctx context.Context) error {
 	if err := m.land(ctx, holds); err != nil {
 		return err
 	}
-	subject := "sync: keep what waits for review on one machine"
-	return m.propose(holds, change.Change{Header: change.Header{Action: change.Sync, Subject: subject}, Tree: m.joined.Tree})
+	header := change.Header{Action: change.Sync, Subject: "sync: keep what waits for review on one machine"}
+	return m.propose(holds, change.Change{Header: header, Tree: m.joined.Tree})
 }
 
 func (m *merge) findCommits(ctx context.Context) (err error) {
