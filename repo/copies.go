@@ -122,6 +122,7 @@ func (c copier) fill() error {
 		case info.Mode()&fs.ModeSymlink != 0:
 			return c.copyLink(file, c.From, c.dir)
 		case info.Mode().IsRegular():
+			durable.Step("copy " + file)
 			return copyFile(c.Abs(file), c.Abs(to), info, !slices.ContainsFunc(strings.Split(file, "/"), layout.IsCache))
 		}
 		return nil
@@ -163,7 +164,6 @@ func (c copier) copyLink(link, from, to string) error {
 // copyFile keeps the permissions, and the time by which an undo tells which of the two was edited.
 // Waiting for the disk on each file of a node_modules would take minutes, so the caller says whether to sync.
 func copyFile(from, to string, info fs.FileInfo, sync bool) error {
-	durable.Step("copy " + from)
 	source, err := os.Open(from)
 	if err != nil {
 		return err

@@ -136,7 +136,13 @@ func TestHermesStillListsTheCorpusAfterARun(t *testing.T) {
 			reached = append(reached, holds[name]...)
 		}
 		lost := slices.DeleteFunc(slices.Clone(before[choice]), func(name string) bool { return slices.Contains(reached, name) })
+		exposed := slices.DeleteFunc(reached, func(name string) bool {
+			return slices.Contains(before[choice], name) || !slices.Contains(before["unfiltered"], name)
+		})
 		t.Logf("%s: %d listed before, %d after, %d lost", choice, len(before[choice]), len(after), len(lost))
+		if len(exposed) > 0 {
+			t.Errorf("%s: a gate no longer hides %v", choice, exposed)
+		}
 		if len(lost) > 0 || len(before[choice]) < report.Counts.Before/2 {
 			t.Errorf("%s: the agent lost %v", choice, lost)
 		}
