@@ -16,6 +16,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/interrupt"
 )
 
 // journal is a landing that has begun. Moving the live branch is the point of no return: before it
@@ -72,6 +73,7 @@ func (tx *Tx) land(ctx context.Context) error {
 	}
 	// From here an interrupt waits for the landing, which is short.
 	ctx = context.WithoutCancel(ctx)
+	defer interrupt.Hold()()
 	j, err := tx.plan()
 	if err != nil {
 		return err
@@ -166,6 +168,7 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 		return hint.Errorf("delete it; then git status shows any files that differ from history", "cannot read %s", r.journalFile())
 	}
 	ctx = context.WithoutCancel(ctx)
+	defer interrupt.Hold()()
 	branch := j.Refs[0]
 	now := store.Ref(branch.Name)
 	// A landing that makes no commit has begun once any other ref has moved.

@@ -12,6 +12,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/regular"
 )
 
 // IsDeleted reports whether the live branch has skills and the folder is gone, or holds none of them.
@@ -82,7 +83,7 @@ func (r *Repo) PointerFault() string {
 		return ""
 	}
 	file := r.Abs(".git")
-	data, err := os.ReadFile(file)
+	data, err := regular.ReadFile(file)
 	own, _ := filepath.EvalSymlinks(r.gitDir)
 	target, _ := filepath.EvalSymlinks(gitstore.Pointer(r.Dir))
 	switch {

@@ -14,6 +14,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -112,7 +113,7 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 		return err
 	}
 	file := filepath.Join(store.CommonDir(), "config")
-	data, err := os.ReadFile(file)
+	data, err := regular.ReadFile(file)
 	if err != nil {
 		return err
 	}
@@ -195,7 +196,7 @@ func isEmptied(at library.Location, tree gitstore.Tree) bool {
 }
 
 func writeIfDifferent(file, content string) error {
-	if old, err := os.ReadFile(file); err == nil && string(old) == content {
+	if old, err := regular.ReadFile(file); err == nil && string(old) == content {
 		return nil
 	}
 	return durable.WriteFile(file, []byte(content), 0o644)

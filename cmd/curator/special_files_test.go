@@ -31,6 +31,7 @@ func TestNoCommandWaitsOnAPipe(t *testing.T) {
 	t.Parallel()
 	for name, pipes := range map[string][]string{
 		"in skills":   {"skills/odd/SKILL.md", "skills/.archive/old/SKILL.md", "skills/notes/references/x.md"},
+		"for git":     {"skills/notes/.gitignore"},
 		"in records":  {"skills/.usage.json", "skills/.bundled_manifest", "skills/.hub/lock.json", "cron/jobs.json"},
 		"in the home": {"state.db", "skills/.curator_state", "plugins/curator/receipt.json"},
 		"in settings": {"settings.toml", "config.yaml"},

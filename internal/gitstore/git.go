@@ -27,6 +27,7 @@ func (s *Store) gitWithInput(ctx context.Context, input []byte, args ...string) 
 	cmd := Command(ctx, args...)
 	cmd.Env = append(cmd.Env, "GIT_DIR="+s.gitDir)
 	if _, err := os.Stat(s.workTree); err == nil {
+		defer unblockGit(ctx, s.workTree)()
 		cmd.Dir = s.workTree
 		cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+s.workTree)
 	}
