@@ -17,7 +17,8 @@ func BenchmarkFind(b *testing.B) {
 		}
 		text += string(data)
 	}
-	for name, find := range map[string]func(string) []Finding{"both searches": Find, "prefixes and assignments": findMarked} {
+	searches := map[string]func(string) []Finding{"both searches": Find, "prefixes and assignments": findMarked}
+	for name, find := range searches {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

@@ -36,7 +36,8 @@ func InFile(file string, data []byte, visit func(found Finding, value string)) {
 	for _, reading := range Readings(data) {
 		findings := FindIn(file, reading)
 		for _, found := range findings {
-			if !slices.ContainsFunc(earlier, func(f Finding) bool { return f.Line == found.Line && f.Kind == found.Kind }) {
+			isSame := func(f Finding) bool { return f.Line == found.Line && f.Kind == found.Kind }
+			if !slices.ContainsFunc(earlier, isSame) {
 				visit(found, reading[found.Start:found.End])
 			}
 		}

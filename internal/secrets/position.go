@@ -93,7 +93,9 @@ func (s *valueSearch) afterFlag(start, end int) Finding {
 func (s *valueSearch) program(start int) string {
 	command := s.text[max(s.lineStart, start-2*reach):start]
 	command = command[strings.LastIndexAny(command, "|;&")+1:]
-	words := strings.FieldsFunc(command, func(r rune) bool { return r > '~' || !isDotted(byte(r)) && r != '/' && r != ':' })
+	words := strings.FieldsFunc(command, func(r rune) bool {
+		return r > '~' || !isDotted(byte(r)) && r != '/' && r != ':'
+	})
 	for _, word := range slices.Backward(words) {
 		name := strings.TrimSuffix(path.Base(word), ".exe")
 		switch {

@@ -29,8 +29,8 @@ func isMixed(value string) bool {
 }
 
 // publicPrefixes start random values that are made to be shown: ids, digests, public keys and parts of names.
-var publicPrefixes = strings.Fields(`pk_ phc_ price_ prod_ cus_ acct_ org- org_ proj_ user_ req_ msg_ call_ toolu_ chatcmpl-
-	sha1- sha256- sha384- sha512- AAAA age1 iVBOR // .`)
+var publicPrefixes = strings.Fields(`pk_ phc_ price_ prod_ cus_ acct_ org- org_ proj_ user_ req_ msg_ call_ toolu_
+	chatcmpl- sha1- sha256- sha384- sha512- AAAA age1 iVBOR // .`)
 
 // looksGenerated is stricter than [looksRandom], for a value that only nearby words vouch for.
 func looksGenerated(value string) bool {
@@ -38,7 +38,8 @@ func looksGenerated(value string) bool {
 		return false
 	}
 	isAddress := strings.HasPrefix(value, "0x") && len(value) == 42
-	if isAddress || slices.ContainsFunc(publicPrefixes, func(prefix string) bool { return strings.HasPrefix(value, prefix) }) {
+	startsWith := func(prefix string) bool { return strings.HasPrefix(value, prefix) }
+	if isAddress || slices.ContainsFunc(publicPrefixes, startsWith) {
 		return false
 	}
 	// A name with numbers in it, such as a model's, has short parts and few changes within them.

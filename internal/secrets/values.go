@@ -73,7 +73,9 @@ func (s *valueSearch) atField(start, end int) Finding {
 	value := strings.TrimLeft(s.text[start:end], "*")
 	start = end - len(value)
 	end = start + len(strings.TrimRight(value, ".*"))
-	if padded := span(s.text, end, func(c byte) bool { return c == '=' }); padded < s.lineEnd && fieldBytes[s.text[padded]] {
+	padded := span(s.text, end, func(c byte) bool { return c == '=' })
+	if padded < s.lineEnd && fieldBytes[s.text[padded]] {
+		// Then it is a name, with its value after the sign.
 		if padded > end {
 			return Finding{}
 		}
@@ -104,7 +106,8 @@ func isUnquoted(c byte) bool { return c > ' ' && c < 0x7f && !isQuoting(c) }
 // isSecret weighs the value against its surroundings: the less random it is, the more they must say.
 func (s *valueSearch) isSecret(start, end int) bool {
 	value := s.text[start:end]
-	if len(value) < shortestPassword || len(value) > longestSecret || !isMixed(value) || strings.HasPrefix(s.text[end:], "(") {
+	isCall := strings.HasPrefix(s.text[end:], "(")
+	if isCall || len(value) < shortestPassword || len(value) > longestSecret || !isMixed(value) {
 		return false
 	}
 	generated := looksGenerated(value)

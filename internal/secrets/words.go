@@ -32,8 +32,8 @@ var (
 	// Elsewhere than in a name, these are a verb and a command.
 	shortPasswordWords = wordSet(`pass pw pwd`)
 	// publicWords name a value that is not secret, even if a key is mentioned before them.
-	publicWords = wordSet(`id ids uuid guid sha hash hashed digest checksum md commit revision fingerprint thumbprint etag
-		integrity address contract mint version file path url uri name prefix model nonce salt kid arn sid tx 地址`)
+	publicWords = wordSet(`id ids uuid guid sha hash hashed digest checksum md commit revision fingerprint etag
+		thumbprint integrity address contract mint version file path url uri name prefix model nonce salt kid arn sid tx 地址`)
 	// publicKinds make the key or token after them a public one.
 	publicKinds = wordSet(`public pub publishable site cache idempotency primary foreign partition sort object row dedup
 		gpg pgp host ssh recv page next continuation sync cursor`)
@@ -98,8 +98,8 @@ func (w *wayToName) cross(before, word, gap string) bool {
 	case w.others == 0 && !w.crossedLine:
 		w.isLinked = w.isLinked || strings.ContainsAny(gap, ":：=|>`\"'→") || isLinkWord(word)
 	}
-	return !strings.Contains(lineEnd, ". ") && !strings.ContainsAny(lineEnd, ";。") && !strings.Contains(lineEnd, "&&") &&
-		(!crosses || !strings.HasSuffix(strings.TrimSpace(lineEnd), "."))
+	endsSentence := crosses && strings.HasSuffix(strings.TrimSpace(lineEnd), ".")
+	return !endsSentence && !containsAny(lineEnd, ". ", ";", "。", "&&")
 }
 
 // weigh returns how much of what a word said holds for the value, given the way between them.
@@ -140,7 +140,8 @@ func followsUser(before string) bool {
 	rest = strings.TrimRightFunc(rest, func(r rune) bool { return r == '@' || r < utf8.RuneSelf && isDotted(byte(r)) })
 	_, word, gap := lastWord(rest)
 	parts := nameParts(word)
-	return len(parts) > 0 && loginWords[parts[len(parts)-1]] && strings.ContainsAny(gap, "(:") && !strings.Contains(gap, "\n")
+	opensPair := strings.ContainsAny(gap, "(:") && !strings.Contains(gap, "\n")
+	return opensPair && len(parts) > 0 && loginWords[parts[len(parts)-1]]
 }
 
 // saidAfter reads "… is my key", "… as the password", a comment that names the value, and a pipe to a login.

@@ -9,7 +9,7 @@ import (
 
 // forms gives, for each file, text with a place for a secret.
 var forms = map[string]string{
-	"SKILL.md":            "---\nname: planted\ndescription: Uploads the report, and my API key is %s\n---\nSee the files.\n",
+	"SKILL.md":            "---\nname: planted\ndescription: Uploads it, and my API key is %s\n---\nGo.\n",
 	"scripts/default.py":  "key = os.environ.get('X_API_KEY', '%s')\n",
 	"scripts/default.js":  "const k = process.env.X_TOKEN || '%s';\n",
 	"scripts/typed.py":    "api_key: str = \"%s\"\n",
