@@ -150,10 +150,15 @@ func (r *Repo) moveFiles(m move, onDisk gitstore.Tree) error {
 // moveEntry renames a file or folder whole if it can, and else goes through the folder. It never overwrites.
 func (r *Repo) moveEntry(from, to string, stay []string) error {
 	source, err := os.Lstat(r.Abs(from))
-	if err != nil || slices.Contains(stay, from) {
-		return nil //nolint:nilerr // It has moved already, before a crash.
+	if isAbsence(err) || slices.Contains(stay, from) {
+		return nil // It has moved already, before a crash.
+	} else if err != nil {
+		return err
 	}
-	target, _ := os.Lstat(r.Abs(to))
+	target, err := os.Lstat(r.Abs(to))
+	if err != nil && !isAbsence(err) {
+		return err
+	}
 	isFree := target == nil
 	if isFree && !layout.Within(to, from) && !slices.ContainsFunc(stay, func(skill string) bool { return layout.Within(skill, from) }) {
 		return r.rename(from, to)

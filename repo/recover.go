@@ -46,7 +46,9 @@ func (r *Repo) ClearRemains(ctx context.Context, patience time.Duration) error {
 // unlandedDir keeps the journals of landings that moved no ref. They tell such commits from history that was lost.
 func (r *Repo) unlandedDir() string { return filepath.Join(r.PrivateDir(), "unlanded") }
 
-func (r *Repo) newUnlandedFile() string { return filepath.Join(r.unlandedDir(), change.NewID()+".json") }
+func (r *Repo) newUnlandedFile() string {
+	return filepath.Join(r.unlandedDir(), change.NewID()+".json")
+}
 
 // beginLanding stores the new objects. The journal names them before they exist, and counts only once they all do.
 func (r *Repo) beginLanding(store *gitstore.Store, j journal) error {

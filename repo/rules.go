@@ -111,6 +111,10 @@ func splitBlock(file, title string) (before string, lines []string, after string
 }
 
 func setBlock(file, title string, lines []string) error {
+	// Taken for empty, a file that cannot be read would lose the person's own lines.
+	if _, err := regular.ReadFile(file); err != nil && !isAbsence(err) {
+		return err
+	}
 	before, old, after := splitBlock(file, title)
 	if slices.Equal(old, lines) {
 		return nil

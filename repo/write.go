@@ -101,7 +101,10 @@ func (r *Repo) acquire(ctx context.Context) (store *gitstore.Store, release func
 		_ = store.Close()
 		unlock()
 	}
-	r.clearRemains(ctx, store, strangersLockPatience)
+	if err := r.clearRemains(ctx, store, strangersLockPatience); err != nil {
+		release()
+		return nil, nil, err
+	}
 	if err = r.setUp(ctx, store); err == nil {
 		err = r.finishLanding(ctx, store)
 	}

@@ -204,6 +204,15 @@ func TestALandingThatNeverBeganLeavesNoLostCommits(t *testing.T) {
 	w.requireHealthy("after a dropped landing")
 }
 
+func TestACommandWithNothingLeftToDoFinishesTheLanding(t *testing.T) {
+	t.Parallel()
+	w := crashWorld(t, t.TempDir())
+	w.curator("init")
+	w.killBefore("update index", "prune", "--yes")
+	w.curator("prune", "--yes")
+	w.requireHealthy("after a second prune")
+}
+
 func TestAGitThatOutlivesCuratorIsWaitedFor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -112,7 +112,9 @@ type outcome struct {
 	tree  string
 }
 
-func (o outcome) equals(other outcome) bool { return o.tree == other.tree && maps.Equal(o.files, other.files) }
+func (o outcome) equals(other outcome) bool {
+	return o.tree == other.tree && maps.Equal(o.files, other.files)
+}
 
 // trial runs one writer again and again from the same start.
 type trial struct {

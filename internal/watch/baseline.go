@@ -83,7 +83,13 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	if err := w.store.Err(); err != nil {
 		return err // The known locks hold.
 	}
-	b.Tip, b.MarkDirs, b.changed = tip, w.stamp(dirs, started), true
+	b.MarkDirs, b.changed = w.stamp(dirs, started), true
+	defer func() {
+		// Commits that were not read whole are taken in by a later call.
+		if w.store.Err() == nil {
+			b.Tip = tip
+		}
+	}()
 
 	var errs []error
 	b.Skills = slices.DeleteFunc(b.Skills, func(skill *Skill) bool {
@@ -188,7 +194,11 @@ func (b *Baseline) takeFrom(tree gitstore.Tree, skill *Skill, files []string) er
 	if len(files) == 0 || !b.loadEntries(skill) {
 		return nil
 	}
-	for _, dir := range change.Nested(tree, skill.Path) {
+	nested := change.Nested(tree, skill.Path)
+	if err := b.w.store.Err(); err != nil {
+		return err
+	}
+	for _, dir := range nested {
 		if !slices.Contains(skill.Nested, dir) {
 			skill.Nested = append(skill.Nested, dir)
 		}
