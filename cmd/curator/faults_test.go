@@ -20,7 +20,7 @@ import (
 	"curator/internal/testenv"
 )
 
-// These tests try a seeded sample of their faults. docs/architecture.md has the settings for their long forms.
+// These tests try a seeded sample of their faults. docs/recovery.md has the settings for their long forms.
 
 func dial(name string, usual int) int {
 	if value, err := strconv.Atoi(os.Getenv(name)); err == nil {
