@@ -123,7 +123,8 @@ func (c copier) fill() error {
 			return c.copyLink(file, c.From, c.dir)
 		case info.Mode().IsRegular():
 			durable.Step("copy " + file)
-			return copyFile(c.Abs(file), c.Abs(to), info, !slices.ContainsFunc(strings.Split(file, "/"), layout.IsCache))
+			inCache := slices.ContainsFunc(strings.Split(file, "/"), layout.IsCache)
+			return copyFile(c.Abs(file), c.Abs(to), info, !inCache)
 		}
 		return nil
 	})
@@ -184,8 +185,8 @@ func copyFile(from, to string, info fs.FileInfo, sync bool) error {
 	if err == nil && sync {
 		err = temp.Sync()
 	}
-	err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Close(), os.Chtimes(tempName, time.Time{}, info.ModTime()))
-	if err != nil {
+	err = errors.Join(err, temp.Chmod(info.Mode().Perm()), temp.Close())
+	if err := errors.Join(err, os.Chtimes(tempName, time.Time{}, info.ModTime())); err != nil {
 		return err
 	}
 	return os.Rename(tempName, to)
@@ -223,8 +224,9 @@ func (c copier) takeBackFile(file string, info fs.FileInfo) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil || originalInfo.IsDir():
-		c.Warn(hint.Errorf("compare the two, and keep the one you want", "%s stays where it is: %s is in the way", file, original))
-		return nil
+		c.Warn(hint.Errorf("compare the two, and keep the one you want",
+			"%s stays where it is: %s is in the way", file, original))
+		return nil //nolint:nilerr // Both files are kept, and the rest of the undo goes on.
 	case c.isSame(file, original, info):
 		durable.Step("remove " + file)
 		return os.Remove(c.Abs(file))
@@ -286,7 +288,8 @@ func (c copier) setAside(file, original string) error {
 		}
 	}
 	if err == nil {
-		c.Warn(hint.Errorf("the older one is kept as "+kept, "%s was edited since the merge, and has the newer version", original))
+		c.Warn(hint.Errorf("the older one is kept as "+kept,
+			"%s was edited since the merge, and has the newer version", original))
 	}
 	return err
 }

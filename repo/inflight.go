@@ -38,7 +38,8 @@ func stillEdited(file string) error {
 }
 
 func (w workTree) warnOfEdit(name string) {
-	w.repo.Warn(hint.Errorf("the next snapshot records it", "%s was edited while a change landed, and is left as it is", name))
+	w.repo.Warn(hint.Errorf("the next snapshot records it",
+		"%s was edited while a change landed, and is left as it is", name))
 }
 
 // confirmUmbrellas puts the index back in each umbrella that an editor has overwritten with what it read earlier.

@@ -91,13 +91,15 @@ func settleFields(c *Change, original gitstore.Tree, merge Landed, home string) 
 	}
 	var brought, wanted []skillmd.Field
 	for _, copied := range c.Copies {
-		brought = slices.Concat(brought, Fields(merge.Before, copied.From), fieldsOfCopy(merge.Before, merge.After, copied))
+		brought = append(brought, Fields(merge.Before, copied.From)...)
+		brought = append(brought, fieldsOfCopy(merge.Before, merge.After, copied)...)
 	}
 	_, folders := c.Tree.Dir(home + "/references").Children()
 	for _, folder := range folders {
 		wanted = append(wanted, fieldsBeside(c.Tree, path.Join(home, "references", folder, MergedFile))...)
 	}
-	unwanted := skillmd.Missing(skillmd.OfClass(brought, skillmd.Need), append(Fields(merge.Before, merge.Into), wanted...))
+	staying := append(Fields(merge.Before, merge.Into), wanted...)
+	unwanted := skillmd.Missing(skillmd.OfClass(brought, skillmd.Need), staying)
 	for _, need := range skillmd.Common(unwanted, Fields(c.Tree, home)) {
 		file := home + "/" + need.File
 		// In a file that cannot be edited, a need too many does no harm.

@@ -32,7 +32,8 @@ func (f Field) AddTo(data []byte) ([]byte, error) {
 // RemoveFrom returns the content of the field's file without this item of a need.
 func (f Field) RemoveFrom(data []byte) ([]byte, error) {
 	return f.edit(data, func(old *yaml.Node) *yaml.Node {
-		return sequence(old, slices.DeleteFunc(itemsOf(old), func(item *yaml.Node) bool { return canonical(item) == f.Value }))
+		isThis := func(item *yaml.Node) bool { return canonical(item) == f.Value }
+		return sequence(old, slices.DeleteFunc(itemsOf(old), isThis))
 	})
 }
 
@@ -66,7 +67,8 @@ func (f Field) edit(data []byte, update func(old *yaml.Node) *yaml.Node) ([]byte
 		key := &yaml.Node{Kind: yaml.ScalarNode, Value: f.path[0]}
 		encoder := yaml.NewEncoder(&out)
 		encoder.SetIndent(2)
-		if err := encoder.Encode(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, root.Content[at+1]}}); err != nil {
+		alone := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, root.Content[at+1]}}
+		if err := encoder.Encode(alone); err != nil {
 			return nil, err
 		}
 	}
