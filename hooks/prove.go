@@ -65,7 +65,7 @@ func ProveGit(ctx context.Context, v *repo.View) error {
 	}
 	dir := filepath.Join(v.Store.CommonDir(), stubsDir)
 	before := beforeALock(ctx, v)
-	if _, noShell := exec.LookPath("sh"); before.IsZero() || noShell != nil {
+	if sh, _ := exec.LookPath("sh"); before.IsZero() || sh == "" {
 		return nil // There is nothing to try, or only git knows where its shell is.
 	}
 	cmd := exec.CommandContext(ctx, "sh", filepath.ToSlash(filepath.Join(dir, "reference-transaction")), "prepared", "probe")

@@ -36,10 +36,10 @@ func (s *scope) powerShellProgram(args []string, in stream) {
 			s.powerShell(strings.Join(args, " "))
 			return
 		case !isFlag || flag == "":
-		case strings.HasPrefix("command", flag) && first(args[i+1:]) != "-":
+		case abbreviates(flag, "command") && first(args[i+1:]) != "-":
 			s.powerShell(strings.Join(args[i+1:], " "))
 			return
-		case strings.HasPrefix("encodedcommand", flag), flag == "ec":
+		case abbreviates(flag, "encodedcommand"), flag == "ec":
 			// What cannot be decoded does not run either.
 			encoded, _ := base64.StdEncoding.DecodeString(first(args[i+1:]))
 			text, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Bytes(encoded)
@@ -49,6 +49,8 @@ func (s *scope) powerShellProgram(args []string, in stream) {
 	}
 	s.powerShell(in.text)
 }
+
+func abbreviates(short, full string) bool { return strings.HasPrefix(full, short) }
 
 // psStatement follows one command or assignment, and returns the strings or paths that it gives, if they are known.
 func (s *scope) psStatement(words []psWord, piped []string) []string {
@@ -70,7 +72,7 @@ func (s *scope) psStatement(words []psWord, piped []string) []string {
 	case len(words) > 1 && strings.Contains(head, "]::"):
 		s.dotNetCall(head, s.psPaths(words[1].values))
 		return nil
-	case len(words) == 1 && strings.Contains(`'"$(@`, head[:1]):
+	case len(words) == 1 && strings.ContainsAny(head[:1], `'"$(@`):
 		return words[0].values
 	case len(words) == 3 && words[1].source == "+":
 		return []string{words[0].text() + words[2].text()}
@@ -129,7 +131,9 @@ func parseCmdlet(words []psWord) cmdletArgs {
 		}
 		name, value, isJoined := strings.Cut(words[i].text()[1:], ":")
 		name = strings.ToLower(name)
-		isSwitch := strings.Contains(" "+psSwitches, " "+name) && !slices.Contains([]string{"d", "p", "pa", "v"}, name)
+		// The shortest forms of -Destination, -Path and -Value begin a switch too.
+		isSwitch := !slices.Contains([]string{"d", "p", "pa", "v"}, name) &&
+			slices.ContainsFunc(strings.Fields(psSwitches), func(full string) bool { return abbreviates(name, full) })
 		if isJoined || isSwitch || i+1 == len(words) {
 			args.named[name] = []string{value}
 		} else {
