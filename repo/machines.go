@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"curator/internal/gitstore"
 )
@@ -31,8 +32,10 @@ func (tx *Tx) AdoptState(ctx context.Context, machine string, commit gitstore.ID
 	return nil
 }
 
-// RenameMachine gives this clone a name of its own. A copied home starts out with the name of its original.
-func (r *Repo) RenameMachine(ctx context.Context) error {
+// ClaimName settles a state on the remote that has this machine's name and is not in its state's history.
+// If it is from before that history started afresh, the state goes on from it. If not, this clone gets a name of
+// its own: a copied home starts out with the name of its original.
+func (r *Repo) ClaimName(ctx context.Context, pushed gitstore.ID) error {
 	store, release, err := r.acquire(ctx)
 	if err != nil {
 		return err
@@ -42,10 +45,40 @@ func (r *Repo) RenameMachine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ref := StateRefs + config[machineKey]
+	own := store.Commit(store.Ref(ref))
+	isOwn, err := wasDropped(ctx, store, pushed, own.ID)
+	if err != nil {
+		return err
+	}
+	if isOwn {
+		own.Parents, own.Message = []gitstore.ID{pushed}, "state\n"
+		update := gitstore.RefUpdate{Name: ref, Old: own.ID, New: store.PutCommit(own)}
+		if err := store.Flush(); err != nil {
+			return err
+		}
+		return store.UpdateRefs(ctx, "curator", update)
+	}
 	name := newMachineName()
-	if err := store.UpdateRefs(ctx, "curator", gitstore.RefUpdate{Name: StateRefs + name, New: store.Ref(StateRefs + config[machineKey])}); err != nil {
+	if err := store.UpdateRefs(ctx, "curator", gitstore.RefUpdate{Name: StateRefs + name, New: own.ID}); err != nil {
 		return err
 	}
 	_, err = store.Git(ctx, "config", "--local", machineKey, name)
 	return err
+}
+
+// wasDropped reports whether a state is among those that the history of own left behind when it started afresh.
+func wasDropped(ctx context.Context, store *gitstore.Store, state, own gitstore.ID) (bool, error) {
+	if own.IsZero() {
+		return false, nil
+	}
+	roots, err := store.Log(ctx, "--max-parents=0", own.String(), "--")
+	if err != nil || len(roots) == 0 {
+		return false, err
+	}
+	before, _ := gitstore.ParseID(strings.TrimSpace(strings.TrimPrefix(roots[0].Message, freshStateMessage)))
+	if !store.Has(before) {
+		return false, nil
+	}
+	return store.IsAncestor(ctx, state, before)
 }

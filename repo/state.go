@@ -19,6 +19,8 @@ const (
 	// StateRefs is the prefix of each machine's state. A machine writes only its own, and reads them all.
 	StateRefs = "refs/curator/state/"
 	stateFile = "state.json"
+	// freshStateMessage, and the commit that the ref held before, are the message of a state that starts afresh.
+	freshStateMessage = "state: afresh after "
 )
 
 // State is what curator remembers on one machine. Changes to it in a [Tx] land with the Tx.
@@ -202,7 +204,9 @@ func (tx *Tx) saveState() error {
 	ref, tree := StateRefs+tx.machine(), tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data))
 	if startsAfresh {
 		// A push sends the earlier states too, so the ref starts afresh.
-		tx.SetRef(ref, tx.Store.PutCommit(gitstore.Commit{Tree: tree.ID(), Author: placeholder, Time: tx.Now, Message: "state\n"}))
+		first := gitstore.Commit{Tree: tree.ID(), Author: placeholder, Time: tx.Now}
+		first.Message = freshStateMessage + tx.stateRef.String() + "\n"
+		tx.SetRef(ref, tx.Store.PutCommit(first))
 		return nil
 	}
 	tx.commitFiles(ref, tx.stateRef, tree, "state")

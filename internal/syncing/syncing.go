@@ -167,5 +167,5 @@ func (s *session) claimName(ctx context.Context, remote *remote) error {
 	if isOwn, err := remote.store.IsAncestor(ctx, pushed, own); err != nil || isOwn {
 		return err
 	}
-	return s.repo.RenameMachine(ctx)
+	return s.repo.ClaimName(ctx, pushed)
 }
