@@ -122,6 +122,9 @@ func (s *valueSearch) isSecret(start, end int) bool {
 	}
 	said := s.table.says(s.text[s.lineStart:s.lineEnd], start-s.lineStart, end-s.lineStart)
 	before := s.text[max(0, start-reach):start]
+	if isSubscript(before) {
+		return false
+	}
 	if said == saysNothing && followsUser(before) {
 		said = saysPassword
 	}
@@ -137,6 +140,12 @@ func (s *valueSearch) isSecret(start, end int) bool {
 		}
 	}
 	return said == saysPassword || said == saysKey && generated
+}
+
+// isSubscript reports whether the value after before is the name of an entry, as in row["name"].
+func isSubscript(before string) bool {
+	owner, opens := strings.CutSuffix(strings.TrimRight(before, "\"'"), "[")
+	return opens && owner != "" && isWord(owner[len(owner)-1]) && !strings.HasSuffix(owner, "CDATA")
 }
 
 func isCookieFile(name string) bool {

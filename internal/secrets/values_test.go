@@ -131,6 +131,7 @@ func TestPublicValuesNearTheWordsAreNotSecrets(t *testing.T) {
 		`git revert <KEY>  # removes the token`,
 		`Password manager: Bitwarden2024`,
 		`12:3045:INFO:worker:started`,
+		`print(f"{s["all_pass"]} g5: {s["g5_check"]}")`,
 		`fe80:1234:abcd:12:ffff`,
 	} {
 		text, _ := plant(form, 1)
