@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"curator/internal/change"
+	"curator/internal/hermes/stores/sample"
 	"curator/internal/library"
-	"curator/internal/stores/sample"
 	"curator/internal/testenv"
 )
 

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"curator/internal/judge/judgetest"
+	"curator/consolidate/judge/judgetest"
 	"curator/internal/library"
 	"curator/internal/llm/llmtest"
-	"curator/internal/overlap"
 	"curator/internal/run"
+	"curator/internal/similar/overlap"
 	"curator/internal/testenv"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/routing"
 	"curator/internal/scan"
 	"curator/internal/secrets"
+	"curator/internal/similar/routing"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 	"curator/repo"

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"curator/internal/change"
-	"curator/internal/layout"
-	"curator/internal/overlap"
-	"curator/internal/routing"
+	"curator/internal/library/layout"
+	"curator/internal/similar/overlap"
+	"curator/internal/similar/routing"
 )
 
 // mergeClear plans without a model. Code cannot write a description, so one of each group is its umbrella.

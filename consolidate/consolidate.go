@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
+	"curator/consolidate/judge"
 	"curator/internal/change"
-	"curator/internal/judge"
 	"curator/internal/llm"
-	"curator/internal/overlap"
+	"curator/internal/similar/overlap"
 	"curator/internal/text"
 	"curator/repo"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"curator/consolidate/judge/judgetest"
 	"curator/internal/change"
-	"curator/internal/judge/judgetest"
 	"curator/internal/library"
 	"curator/internal/testenv"
 )

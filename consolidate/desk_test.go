@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/llm/llmtest"
 	"curator/internal/testenv"
 	"curator/repo"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"curator/consolidate/judge"
 	"curator/internal/change"
-	"curator/internal/judge"
 	"curator/internal/library"
-	"curator/internal/routing"
+	"curator/internal/similar/routing"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"curator/consolidate/judge"
 	"curator/internal/change"
-	"curator/internal/judge"
 	"curator/internal/library"
-	"curator/internal/overlap"
 	"curator/internal/secrets"
+	"curator/internal/similar/overlap"
 )
 
 // smallLibrary is the number of skills up to which the model also sees those that are in no group.

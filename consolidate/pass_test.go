@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"curator/internal/judge/judgetest"
+	"curator/consolidate/judge/judgetest"
 	"curator/internal/llm/llmtest"
 	"curator/internal/review"
 	"curator/internal/testenv"

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"curator/internal/shell"
+	"curator/guard/shell"
 	"curator/internal/text"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"curator/guard/shell"
 	"curator/internal/caller"
-	"curator/internal/shell"
 )
 
 // command refuses the commands that would end a protection, or pass the agent off as a person.

@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
+	"curator/guard/shell"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
-	"curator/internal/shell"
 	"curator/internal/skillmd"
 )
 

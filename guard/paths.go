@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
-	"curator/internal/shell"
+	"curator/guard/shell"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

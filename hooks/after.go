@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"curator/guard"
+	"curator/hooks/watch"
 	"curator/internal/skillmd"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

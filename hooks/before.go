@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"curator/guard"
+	"curator/hooks/watch"
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/setup"
-	"curator/internal/watch"
 )
 
 // callLimit is how long a call may go without its second hook before it is given up for dead.

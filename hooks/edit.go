@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
+	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"curator/guard"
 	"curator/internal/hermes"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // A pin or lock that was set in Hermes holds from that moment, but has no mark until curator next writes.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
 )

@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"curator/guard"
+	"curator/hooks/watch"
 	"curator/internal/caller"
 	"curator/internal/gitstore"
 	"curator/internal/settings"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

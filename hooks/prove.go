@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/repo"
 )

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"curator/guard"
+	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/scan"
 	"curator/internal/text"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

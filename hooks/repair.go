@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

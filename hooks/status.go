@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
-	"curator/internal/watch"
+	"curator/internal/library/layout"
 	"curator/repo"
 )
 

@@ -13,7 +13,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

@@ -16,7 +16,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // Git gives an umbrella only the tracked files of a source, and only two modes. The rest is copied on disk, before the

@@ -8,7 +8,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

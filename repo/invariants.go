@@ -8,8 +8,8 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // RequirePerson refuses an agent something that only a person may do, such as "unlock a skill".

@@ -8,8 +8,8 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // Join checks and commits a change that merges another line of history, which ends in other.

@@ -7,7 +7,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // link is a tracked symlink in a live skill, and the path in the library that it leads to.

@@ -6,8 +6,8 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hermes"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // mirrorState tells Hermes that the skill whose files are now in dir, and which lives at path, is archived or active.

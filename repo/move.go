@@ -14,8 +14,8 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // move takes everything in a folder along, tracked or not, except the skills nested in it.

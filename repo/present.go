@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // Trackable lists the files under some folders, or under all, that git tracks or would. Some may be deleted.

@@ -13,7 +13,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // What a person's own ignore rule hides is private. Its history is a second repository with objects of its own,

@@ -12,8 +12,8 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

@@ -11,8 +11,8 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

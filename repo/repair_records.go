@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"curator/internal/hermes"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // UsageRepair says what became of a damaged usage file.

@@ -12,8 +12,8 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 )
 
 // View is a library, its history and what curator remembers of it, at one instant.

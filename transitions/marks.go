@@ -6,8 +6,8 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
 )

@@ -11,8 +11,8 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/history"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
 )

@@ -9,8 +9,8 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/history"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/repo"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
 )

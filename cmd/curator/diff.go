@@ -10,7 +10,7 @@ import (
 	"curator/internal/diff"
 	"curator/internal/gitstore"
 	"curator/internal/history"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/repo"
 )
 

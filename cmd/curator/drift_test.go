@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"curator/internal/hermes"
-	"curator/internal/stores/sample"
+	"curator/internal/hermes/stores/sample"
 )
 
 func init() {

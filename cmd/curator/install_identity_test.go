@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 	"curator/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"curator/internal/hermes"
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 	"curator/internal/testenv"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/hermes"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
 )

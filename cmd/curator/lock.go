@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/hooks"
-	"curator/internal/layout"
+	"curator/hooks/watch"
+	"curator/internal/library/layout"
 	"curator/internal/text"
-	"curator/internal/watch"
 	"curator/repo"
 )
 

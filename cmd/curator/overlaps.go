@@ -9,7 +9,7 @@ import (
 
 	"curator/consolidate"
 	"curator/internal/library"
-	"curator/internal/overlap"
+	"curator/internal/similar/overlap"
 	"curator/internal/text"
 	"curator/repo"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/transitions"
 )

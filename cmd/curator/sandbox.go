@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"curator/hooks/sandbox"
 	"curator/internal/library"
-	"curator/internal/sandbox"
 	"curator/repo"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"curator/consolidate/judge/judgetest"
 	"curator/internal/durable"
-	"curator/internal/judge/judgetest"
 	"curator/internal/llm/llmtest"
 )
 

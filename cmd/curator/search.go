@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"curator/internal/hub"
 	"curator/internal/install"
+	"curator/internal/install/hub"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )

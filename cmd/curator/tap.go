@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"curator/internal/hub"
 	"curator/internal/install"
+	"curator/internal/install/hub"
 	"curator/repo"
 )
 

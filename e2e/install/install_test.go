@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"curator/e2e/hermestest"
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 	"curator/internal/llm/llmtest"
 )
 

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"testing"
 
+	"curator/consolidate/judge/judgetest"
 	"curator/e2e/hermestest"
-	"curator/internal/judge/judgetest"
 	"curator/internal/llm/llmtest"
 	"curator/internal/testenv"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/change/mention"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/mention"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

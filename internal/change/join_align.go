@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // align moves each skill, in all three trees, to where it will end up. What is left is a merge by path.

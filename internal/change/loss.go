@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"curator/internal/change/mention"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
-	"curator/internal/mention"
+	"curator/internal/library/layout"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"

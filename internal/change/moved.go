@@ -6,7 +6,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // movedTo returns where a skill of the tree then is in the tree now, or "" if it has not moved or is gone.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // A part is the least that can be taken or left of the difference between two trees:

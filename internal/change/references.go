@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/change/mention"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
-	"curator/internal/mention"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/change/mention"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
-	"curator/internal/mention"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

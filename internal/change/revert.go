@@ -9,7 +9,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 )
 

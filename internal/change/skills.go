@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

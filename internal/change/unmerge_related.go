@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

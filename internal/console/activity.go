@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 // activity is state.db, indexed so that no page has to scan the messages. Its lists are newest first.

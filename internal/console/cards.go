@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"curator/internal/hermes"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/diff"
+	"curator/internal/hermes/stores"
 	"curator/internal/history"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
-	"curator/internal/stores"
 	"curator/internal/text"
 )
 

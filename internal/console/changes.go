@@ -7,7 +7,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/diff"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 type changeRow struct {

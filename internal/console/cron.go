@@ -14,7 +14,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"curator/internal/hermes"
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 // keptRuns is how many outputs of a job Hermes keeps by default.

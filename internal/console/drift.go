@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"curator/internal/diff"
+	"curator/internal/hermes/stores"
 	"curator/internal/history"
-	"curator/internal/hub"
-	"curator/internal/stores"
+	"curator/internal/install/hub"
 	"curator/repo"
 )
 

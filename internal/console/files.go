@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

@@ -12,7 +12,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/history"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/repo"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 type soulPage struct {

@@ -1,7 +1,7 @@
 package console
 
 import (
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 type overview struct {

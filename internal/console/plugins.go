@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 func (s *Server) pluginsStamp() string {

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"curator/internal/change"
+	"curator/internal/hermes/stores/sample"
 	"curator/internal/secrets"
-	"curator/internal/stores/sample"
 	"curator/internal/testenv"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"curator/internal/hermes/stores/sample"
 	"curator/internal/secrets/secretstest"
-	"curator/internal/stores/sample"
 	"curator/internal/testenv"
 )
 

@@ -15,9 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"curator/internal/hermes/stores"
 	"curator/internal/hint"
 	"curator/internal/library"
-	"curator/internal/stores"
 )
 
 // Options say what the console shows.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/hermes/stores"
 	"curator/internal/secrets"
-	"curator/internal/stores"
 	"curator/internal/text"
 )
 

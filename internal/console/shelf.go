@@ -12,11 +12,11 @@ import (
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/hermes"
+	"curator/internal/hermes/stores"
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/review"
 	"curator/internal/settings"
-	"curator/internal/stores"
 	"curator/repo"
 )
 

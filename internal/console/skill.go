@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/hermes/stores"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
-	"curator/internal/stores"
 	"curator/internal/text"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 // board holds the tasks of every kanban board, newest first.

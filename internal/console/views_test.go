@@ -15,9 +15,9 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/hermes/stores/sample"
+	"curator/internal/library/layout"
 	"curator/internal/review"
-	"curator/internal/stores/sample"
 	"curator/internal/testenv"
 	"curator/transitions"
 )

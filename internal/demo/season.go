@@ -14,9 +14,9 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hermes"
+	"curator/internal/hermes/stores/sample"
 	"curator/internal/library"
 	"curator/internal/settings"
-	"curator/internal/stores/sample"
 	"curator/repo"
 )
 

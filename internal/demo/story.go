@@ -7,10 +7,10 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/hermes/stores/sample"
+	"curator/internal/library/layout"
 	"curator/internal/review"
 	"curator/internal/run"
-	"curator/internal/stores/sample"
 	"curator/repo"
 	"curator/transitions"
 )

@@ -9,7 +9,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/history"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/secrets"
 	"curator/internal/text"

@@ -11,10 +11,10 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/hermes/stores"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
-	"curator/internal/stores"
 	"curator/repo"
 )
 

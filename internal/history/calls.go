@@ -9,9 +9,9 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/hermes/stores"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
-	"curator/internal/stores"
 )
 
 // The actions of skill_manage.

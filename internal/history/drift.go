@@ -13,9 +13,9 @@ import (
 	"curator/internal/diff"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
-	"curator/internal/hub"
+	"curator/internal/hermes/stores"
+	"curator/internal/install/hub"
 	"curator/internal/library"
-	"curator/internal/stores"
 	"curator/internal/text"
 	"curator/repo"
 )

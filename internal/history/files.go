@@ -6,7 +6,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
+	"curator/internal/hermes/stores"
 	"curator/internal/library"
 	"curator/internal/skillmd"
-	"curator/internal/stores"
 	"curator/repo"
 )
 

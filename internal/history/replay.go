@@ -8,7 +8,7 @@ import (
 
 	"curator/internal/diff"
 	"curator/internal/gitstore"
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 // explanation is what playing an agent's calls on one version of a skill says about the next.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"curator/internal/gitstore"
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 func skillOf(store *gitstore.Store, content string) gitstore.Tree {

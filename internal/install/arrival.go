@@ -7,8 +7,8 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/hub"
-	"curator/internal/layout"
+	"curator/internal/install/hub"
+	"curator/internal/library/layout"
 	"curator/internal/scan"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/internal/library"
 	"curator/repo"
 )

@@ -11,7 +11,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/hermes"
 	"curator/internal/hint"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/internal/scan"
 	"curator/internal/skillmd"
 	"curator/internal/text"

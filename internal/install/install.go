@@ -18,7 +18,7 @@ import (
 	"curator/internal/diff"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"

@@ -10,7 +10,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/history"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"

@@ -7,7 +7,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/repo"
 )
 

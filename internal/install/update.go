@@ -12,7 +12,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hint"
-	"curator/internal/hub"
+	"curator/internal/install/hub"
 	"curator/internal/library"
 	"curator/internal/text"
 	"curator/repo"

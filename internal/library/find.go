@@ -10,7 +10,7 @@ import (
 
 	"github.com/xrash/smetrics"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

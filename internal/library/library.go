@@ -12,7 +12,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/internal/testenv"
 )

@@ -6,7 +6,7 @@ import (
 	"path"
 	"slices"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // attachMarks sets the flags from the mark files, and from the pins and locks that were set in Hermes.

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"curator/internal/hint"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

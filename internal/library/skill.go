@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )

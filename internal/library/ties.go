@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"curator/internal/hermes"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"curator/internal/library"
-	"curator/internal/overlap"
+	"curator/internal/similar/overlap"
 )
 
 // Severity says how much a finding matters.

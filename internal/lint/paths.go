@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
+	"curator/internal/change/mention"
 	"curator/internal/library"
-	"curator/internal/mention"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )

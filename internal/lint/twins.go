@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/overlap"
-	"curator/internal/routing"
 	"curator/internal/secrets"
+	"curator/internal/similar/overlap"
+	"curator/internal/similar/routing"
 	"curator/internal/text"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"curator/consolidate"
+	"curator/consolidate/judge"
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/judge"
 	"curator/internal/llm"
 	"curator/internal/review"
 	"curator/internal/secrets"

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"curator/internal/hermes"
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 	"curator/internal/text"
 	"curator/repo"
 )

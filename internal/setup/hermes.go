@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"curator/internal/hermes"
-	"curator/internal/splice"
+	"curator/internal/setup/splice"
 )
 
 const (

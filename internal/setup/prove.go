@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"curator/internal/layout"
-	"curator/internal/splice"
+	"curator/internal/library/layout"
+	"curator/internal/setup/splice"
 )
 
 // ProbeSession is the session of the calls that Prove makes. The hook answers them and records nothing.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"curator/internal/splice"
+	"curator/internal/setup/splice"
 )
 
 // A group is an entry of an event's list, in the format that Claude Code, Codex and Gemini CLI share.

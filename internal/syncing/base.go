@@ -9,7 +9,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // base returns the latest commit that both sides have, if there is one, and the tree that both started from.

@@ -10,7 +10,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/history"
 	"curator/internal/install"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"

@@ -14,7 +14,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/install"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )

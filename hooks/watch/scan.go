@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"curator/internal/gitstore"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 	"curator/internal/scan"
 	"curator/internal/testenv"
 )

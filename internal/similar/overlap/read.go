@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"curator/internal/change"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

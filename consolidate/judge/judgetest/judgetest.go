@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"curator/internal/judge"
+	"curator/consolidate/judge"
 	"curator/internal/llm/llmtest"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"curator/internal/stores/sample"
+	"curator/internal/hermes/stores/sample"
 	"curator/internal/testenv"
 )
 

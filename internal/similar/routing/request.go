@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 // familyLetters is how long a stem must be to stand for those that it starts: postgres for postgresql, but not auth for author.

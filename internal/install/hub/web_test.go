@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 )
 
 func TestIsPrivate(t *testing.T) {

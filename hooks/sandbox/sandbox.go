@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"curator/internal/hint"
-	"curator/internal/layout"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/text"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 // Suggest returns keywords that fit in the index and lead each source to the umbrella, or "" if it finds none that do.

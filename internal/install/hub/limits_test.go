@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/hub/hubtest"
+	"curator/internal/install/hub/hubtest"
 )
 
 func wantError(t *testing.T, what string, err error, want string) {

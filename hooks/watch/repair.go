@@ -15,7 +15,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/durable"
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 )
 

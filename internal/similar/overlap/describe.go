@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"curator/internal/secrets"
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 const shownTerms = 6

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"curator/internal/judge"
+	"curator/consolidate/judge"
 	"curator/internal/llm/llmtest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 // These three bound the work for one skill, whatever the size of the library.

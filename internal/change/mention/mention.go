@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 )
 
 // Form is how a path is spelled.
