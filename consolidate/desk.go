@@ -165,7 +165,8 @@ func (d *desk) claim(name string, against library.Protection) (skill string, ear
 	if !d.isNew(skill) {
 		err = d.mayChange(d.view.Library.At(skill), against)
 	}
-	if earlier = d.jobs[skill]; err == nil && earlier != nil && earlier.target() != skill {
+	earlier = d.jobs[skill]
+	if err == nil && earlier != nil && earlier.target() != skill {
 		err = fmt.Errorf("%s is already merged into %s", skill, earlier.Into)
 	}
 	return skill, earlier, err
@@ -203,7 +204,8 @@ func (d *desk) replace(old, jobs []*job) {
 	for _, j := range old {
 		for _, skill := range j.subjects() {
 			delete(d.jobs, skill)
-			if d.after.Remove(skill); !d.isNew(skill) {
+			d.after.Remove(skill)
+			if !d.isNew(skill) {
 				d.after.Put(d.entry(skill))
 			}
 		}

@@ -92,7 +92,8 @@ func (d *desk) umbrella(call judge.Merge) (into string, base *job, err error) {
 	if i := slices.IndexFunc(sources, func(skill string) bool { return path.Base(skill) == name }); i >= 0 && !slices.Contains(sources, name) {
 		name = sources[i]
 	}
-	if _, err = d.find(name); errors.Is(err, errNoSkill) {
+	_, err = d.find(name)
+	if errors.Is(err, errNoSkill) {
 		name = strings.ToLower(strings.Join(strings.Fields(name), "-"))
 	}
 	into, base, err = d.claim(name, library.AgainstRunEdit)

@@ -232,7 +232,8 @@ func (c Call) intent(getenv func(string) string) (in intent) {
 	case "execute_code":
 		in.Result, in.opaque = shell.AnalyzeCode(args.Code, c.Dir, getenv), true
 	default:
-		if run(command); args.Code != "" {
+		run(command)
+		if args.Code != "" {
 			in.Effects = append(in.Effects, shell.AnalyzeCode(args.Code, c.Dir, getenv).Effects...)
 		}
 		// The file tools of MCP servers and plugins.

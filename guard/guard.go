@@ -191,7 +191,8 @@ func sweeps(e shell.Effect, target string, walk bool) bool {
 	case !walk:
 		return ok && e.Reaches(rel)
 	case !ok:
-		if rel, ok = under(target, e.Path); !ok || isExempt(e, target, rel) {
+		rel, ok = under(target, e.Path)
+		if !ok || isExempt(e, target, rel) {
 			return false
 		}
 		target = e.Path

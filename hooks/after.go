@@ -33,7 +33,8 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	}
 	v := guard.Rules{Library: h.Dir}.Check(h.call)
 	// Without a lease, there is no telling what happened during the call.
-	if v.Opaque = !lease.Until.IsZero(); v.Opaque {
+	v.Opaque = !lease.Until.IsZero()
+	if v.Opaque {
 		notices = h.repair(ctx)
 		h.followShell(v)
 	}
@@ -55,7 +56,8 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	var proposed []func()
 	err := h.Write(ctx, repo.Manual, func(tx *repo.Tx) (err error) {
 		recordUse(tx, used)
-		if proposed, err = h.proposeDisplaced(ctx, tx); err == nil {
+		proposed, err = h.proposeDisplaced(ctx, tx)
+		if err == nil {
 			told, err = c.record(tx)
 		}
 		return err

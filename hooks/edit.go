@@ -34,7 +34,8 @@ func Edit(ctx context.Context, r *repo.Repo, skill, file string, editor func() e
 	defer release()
 	// An interrupt in the editor is the editor's business.
 	ctx = context.WithoutCancel(ctx)
-	if err = editor(); err == nil {
+	err = editor()
+	if err == nil {
 		err = r.Write(ctx, repo.Manual, func(tx *repo.Tx) error {
 			for _, edit := range tx.Edits() {
 				if edit.Path == file {

@@ -90,7 +90,8 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 func writesOf(store *gitstore.Store, edits []repo.Edit) []change.Write {
 	writes := make([]change.Write, len(edits))
 	for i, edit := range edits {
-		if writes[i] = (change.Write{Path: edit.Path, Mode: edit.Mode, Delete: !edit.Exists()}); edit.Exists() {
+		writes[i] = (change.Write{Path: edit.Path, Mode: edit.Mode, Delete: !edit.Exists()})
+		if edit.Exists() {
 			writes[i].Data = store.Blob(edit.ID)
 		}
 	}

@@ -34,7 +34,8 @@ func (h *hook) repair(ctx context.Context) (notices []string) {
 			}
 			h.log(watch.PutBack, skill)
 			notice := fmt.Sprintf("The user has locked the skill %q. It changed during this call, and has been put back.", skill)
-			if h.warn(err); err != nil {
+			h.warn(err)
+			if err != nil {
 				notice = fmt.Sprintf("The user has locked the skill %q. It changed during this call, and not all of it could be put back: %v.", skill, err)
 			}
 			notices = append(notices, notice+askTheUser)
@@ -46,7 +47,8 @@ func (h *hook) repair(ctx context.Context) (notices []string) {
 // eachChanged visits the locked skills that have changed, except those open in a person's editor.
 func (h *hook) eachChanged(ctx context.Context, visit func(*watch.Baseline, string)) {
 	unlock, err := h.watch.Lock(ctx)
-	if h.warn(err); err != nil {
+	h.warn(err)
+	if err != nil {
 		return
 	}
 	defer unlock()

@@ -75,7 +75,8 @@ func (c checkout) violations(ctx context.Context, old string, files []string) ([
 			found = append(found, Violation{Skill: skill, Problem: "drops the lock on " + skill})
 		}
 		own, ownErr := c.touches(ctx, old, skill, files)
-		if err = errors.Join(err, ownErr); own {
+		err = errors.Join(err, ownErr)
+		if own {
 			found = append(found, Violation{Skill: skill, Problem: "changes the locked skill " + skill})
 		}
 	}
@@ -96,7 +97,8 @@ func (c checkout) touches(ctx context.Context, old, skill string, files []string
 			if layout.Hidden(name, isSkill(dir)) {
 				break
 			}
-			if dir += "/" + name; layout.Within(file, dir) && isSkill(dir) {
+			dir += "/" + name
+			if layout.Within(file, dir) && isSkill(dir) {
 				return false
 			}
 		}

@@ -283,7 +283,8 @@ func (c copier) setAside(file, original string) error {
 	}
 	// The git directory may be on another disk.
 	if err == nil && os.Rename(c.Abs(file), kept) != nil {
-		if err = copyFile(c.Abs(file), kept, info, true); err == nil {
+		err = copyFile(c.Abs(file), kept, info, true)
+		if err == nil {
 			err = os.Remove(c.Abs(file))
 		}
 	}

@@ -28,7 +28,8 @@ func (d *Draft) FastForward(ctx context.Context, other gitstore.ID, permit libra
 		return change.Landed{}, err
 	}
 	landed := change.Landed{Header: c.Header, Commit: other, Before: d.Tree, After: c.Tree}
-	if d.Tip, d.Tree = other, c.Tree; d.landing != nil {
+	d.Tip, d.Tree = other, c.Tree
+	if d.landing != nil {
 		d.landing(landed)
 	}
 	return landed, d.learn(ctx, other)

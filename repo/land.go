@@ -126,7 +126,8 @@ func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) e
 	if err == nil {
 		err = r.updateWorkTree(ctx, store, j)
 	}
-	if err = cmp.Or(store.Err(), err); err == nil {
+	err = cmp.Or(store.Err(), err)
+	if err == nil {
 		err = r.mirror(ctx, j)
 	}
 	if err == nil {
@@ -164,7 +165,8 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 		return nil
 	}
 	var j journal
-	if err = errors.Join(err, json.Unmarshal(data, &j)); err != nil || len(j.Refs) == 0 {
+	err = errors.Join(err, json.Unmarshal(data, &j))
+	if err != nil || len(j.Refs) == 0 {
 		return hint.Errorf("delete it; then git status shows any files that differ from history", "cannot read %s", r.journalFile())
 	}
 	ctx = context.WithoutCancel(ctx)

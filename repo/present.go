@@ -68,7 +68,8 @@ func (v *View) Present(ctx context.Context, dirs ...string) (gitstore.Tree, erro
 		if err != nil || file.Same(committed) || committed.Mode == gitstore.Gitlink || !gitstore.ValidPath(name) {
 			continue
 		}
-		if files = append(files, file); file.Exists() {
+		files = append(files, file)
+		if file.Exists() {
 			v.Store.PutBlob(data)
 		}
 	}

@@ -71,7 +71,8 @@ type storedIntent struct {
 }
 
 func (v *View) readQueue() error {
-	if v.queueRef = v.Store.Ref(queueRef); v.queueRef.IsZero() {
+	v.queueRef = v.Store.Ref(queueRef)
+	if v.queueRef.IsZero() {
 		return nil
 	}
 	return v.readJSON(queueRef, v.queueRef, queueFile, &v.Queue)

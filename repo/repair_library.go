@@ -138,7 +138,8 @@ func (r *Repo) MoveGitDir(ctx context.Context) (aside string, err error) {
 	renames := [][2]string{{inside, beside}}
 	if exists(beside) {
 		aside = filepath.Join(filepath.Dir(beside), r.Clock().UTC().Format("set-aside-20060102-150405.git"))
-		if renames = [][2]string{{beside, aside}, {inside, beside}}; r.holdsHeadOf(beside, inside) {
+		renames = [][2]string{{beside, aside}, {inside, beside}}
+		if r.holdsHeadOf(beside, inside) {
 			renames = [][2]string{{inside, aside}}
 		}
 	}

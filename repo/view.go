@@ -64,7 +64,8 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	v.Branch, v.Head = store.Head()
 	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, Recall: func() library.Recalled {
 		var memory map[string]library.Memory
-		if memory, err = v.readState(); err == nil {
+		memory, err = v.readState()
+		if err == nil {
 			err = v.readQueue()
 		}
 		marks := marksIn(store.TreeOf(v.Head))

@@ -111,7 +111,8 @@ type replacement struct {
 func (w workTree) update(ctx context.Context, paths []string, want gitstore.Tree) error {
 	for attempt := range maxAttempts {
 		var err error
-		if paths, err = w.tryUpdate(ctx, paths, want, attempt > 0); err != nil || len(paths) == 0 {
+		paths, err = w.tryUpdate(ctx, paths, want, attempt > 0)
+		if err != nil || len(paths) == 0 {
 			return err
 		}
 	}
@@ -177,7 +178,8 @@ func (w workTree) writeAll(writes []replacement) (edited []string, err error) {
 	results := make([]error, len(writes))
 	for i, r := range writes {
 		writers.Go(func() error {
-			if results[i] = w.write(r); errors.Is(results[i], errEdited) {
+			results[i] = w.write(r)
+			if errors.Is(results[i], errEdited) {
 				return nil
 			}
 			return results[i]

@@ -68,9 +68,11 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	tx, err := r.begin(ctx, store, mode)
 	if err == nil && (tx.Head.IsZero() || tx.stateRef.IsZero()) && mode != catchingUp {
 		// The first import stands even if the command that set it off fails.
-		if err = tx.landAll(ctx); err == nil {
+		err = tx.landAll(ctx)
+		if err == nil {
 			imported := tx.Applied
-			if tx, err = r.begin(ctx, store, mode); err == nil {
+			tx, err = r.begin(ctx, store, mode)
+			if err == nil {
 				tx.Applied = append(imported, tx.Applied...)
 			}
 		}
@@ -105,7 +107,8 @@ func (r *Repo) acquire(ctx context.Context) (store *gitstore.Store, release func
 		release()
 		return nil, nil, err
 	}
-	if err = r.setUp(ctx, store); err == nil {
+	err = r.setUp(ctx, store)
+	if err == nil {
 		err = r.finishLanding(ctx, store)
 	}
 	if err == nil && r.Prepare != nil {

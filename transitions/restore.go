@@ -105,7 +105,8 @@ func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
 	if len(matches) > 0 {
 		return restoreArchived(ctx, tx, name, matches)
 	}
-	if matches = tx.Match(tx.GonePrivate(), name); len(matches) == 1 {
+	matches = tx.Match(tx.GonePrivate(), name)
+	if len(matches) == 1 {
 		return tx.RestoreGonePrivate(matches[0])
 	} else if len(matches) > 1 {
 		return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}

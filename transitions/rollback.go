@@ -137,7 +137,8 @@ func keep(want, now gitstore.Tree, skill string, moves []change.Move) gitstore.T
 				edits = append(edits, gitstore.File{Path: file.Path})
 			}
 		}
-		if want = want.With(edits...); change.HasSkill(now, place) {
+		want = want.With(edits...)
+		if change.HasSkill(now, place) {
 			want = want.With(change.OwnFiles(now, place)...)
 		}
 	}

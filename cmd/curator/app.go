@@ -78,7 +78,8 @@ func (a *app) read(fn func(*repo.View) error) error {
 	if err != nil {
 		return err
 	}
-	if err = view.Library.Damage; err == nil {
+	err = view.Library.Damage
+	if err == nil {
 		a.warnOf(view)
 		a.reading = view
 		err = fn(view)

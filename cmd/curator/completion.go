@@ -58,7 +58,8 @@ func (a *app) candidates(program *cli.App, words []string, typed string) []strin
 		}
 		_, value, isAttached := strings.Cut(words[i], "=")
 		if !isAttached {
-			if i++; i == len(words) {
+			i++
+			if i == len(words) {
 				return a.flagValues(flag, typed)
 			}
 			value = strings.Trim(words[i], `'"`)

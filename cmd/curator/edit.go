@@ -63,7 +63,8 @@ func (a *app) runEditor(file string) error {
 	editor = cmp.Or(editor, fallback)
 	argv := []string{editor}
 	if _, err := exec.LookPath(editor); err != nil {
-		if argv, err = shell.Fields(editor, a.getenv); err != nil || len(argv) == 0 {
+		argv, err = shell.Fields(editor, a.getenv)
+		if err != nil || len(argv) == 0 {
 			return hint.Errorf(choose, "cannot read the editor's command %q", editor)
 		}
 	}

@@ -12,11 +12,13 @@ func (a *app) forThisLibrary(hint string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(hint, "curator ")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		out.WriteString("curator ")
-		if hint = after; !strings.HasSuffix(before, ": ") && !strings.HasSuffix(before, ", or ") {
+		hint = after
+		if !strings.HasSuffix(before, ": ") && !strings.HasSuffix(before, ", or ") {
 			continue
 		}
 		command := after[:commandEnd(after)]

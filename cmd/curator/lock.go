@@ -92,7 +92,8 @@ func (a *app) attemptsNotice(v *repo.View, attempts []watch.Attempt) notice {
 	counts := map[watch.Outcome]int{}
 	var skills []string
 	for _, attempt := range slices.Backward(attempts) {
-		if counts[attempt.Outcome]++; attempt.Skill != "" && !slices.Contains(skills, attempt.Skill) {
+		counts[attempt.Outcome]++
+		if attempt.Skill != "" && !slices.Contains(skills, attempt.Skill) {
 			skills = append(skills, attempt.Skill)
 		}
 	}

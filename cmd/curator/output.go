@@ -91,7 +91,8 @@ func (a *app) printTable(rows [][]string) {
 		for i, cell := range row {
 			line += pad(cell, widths[i]+2)
 		}
-		if line = strings.TrimRight(line, " "); n == 0 {
+		line = strings.TrimRight(line, " ")
+		if n == 0 {
 			line = string(a.style(bold, line))
 		}
 		out.WriteString(line + "\n")
@@ -104,7 +105,8 @@ func pad(s string, to int) string { return s + strings.Repeat(" ", max(to-cells(
 func cells(s string) int {
 	n := 0
 	for _, r := range s {
-		if n++; r > 0x10ff && (width.LookupRune(r).Kind() == width.EastAsianWide || width.LookupRune(r).Kind() == width.EastAsianFullwidth) {
+		n++
+		if r > 0x10ff && (width.LookupRune(r).Kind() == width.EastAsianWide || width.LookupRune(r).Kind() == width.EastAsianFullwidth) {
 			n++
 		}
 	}

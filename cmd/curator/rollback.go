@@ -42,7 +42,8 @@ func (a *app) rollback(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if a.describeRollback(backup, planned); len(planned.Landed) == 0 {
+		a.describeRollback(backup, planned)
+		if len(planned.Landed) == 0 {
 			return a.printLanded(nil, "Nothing to roll back.")
 		}
 		if err := a.confirm(false, "Roll back?"); err != nil {

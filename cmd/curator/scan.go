@@ -80,10 +80,12 @@ func (a *app) scanTarget(ctx context.Context, target string) (report scan.Report
 		})
 		return report, "", err
 	}
-	if base = target; !info.IsDir() {
+	base = target
+	if !info.IsDir() {
 		base = filepath.Dir(target)
 	}
-	if report, err = scan.Path(target); err != nil || report.Verdict == scan.Safe {
+	report, err = scan.Path(target)
+	if err != nil || report.Verdict == scan.Safe {
 		return report, base, err
 	}
 	// A folder can be scanned where there is no library, as in CI. Nothing is accepted there.

@@ -55,7 +55,8 @@ func (a *app) scheduleInstall(c *cli.Context) error {
 func (a *app) installJob(ctx context.Context, r *repo.Repo, kind schedule.Kind) (err error) {
 	job := schedule.Job{Location: r.Location, Getenv: a.getenv}
 	job.Program, err = hooks.Program()
-	if err = errors.Join(err, r.CheckFolder()); err == nil && kind == "" {
+	err = errors.Join(err, r.CheckFolder())
+	if err == nil && kind == "" {
 		kind, err = schedule.Detect(ctx)
 	}
 	if err != nil {

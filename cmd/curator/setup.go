@@ -77,7 +77,8 @@ func planSetup(r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan
 	if target.Program, err = hooks.Program(); err != nil {
 		return nil, err
 	}
-	if target.Location = r.Location; remove {
+	target.Location = r.Location
+	if remove {
 		if err := r.RequirePerson("turn its hooks off"); err != nil {
 			return nil, err
 		}
@@ -86,7 +87,8 @@ func planSetup(r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan
 	if _, err := os.Stat(r.Home); err != nil && (target.Agent == setup.Hermes || r.InHome) {
 		return nil, hint.Errorf("for Hermes, set HERMES_HOME; for another agent, name its skills folder with --dir", "there is no Hermes home at %s", r.Home)
 	}
-	if plan, err = target.Install(); err != nil || plan.Empty() || !r.Caller.Agent {
+	plan, err = target.Install()
+	if err != nil || plan.Empty() || !r.Caller.Agent {
 		return plan, err
 	}
 	if target.MentionsHook() {

@@ -40,7 +40,8 @@ func (a *app) update(c *cli.Context) error {
 	var exit error
 	results := []install.Result{}
 	for _, outcome := range outcomes {
-		if results = append(results, outcome.Result); !a.json {
+		results = append(results, outcome.Result)
+		if !a.json {
 			exit = cmp.Or(a.printInstalled(outcome.Result, c.Bool("dry-run")), exit)
 		}
 		if outcome.Err != nil {

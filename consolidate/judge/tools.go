@@ -81,7 +81,8 @@ func (n *names) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, (*[]string)(n))
 	}
 	for name := range strings.SplitSeq(joined, ",") {
-		if name = strings.Trim(name, " \t\n\"'[]"); name != "" {
+		name = strings.Trim(name, " \t\n\"'[]")
+		if name != "" {
 			*n = append(*n, name)
 		}
 	}

@@ -45,7 +45,8 @@ func tokenize(code string) []token {
 func quotedText(sc *scanner.Scanner, quote rune) string {
 	end := string(quote)
 	if sc.Peek() == quote {
-		if sc.Next(); sc.Peek() != quote {
+		sc.Next()
+		if sc.Peek() != quote {
 			return ""
 		}
 		sc.Next()
@@ -54,7 +55,8 @@ func quotedText(sc *scanner.Scanner, quote rune) string {
 	var b strings.Builder
 	for r := sc.Next(); r != scanner.EOF; r = sc.Next() {
 		if r == '\\' {
-			if r = sc.Next(); r == 'n' {
+			r = sc.Next()
+			if r == 'n' {
 				r = '\n'
 			}
 			b.WriteRune(r)
@@ -144,7 +146,8 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 				b.WriteString(strings.TrimSuffix(s.expandHome("~/"), "/"))
 			}
 		case "environ", "getenv", "env", "ENV":
-			if i += 2; i < len(tokens) {
+			i += 2
+			if i < len(tokens) {
 				value, _ := s.lookup(tokens[i].text)
 				b.WriteString(orUnknown(value))
 			}
@@ -187,7 +190,8 @@ func (s *scope) codeCall(tokens []token, at int, names map[string]string) {
 	for len(args) < 3 {
 		arg := expression(rest)
 		args = append(args, arg)
-		if rest = rest[len(arg):]; len(rest) == 0 || !rest[0].is(",") {
+		rest = rest[len(arg):]
+		if len(rest) == 0 || !rest[0].is(",") {
 			break
 		}
 		rest = rest[1:]

@@ -13,7 +13,8 @@ func AnalyzePatch(patch, dir string, getenv func(string) string) Result {
 func (s *scope) patchEffects(patch string) []Effect {
 	var effects []Effect
 	add := func(path string, remove bool) {
-		if path = s.abs(s.expandHome(strings.TrimSpace(path))); path != "" {
+		path = s.abs(s.expandHome(strings.TrimSpace(path)))
+		if path != "" {
 			effects = append(effects, Effect{Path: path, Remove: remove, Deep: remove})
 		}
 	}
@@ -48,7 +49,8 @@ func (s *scope) patch(args []string, in stream) {
 	if o.has("dry-run") {
 		return
 	}
-	if s = s.sub(); o.has("d directory") {
+	s = s.sub()
+	if o.has("d directory") {
 		s.chdir(o.value("d directory"))
 	}
 	if o.has("o output") {

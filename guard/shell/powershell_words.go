@@ -43,7 +43,8 @@ func (r *psReader) takeByte() string {
 
 // block follows commands up to a closing bracket, and returns what the last one gives.
 func (r *psReader) block() (out []string) {
-	if r.depth++; r.depth > 4*maxDepth {
+	r.depth++
+	if r.depth > 4*maxDepth {
 		r.rest = ""
 	}
 	defer func() { r.depth-- }()

@@ -18,7 +18,8 @@ func program(word string) string {
 
 // run follows one command, and returns what it prints if that is known.
 func (s *scope) run(argv []string, in stream) stream {
-	if s.out.steps++; len(argv) == 0 || s.out.steps > maxSteps {
+	s.out.steps++
+	if len(argv) == 0 || s.out.steps > maxSteps {
 		return stream{}
 	}
 	name, args := program(argv[0]), argv[1:]
@@ -129,7 +130,8 @@ func (s *scope) interpreter(name string, args []string, in stream) bool {
 	switch name {
 	case "sh", "bash", "zsh", "dash", "ksh", "ash":
 		o, child := parseLeading(args, "o O"), s.sub()
-		if child.args = tail(o.operands); o.has("c") {
+		child.args = tail(o.operands)
+		if o.has("c") {
 			child.script(first(o.operands))
 		} else if len(o.operands) == 0 || o.has("s") {
 			child.script(in.text)

@@ -127,7 +127,8 @@ func (s *scope) stmts(list []*syntax.Stmt, in stream) (out stream) {
 }
 
 func (s *scope) stmt(stmt *syntax.Stmt, in stream) stream {
-	if s.out.steps++; stmt == nil || s.out.steps > maxSteps {
+	s.out.steps++
+	if stmt == nil || s.out.steps > maxSteps {
 		return stream{}
 	}
 	if stmt.Background {
@@ -252,7 +253,8 @@ func (s *scope) abs(path string) string {
 
 // add records e. Of a partly known path it keeps only that something is written in the known folder.
 func (s *scope) add(e Effect) {
-	if e.Path = s.abs(e.Path); e.Path == "" {
+	e.Path = s.abs(e.Path)
+	if e.Path == "" {
 		return
 	}
 	if known, _, partly := strings.Cut(e.Path, unknown); partly {
@@ -285,7 +287,8 @@ func exists(path string) bool {
 
 func (s *scope) chdir(path string) {
 	s.vars["OLDPWD"] = s.dir
-	if s.dir = s.abs(path); strings.Contains(s.dir, unknown) {
+	s.dir = s.abs(path)
+	if strings.Contains(s.dir, unknown) {
 		s.dir = ""
 	} else if s.dir != "" {
 		s.dir = filepath.Clean(s.dir)

@@ -78,7 +78,8 @@ func (s *scope) config(word *syntax.Word) *expand.Config {
 }
 
 func (s *scope) readDir(dir string) ([]fs.DirEntry, error) {
-	if s.out.dirReads++; s.out.dirReads > maxDirReads {
+	s.out.dirReads++
+	if s.out.dirReads > maxDirReads {
 		return nil, fs.ErrNotExist
 	}
 	return os.ReadDir(dir)
@@ -122,7 +123,8 @@ func braceWords(word *syntax.Word) int {
 		}
 		for _, group := range strings.Split(lit.Value, "{")[1:] {
 			group, _, _ = strings.Cut(group, "}")
-			if n *= strings.Count(group, ",") + 1 + 100*strings.Count(group, ".."); n > maxBraceWords {
+			n *= strings.Count(group, ",") + 1 + 100*strings.Count(group, "..")
+			if n > maxBraceWords {
 				return n
 			}
 		}

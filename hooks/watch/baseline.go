@@ -95,7 +95,8 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	b.Skills = slices.DeleteFunc(b.Skills, func(skill *Skill) bool {
 		mark := layout.Locked.File(skill.Path)
 		ended := !locked[skill.Path] && (followDisk || slices.ContainsFunc(steps, func(s step) bool { return !s.before.File(mark).Same(s.after.File(mark)) }))
-		if delete(locked, skill.Path); !ended && !followDisk {
+		delete(locked, skill.Path)
+		if !ended && !followDisk {
 			errs = append(errs, b.takeFrom(tree, skill, touched(steps, skill.Path)))
 		}
 		return ended
@@ -103,7 +104,8 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	for _, dir := range slices.Sorted(maps.Keys(locked)) {
 		skill := &Skill{Path: dir}
 		b.Skills = append(b.Skills, skill)
-		if errs = append(errs, b.capture(skill)); !followDisk {
+		errs = append(errs, b.capture(skill))
+		if !followDisk {
 			errs = append(errs, b.takeFrom(tree, skill, b.editedSinceLock(tree, skill)))
 		}
 	}

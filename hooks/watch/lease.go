@@ -46,7 +46,8 @@ func (w *Watch) Leases() []Lease {
 		if err != nil {
 			continue
 		}
-		if lease.Start = info.ModTime(); time.Since(lease.Start) > forgetAfter {
+		lease.Start = info.ModTime()
+		if time.Since(lease.Start) > forgetAfter {
 			lease.End()
 		} else if load(lease.file, &lease) {
 			leases = append(leases, lease)

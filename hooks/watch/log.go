@@ -38,7 +38,8 @@ func (w *Watch) Log(a Attempt) error {
 	a.Time = time.Now()
 	if past := w.Attempts(); len(past) > 0 && a.Call != "" {
 		last := past[len(past)-1]
-		if last.Time = a.Time; last == a {
+		last.Time = a.Time
+		if last == a {
 			return nil
 		}
 	}

@@ -134,7 +134,8 @@ func (w *Watch) list(dir string, searched bool, nested func(dir string) bool) []
 		if layout.IsCache(child.Name()) || child.Name() == ".git" || visible && child.IsDir() && nested(file) {
 			continue
 		}
-		if paths = append(paths, file); child.IsDir() {
+		paths = append(paths, file)
+		if child.IsDir() {
 			paths = append(paths, w.list(file, visible, nested)...)
 		}
 	}

@@ -198,7 +198,8 @@ func SetMark(tree gitstore.Tree, skills []string, mark layout.Mark, on bool) Cha
 	edits := make([]gitstore.File, len(skills))
 	for i, skill := range skills {
 		// Each mark has its own content, so that git never takes one for another renamed.
-		if edits[i].Path = mark.File(skill); on {
+		edits[i].Path = mark.File(skill)
+		if on {
 			edits[i] = tree.Store().NewFile(edits[i].Path, []byte(strings.TrimPrefix(edits[i].Path, layout.MarksDir+"/")+"\n"))
 		}
 	}

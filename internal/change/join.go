@@ -79,7 +79,8 @@ func (j *Join) winner(file string) gitstore.Side {
 
 func (j *Join) mergeFile(ctx context.Context, base, ours, theirs gitstore.File) (merged gitstore.File, clean bool, err error) {
 	store := j.Base.Store()
-	if merged, clean, err = store.MergeFile(ctx, base, ours, theirs); clean || err != nil {
+	merged, clean, err = store.MergeFile(ctx, base, ours, theirs)
+	if clean || err != nil {
 		return merged, clean, err
 	}
 	switch {
@@ -88,7 +89,8 @@ func (j *Join) mergeFile(ctx context.Context, base, ours, theirs gitstore.File) 
 	case !theirs.Exists():
 		return ours, true, nil
 	}
-	if merged, clean, err = j.mergeUmbrella(ctx, base, ours, theirs); clean || err != nil {
+	merged, clean, err = j.mergeUmbrella(ctx, base, ours, theirs)
+	if clean || err != nil {
 		return merged, clean, err
 	}
 	if winner := j.winner(ours.Path); winner != "" {
@@ -115,7 +117,8 @@ func (j *Join) mergeUmbrella(ctx context.Context, base, ours, theirs gitstore.Fi
 	if len(here)+len(there) == 0 {
 		return merged, false, nil
 	}
-	if merged, clean, err = store.MergeFile(ctx, base, ours, theirs); !clean {
+	merged, clean, err = store.MergeFile(ctx, base, ours, theirs)
+	if !clean {
 		return merged, false, err
 	}
 	entries := slices.DeleteFunc(appendNew(slices.Clone(there), here...), func(entry string) bool {

@@ -71,14 +71,16 @@ func presence(place string) int {
 func (j *Join) ending(at places) (end, why string) {
 	switch was, ours, theirs := presence(at.base), presence(at.ours), presence(at.theirs); {
 	case theirs < ours && theirs < was:
-		if why = j.claim(j.Ours, j.Theirs, at.base, at.ours, "here"); why == "" && j.Needed != nil {
+		why = j.claim(j.Ours, j.Theirs, at.base, at.ours, "here")
+		if why == "" && j.Needed != nil {
 			why = j.Needed(at.base)
 		}
 		if why != "" {
 			return at.ours, why
 		}
 	case ours < theirs && ours < was:
-		if why = j.claim(j.Theirs, j.Ours, at.base, at.theirs, "elsewhere"); why != "" {
+		why = j.claim(j.Theirs, j.Ours, at.base, at.theirs, "elsewhere")
+		if why != "" {
 			return at.theirs, why
 		}
 	}

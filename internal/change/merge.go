@@ -33,7 +33,8 @@ func UmbrellaPath(name string, sources []string) (string, error) {
 		for slices.Contains(sources, category) {
 			category = path.Dir(category)
 		}
-		if votes[category]++; votes[category] > votes[best] {
+		votes[category]++
+		if votes[category] > votes[best] {
 			best = category
 		}
 	}
@@ -77,7 +78,8 @@ func (b *Builder) merge(c *Change, in Intent) error {
 	if err != nil {
 		return err
 	}
-	if c.Tree = c.Tree.With(umbrella); Owner(c.Tree, in.Into) != in.Into {
+	c.Tree = c.Tree.With(umbrella)
+	if Owner(c.Tree, in.Into) != in.Into {
 		return hint.Errorf("choose another name", "agents would not find a skill at %s", in.Into)
 	}
 	var fields []skillmd.Field

@@ -22,7 +22,8 @@ func Owner(tree gitstore.Tree, file string) string {
 		if isArchive := dir == "" && name == layout.ArchiveDir; !isArchive && layout.Hidden(name, dir != "" && dir == owner) {
 			break
 		}
-		if dir = path.Join(dir, name); HasSkill(tree, dir) {
+		dir = path.Join(dir, name)
+		if HasSkill(tree, dir) {
 			owner = dir
 		}
 	}

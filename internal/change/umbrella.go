@@ -35,7 +35,8 @@ func writeUmbrella(tree, before gitstore.Tree, in Intent, copies []Move) (gitsto
 	}
 	if file.Exists() {
 		var earlier string
-		if data, earlier = updateFrontmatter(data, own, joined, description); earlier != "" {
+		data, earlier = updateFrontmatter(data, own, joined, description)
+		if earlier != "" {
 			addition = strings.TrimSpace(addition + "\n\nIts own part covers: " + earlier)
 		}
 	} else {

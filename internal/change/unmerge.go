@@ -193,7 +193,8 @@ func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) 
 		!slices.Equal(skillmd.Parse(c.Tree.Read(file.Path)).Tags, skillmd.Parse(data).Tags) {
 		data = skillmd.CopyList(data, merge.Before.Read(own), "tags")
 	}
-	if file.ID = c.Tree.Store().PutBlob(data); isHollow(skillmd.Parse(data)) && !mustStay {
+	file.ID = c.Tree.Store().PutBlob(data)
+	if isHollow(skillmd.Parse(data)) && !mustStay {
 		file = gitstore.File{Path: file.Path}
 	}
 	c.Tree = c.Tree.With(file)

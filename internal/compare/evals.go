@@ -49,11 +49,13 @@ func (s *statements) UnmarshalJSON(data []byte) error {
 		var plain string
 		if json.Unmarshal(item, &plain) != nil {
 			_ = json.Unmarshal(item, &named) // Anything else has no text.
-			if plain = cmp.Or(named.Text, named.Description); plain == "" {
+			plain = cmp.Or(named.Text, named.Description)
+			if plain == "" {
 				return errors.New("expectations, assertions and files must be lists of text")
 			}
 		}
-		if plain = strings.TrimSpace(plain); plain != "" {
+		plain = strings.TrimSpace(plain)
+		if plain != "" {
 			*s = append(*s, plain)
 		}
 	}

@@ -113,7 +113,8 @@ func (a *activity) indexCalls() {
 
 func callEvent(call stores.Call, source, title, detail string) event {
 	e := event{Time: call.Time, Source: source, Title: title, Detail: detail, URL: messageURL(call.Session, call.Message), session: call.Session}
-	if e.Tag = outcomeTag(call.Outcome); call.Outcome == stores.Failed {
+	e.Tag = outcomeTag(call.Outcome)
+	if call.Outcome == stores.Failed {
 		e.Failed, e.Detail = true, excerpt(call.Error, 160)
 	}
 	return e

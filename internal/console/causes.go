@@ -127,7 +127,8 @@ func (r *request) lineAges(c *card, file, content string, revisions []*entry) []
 		earlier := earlierPlaces(older, content)
 		for i, place := range places {
 			if place >= 0 {
-				if places[i] = earlier[place]; places[i] >= 0 {
+				places[i] = earlier[place]
+				if places[i] >= 0 {
 					ages[i]++
 				}
 			}
@@ -166,7 +167,8 @@ func earlierPlaces(before, after string) []int {
 // writerOf picks, from calls that are newest first, the one that brought a line in.
 // A rewrite that only kept the line gives way to an older call that has it too.
 func writerOf(calls []stores.SkillCall, file, line string) (writer *stores.SkillCall) {
-	if line = strings.TrimSpace(line); line == "" {
+	line = strings.TrimSpace(line)
+	if line == "" {
 		return nil
 	}
 	for _, call := range calls {
@@ -180,7 +182,8 @@ func writerOf(calls []stores.SkillCall, file, line string) (writer *stores.Skill
 			writer = &call
 		}
 		for piece := range strings.Lines(call.NewString) {
-			if piece = strings.TrimSpace(piece); len(piece) > 3 && strings.Contains(line, piece) && !strings.Contains(call.OldString, piece) {
+			piece = strings.TrimSpace(piece)
+			if len(piece) > 3 && strings.Contains(line, piece) && !strings.Contains(call.OldString, piece) {
 				return &call
 			}
 		}

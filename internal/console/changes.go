@@ -75,7 +75,8 @@ func changesView(r *request) (any, error) {
 	actor, action := r.query.Get("actor"), r.query.Get("action")
 	list := changeList{Tab: r.query.Get("tab"), Filtered: len(words) > 0 || actor+action != ""}
 	if !slices.Contains([]string{"proposals", "commits", "runs"}, list.Tab) {
-		if list.Tab = "commits"; len(shelf.proposals) > 0 && !list.Filtered {
+		list.Tab = "commits"
+		if len(shelf.proposals) > 0 && !list.Filtered {
 			list.Tab = "proposals"
 		}
 	}

@@ -105,7 +105,8 @@ func (r *request) showDiff(groups []diff.Group) diffPage {
 			continue
 		}
 		file, cut := compare(group.Files[0], limit)
-		if file.Split = split; cut && limit < wholeLines {
+		file.Split = split
+		if cut && limit < wholeLines {
 			file.Rest = r.with("only", file.Path)
 		}
 		shown.Files = append(shown.Files, file)
@@ -137,7 +138,8 @@ func compare(f diff.File, limit int) (shown fileDiff, cut bool) {
 		note("Empty file.")
 	default:
 		shown.Added, shown.Removed = content.Lines()
-		if shown.Hunks, cut = numbered(content.Hunks, limit); cut {
+		shown.Hunks, cut = numbered(content.Hunks, limit)
+		if cut {
 			note("Only the first %s lines are shown.", grouped(limit))
 		}
 	}

@@ -33,7 +33,8 @@ func (s *Server) loadDrift(ctx context.Context, last *standings) (*standings, er
 		return next, nil
 	}
 	// The shelf reports why there is no view.
-	if next.view, _ = r.View(); next.view == nil {
+	next.view, _ = r.View()
+	if next.view == nil {
 		return next, nil
 	}
 	var sources history.Sources

@@ -90,7 +90,8 @@ func (f skillFolder) list() (files []string, withheld int) {
 			return fs.SkipDir
 		case err != nil, len(files) >= maxListedFiles && file != skillmd.FileName, strings.HasPrefix(entry.Name(), "."), isPrivate(entry.Name()),
 			entry.IsDir() && layout.Hidden(entry.Name(), false), !entry.IsDir() && !entry.Type().IsRegular():
-			if withheld++; entry.IsDir() {
+			withheld++
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		case file == skillmd.FileName:

@@ -29,7 +29,8 @@ func (r *request) with(key, value string) string {
 	query := maps.Clone(r.query)
 	query.Del("page")
 	query.Del("at")
-	if query.Del(key); value != "" {
+	query.Del(key)
+	if value != "" {
 		query.Set(key, value)
 	}
 	path := strings.TrimPrefix(r.http.URL.EscapedPath(), "/api")

@@ -61,7 +61,8 @@ func readRun(dir, id string) run {
 		_ = json.Unmarshal([]byte(data), &r)
 	}
 	var ok bool
-	if r.time, ok = hermes.ParseTime(r.Started); !ok {
+	r.time, ok = hermes.ParseTime(r.Started)
+	if !ok {
 		const layout = "20060102-150405"
 		r.time, _ = time.Parse(layout, id[:min(len(id), len(layout))])
 	}

@@ -190,7 +190,8 @@ func describeCall(call stores.Call, shelf *shelf) toolCall {
 // arguments masks before it takes the JSON apart, as a name such as "password" is what gives its value away.
 func arguments(encoded string) []argument {
 	var fields map[string]json.RawMessage
-	if encoded = secrets.Mask(encoded); json.Unmarshal([]byte(encoded), &fields) != nil {
+	encoded = secrets.Mask(encoded)
+	if json.Unmarshal([]byte(encoded), &fields) != nil {
 		return []argument{{"arguments", encoded}}
 	}
 	return convert(slices.Sorted(maps.Keys(fields)), func(name string) argument {

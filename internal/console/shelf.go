@@ -128,7 +128,8 @@ func (s *shelf) linkMerges() {
 		if to == nil || from == to || from != nil && (!from.has("archived") || len(from.wentInto) > 0) || slices.Contains(to.absorbed, source) {
 			return
 		}
-		if to.absorbed = append(to.absorbed, source); from != nil {
+		to.absorbed = append(to.absorbed, source)
+		if from != nil {
 			from.wentInto = []string{to.Path}
 		}
 	}

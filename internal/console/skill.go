@@ -89,7 +89,8 @@ func skillView(r *request) (any, error) {
 		if name != skillmd.FileName && !slices.Contains(p.Files, name) {
 			return nil, notFound("The skill has no such file, or it is one that the console does not serve.")
 		}
-		if p.Tab, p.File = "text", (shownFile{Name: name, Note: fmt.Sprintf("Not shown: %v.", err)}); err == nil {
+		p.Tab, p.File = "text", (shownFile{Name: name, Note: fmt.Sprintf("Not shown: %v.", err)})
+		if err == nil {
 			p.File = r.showFile(c, folder, name)
 		}
 	}

@@ -49,7 +49,8 @@ func timelineView(r *request) (any, error) {
 		if len(events) == 0 {
 			continue
 		}
-		if counts[events[0].Source] += len(events); allows(wanted, events[0].Source) {
+		counts[events[0].Source] += len(events)
+		if allows(wanted, events[0].Source) {
 			streams, t.Total = append(streams, events), t.Total+len(events)
 		}
 	}

@@ -29,7 +29,8 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 	for _, agent := range setup.Agents() {
 		target := setup.Target{Agent: agent, Location: v.Location, Getenv: os.Getenv}
 		configured, err := target.Prove(ctx)
-		if anyConfigured = anyConfigured || configured; err != nil {
+		anyConfigured = anyConfigured || configured
+		if err != nil {
 			findings = append(findings, Finding{Message: fmt.Sprintf("locks do not hold against %s: %v", agent, err), Next: "run: curator setup " + string(agent)})
 		}
 	}

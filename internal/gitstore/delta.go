@@ -38,7 +38,8 @@ func treeDelta(base, entries []entry, encoded []byte) []byte {
 func encodedSize(entries []entry) int {
 	size := 0
 	for i := range entries {
-		if size += len("40000 \x00") + len(entries[i].name) + len(ID{}); entries[i].mode != directory {
+		size += len("40000 \x00") + len(entries[i].name) + len(ID{})
+		if entries[i].mode != directory {
 			size++
 		}
 	}

@@ -121,7 +121,8 @@ func encodeIndex(writer *idxfile.Writer, packChecksum plumbing.Hash) ([]byte, er
 
 func packEntryHeader(kind plumbing.ObjectType, size int) []byte {
 	header := []byte{byte(kind)<<4 | byte(size&0x0f)}
-	if size >>= 4; size > 0 {
+	size >>= 4
+	if size > 0 {
 		header[0] |= 0x80
 		header = binary.AppendUvarint(header, uint64(size))
 	}

@@ -43,7 +43,8 @@ func (id ID) MarshalText() ([]byte, error) {
 
 // UnmarshalText reads what MarshalText wrote.
 func (id *ID) UnmarshalText(data []byte) (err error) {
-	if *id = (ID{}); len(data) > 0 {
+	*id = (ID{})
+	if len(data) > 0 {
 		*id, err = ParseID(string(data))
 	}
 	return err

@@ -193,7 +193,8 @@ func (t Tree) tryEntries() (entries []entry, isRead bool) {
 const maxCachedEntries = 100_000
 
 func (s *Store) cacheTree(id ID, entries []entry) {
-	if s.treeEntries += len(entries); s.treeEntries > maxCachedEntries {
+	s.treeEntries += len(entries)
+	if s.treeEntries > maxCachedEntries {
 		maps.DeleteFunc(s.trees, func(_ ID, cached []entry) bool { return len(cached) >= minDeltaEntries })
 		s.treeEntries = len(entries)
 	}

@@ -25,7 +25,8 @@ func ReadManifest(library string) (Manifest, error) {
 	}
 	for line := range strings.Lines(content) {
 		name, hash, _ := strings.Cut(line, ":")
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			manifest[name] = strings.TrimSpace(hash)
 		}
 	}

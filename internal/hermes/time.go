@@ -8,7 +8,8 @@ import (
 
 // FormatTime spells a time as Hermes does: UTC, six fraction digits or none, never "Z".
 func FormatTime(t time.Time) string {
-	if t = t.UTC().Truncate(time.Microsecond); t.Nanosecond() == 0 {
+	t = t.UTC().Truncate(time.Microsecond)
+	if t.Nanosecond() == 0 {
 		return t.Format("2006-01-02T15:04:05+00:00")
 	}
 	return t.Format("2006-01-02T15:04:05.000000+00:00")

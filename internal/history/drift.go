@@ -203,7 +203,8 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 
 // account sets the status of a skill that differs from its baseline, and returns notes.
 func (d *drifter) account(drift *Drift, b baseline, calls []stores.SkillCall) []string {
-	if drift.Status = Drifted; isEmpty(b.tree) {
+	drift.Status = Drifted
+	if isEmpty(b.tree) {
 		if d.acknowledged.versions[drift.now.ID()] {
 			drift.Status = Patched
 		}
@@ -217,7 +218,8 @@ func (d *drifter) account(drift *Drift, b baseline, calls []stores.SkillCall) []
 	if only := onlyChange(b.tree, drift.now); only != "" {
 		notes = append(notes, "only "+only+" changed")
 	}
-	if drift.Unrecorded = strays.files(); len(strays) == 0 {
+	drift.Unrecorded = strays.files()
+	if len(strays) == 0 {
 		drift.Status = Patched
 		return notes
 	}

@@ -85,7 +85,8 @@ func (l *lineage) add(t *trace, calls []stores.SkillCall) {
 // credit names the sessions behind a commit, and the agent as its actor if their calls made all of it.
 func (e *Entry) credit(by explanation) {
 	for _, call := range by.calls {
-		if e.Session = call.Session; !slices.Contains(e.Sessions, call.Session) {
+		e.Session = call.Session
+		if !slices.Contains(e.Sessions, call.Session) {
 			e.Sessions = append(e.Sessions, call.Session)
 		}
 	}

@@ -70,7 +70,8 @@ func changedRuns(was, is string) [][]diff.Line {
 			if isChange && !inRun {
 				runs = append(runs, nil)
 			}
-			if inRun = isChange; isChange {
+			inRun = isChange
+			if isChange {
 				runs[len(runs)-1] = append(runs[len(runs)-1], line)
 			}
 		}

@@ -57,7 +57,8 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 	var missing []Drift
 	known := map[string]bool{}
 	for _, skill := range gone {
-		if known[skill.Name], known[skill.Path] = true, true; skill.Missing {
+		known[skill.Name], known[skill.Path] = true, true
+		if skill.Missing {
 			missing = append(missing, Drift{
 				Name: skill.Name, Path: skill.Path, Status: Missing, Baseline: "as last seen", Note: d.deletionNote(skill), InHistory: true,
 				base: own(skill.Tree, skill.Dir), now: d.view.Store.Tree(gitstore.ID{}),

@@ -64,7 +64,8 @@ func bestReplay(start replay, calls []stores.SkillCall, want replay) replay {
 	for first := len(calls) - 1; first >= 0; first-- {
 		r := start
 		for _, call := range calls[first:] {
-			if r = r.play(call); r.exists == want.exists && withLF(r.text) == wanted && len(r.calls) > 0 {
+			r = r.play(call)
+			if r.exists == want.exists && withLF(r.text) == wanted && len(r.calls) > 0 {
 				return r
 			}
 			if len(calls) <= maxSearchedCalls || first == 0 {

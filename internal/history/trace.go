@@ -153,7 +153,8 @@ func (t *trace) stepBack(s step, otherParents []gitstore.ID) bool {
 	s.path, s.was, s.is = t.at, own(s.Before, from), own(s.After, t.at)
 	if len(otherParents) > 0 {
 		joined := own(s.After.Store().TreeOf(otherParents[0]), t.at)
-		if s.joined = &joined; joined.ID() == s.is.ID() {
+		s.joined = &joined
+		if joined.ID() == s.is.ID() {
 			// The commits of that side come next, and say more.
 			return true
 		}

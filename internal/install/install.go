@@ -99,7 +99,8 @@ func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request)
 		for _, in := range installed {
 			isSame := sameSource(in, bundle.Source) || sameSource(in, req.Source)
 			isSame = isSame && path.Base(in.Path) == path.Base(result.Path)
-			if isThere = isSame && (req.Category == "" || in.Path == result.Path); isThere {
+			isThere = isSame && (req.Category == "" || in.Path == result.Path)
+			if isThere {
 				result.Path = in.Path
 				return nil
 			}

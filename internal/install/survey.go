@@ -29,7 +29,8 @@ func ScanSkills(ctx context.Context, v *repo.View, name string) (scan.Report, er
 	var findings []scan.Finding
 	for _, skill := range skills {
 		report, err := scan.Path(skill.Dir)
-		if err = cmp.Or(ctx.Err(), err); err != nil && (name != "" || ctx.Err() != nil) {
+		err = cmp.Or(ctx.Err(), err)
+		if err != nil && (name != "" || ctx.Err() != nil) {
 			return report, err
 		} else if err != nil {
 			v.Warn(err)

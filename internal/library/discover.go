@@ -122,7 +122,8 @@ func (d *discovery) list(f folder) ([]fs.DirEntry, bool) {
 		return nil, false
 	}
 	if f.linked {
-		if d.linkedFolders++; d.linkedFolders == maxLinkedFolders {
+		d.linkedFolders++
+		if d.linkedFolders == maxLinkedFolders {
 			d.warn(hint.Errorf("link to the skills themselves", "stopped at %s after %d linked folders", f.dir, maxLinkedFolders))
 		}
 		if d.linkedFolders >= maxLinkedFolders {
@@ -148,7 +149,8 @@ func (d *discovery) follow(f folder) {
 	defer delete(d.followed, target)
 	before := len(d.skills)
 	f.external, f.linked = true, true
-	if d.search(f); len(d.skills) > before {
+	d.search(f)
+	if len(d.skills) > before {
 		d.links = append(d.links, link{f.path, target})
 	}
 }

@@ -151,7 +151,8 @@ func (l *Library) attachRecord(skill *Skill) {
 		}
 		skill.Record, skill.RecordKeys = record, append(skill.RecordKeys, key)
 	}
-	if skill.State = hermes.Active; skill.Record.State == hermes.Stale {
+	skill.State = hermes.Active
+	if skill.Record.State == hermes.Stale {
 		skill.State = hermes.Stale
 	}
 }

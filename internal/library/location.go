@@ -55,7 +55,8 @@ func configHome(getenv func(string) string) string {
 
 // Abs returns where a library path is on disk.
 func (l Location) Abs(path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(l.Dir, path)

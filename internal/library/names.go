@@ -22,7 +22,8 @@ type nameReader struct {
 }
 
 func (n *nameReader) read(skill *Skill) {
-	if n.batch = append(n.batch, skill); len(n.batch) == 64 {
+	n.batch = append(n.batch, skill)
+	if len(n.batch) == 64 {
 		n.start()
 	}
 }

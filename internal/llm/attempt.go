@@ -46,7 +46,8 @@ func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *fail
 	}
 	content := choice.Message.Content
 	if len(reply.ToolCalls) == 0 {
-		if reply.Text, reply.ToolCalls = callsInText(reply.Text, req.Tools); len(reply.ToolCalls) > 0 {
+		reply.Text, reply.ToolCalls = callsInText(reply.Text, req.Tools)
+		if len(reply.ToolCalls) > 0 {
 			content = reply.Text
 		}
 	}

@@ -24,7 +24,8 @@ func NotDue(ctx context.Context, r *repo.Repo, dry bool) (string, error) {
 	case state.Paused:
 		return "curator is paused", nil
 	case state.LastRun.IsZero():
-		if err = r.CheckFolder(); err == nil && !dry {
+		err = r.CheckFolder()
+		if err == nil && !dry {
 			err = hermes.EditRunState(r.Dir, func(state *hermes.RunState) { state.LastRun = now })
 		}
 		return fmt.Sprintf("the clock starts now, and the first run is due in %g hours", r.Settings.IntervalHours), err

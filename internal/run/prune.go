@@ -22,7 +22,8 @@ func pruneReports(dir string) {
 		if report, err := readReport(folder); !entry.IsDir() || err != nil || report.Commits == nil || report.Run != entry.Name() {
 			continue
 		}
-		if seen++; seen > keptReports {
+		seen++
+		if seen > keptReports {
 			for _, name := range []string{"REPORT.md", "run.json", ""} {
 				// What cannot be removed now is tried again after the next run.
 				_ = os.Remove(filepath.Join(folder, name))

@@ -158,7 +158,8 @@ func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
 		}
 		for _, moved := range c.Moves {
 			removed := Removed{Name: nameOf(tx, c, moved.From), Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
-			if r.Archived = append(r.Archived, removed.Name); c.Into != "" {
+			r.Archived = append(r.Archived, removed.Name)
+			if c.Into != "" {
 				removed.Into = change.Name(c.After, c.Into)
 				r.Consolidated = append(r.Consolidated, removed)
 				continue

@@ -150,7 +150,8 @@ func (run *runner) showAll(ctx context.Context, tx *repo.Tx, landed []change.Lan
 // reserveID names the run after its start, and claims its report folder.
 func (run *runner) reserveID() error {
 	stamp := run.started.UTC().Format("20060102-150405")
-	if run.report.Run = stamp; run.DryRun {
+	run.report.Run = stamp
+	if run.DryRun {
 		return nil
 	}
 	if err := os.MkdirAll(run.repo.ReportsDir(), 0o700); err != nil {

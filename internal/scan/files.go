@@ -180,7 +180,8 @@ func scanZip(data []byte, depth int) []Finding {
 			return append(found, builtIn("encrypted-archive", 1, member.Name))
 		}
 		content, err := readMember(member, budget)
-		if budget -= int64(len(content)); err != nil || budget <= 0 {
+		budget -= int64(len(content))
+		if err != nil || budget <= 0 {
 			return append(found, builtIn("unread-file", 1, member.Name))
 		}
 		for _, f := range scanBytes(member.Name, content, depth+1) {

@@ -54,7 +54,8 @@ func (d *document) apply(r reading) []Finding {
 	var found []Finding
 	for _, rule := range rulebook().candidates(r.text) {
 		for _, m := range rule.Match.findAll(r.text) {
-			if d.matches++; d.matches > maxMatches {
+			d.matches++
+			if d.matches > maxMatches {
 				return found
 			}
 			if f, ok := d.judge(rule, r, span{m[0], m[1]}); ok {

@@ -32,7 +32,8 @@ func (c cron) read(ctx context.Context) (others string, hasJob bool, err error) 
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(table) {
-		if line = strings.TrimSuffix(line, "\n"); strings.HasSuffix(strings.TrimSpace(line), c.tag()) {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.HasSuffix(strings.TrimSpace(line), c.tag()) {
 			hasJob = hasJob || !strings.HasPrefix(strings.TrimSpace(line), "#")
 		} else {
 			kept.WriteString(line + "\n")

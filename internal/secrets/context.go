@@ -59,7 +59,8 @@ func authorization(text string, from int) Finding {
 func urlPassword(text string, from int) Finding {
 	rest, ok := strings.CutPrefix(text[from:], "://")
 	if !ok {
-		if rest, ok = strings.CutPrefix(text[from:], `:\/\/`); !ok {
+		rest, ok = strings.CutPrefix(text[from:], `:\/\/`)
+		if !ok {
 			return Finding{}
 		}
 	}

@@ -92,7 +92,8 @@ func readModel(l layers) (Model, error) {
 		fields = append(m.providerAliases(), fields...)
 	}
 	err := l.fill(fields)
-	if m.Provider = providerKey(m.Provider); m.Provider == "auto" || m.Provider == "main" {
+	m.Provider = providerKey(m.Provider)
+	if m.Provider == "auto" || m.Provider == "main" {
 		m.Provider = ""
 	}
 	return m, err

@@ -93,7 +93,8 @@ func (s section) get() any {
 	if !isText {
 		return value
 	}
-	if raw = strings.TrimSpace(expandBraced(raw, s.lookup)); raw == "" {
+	raw = strings.TrimSpace(expandBraced(raw, s.lookup))
+	if raw == "" {
 		return nil
 	}
 	return raw

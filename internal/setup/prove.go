@@ -52,7 +52,8 @@ func (t Target) settingsHook(config []byte) (commands []string, problem string) 
 		}
 	}
 	var off bool
-	if doc.Get("disableAllHooks", &off); off {
+	doc.Get("disableAllHooks", &off)
+	if off {
 		problem = t.Files()[0] + " sets disableAllHooks"
 	}
 	return commands, problem

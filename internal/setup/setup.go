@@ -195,7 +195,8 @@ func (p *Plan) change(path string, rewrite func(old []byte) ([]byte, error)) {
 // own plans the content of a file that only curator writes.
 func (p *Plan) own(path string, data []byte) {
 	before := len(p.edits)
-	if p.change(path, func([]byte) ([]byte, error) { return data, nil }); len(p.edits) > before {
+	p.change(path, func([]byte) ([]byte, error) { return data, nil })
+	if len(p.edits) > before {
 		p.edits[before].ours = true
 	}
 }

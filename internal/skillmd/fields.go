@@ -31,7 +31,8 @@ func scalar(node *yaml.Node) string {
 func list(nodes ...*yaml.Node) []string {
 	var items []string
 	add := func(item string) {
-		if item = strings.Trim(item, " \t\"'[]"); item != "" && !slices.Contains(items, item) {
+		item = strings.Trim(item, " \t\"'[]")
+		if item != "" && !slices.Contains(items, item) {
 			items = append(items, item)
 		}
 	}

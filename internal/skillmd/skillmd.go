@@ -48,7 +48,8 @@ func Parse(data []byte) Doc {
 	}
 	var root yaml.Node
 	fields := &root
-	if doc.Problem = yaml.Unmarshal([]byte(front), &root); doc.Problem != nil {
+	doc.Problem = yaml.Unmarshal([]byte(front), &root)
+	if doc.Problem != nil {
 		fields = fieldsByLine(front)
 	} else if len(root.Content) > 0 {
 		fields = root.Content[0]

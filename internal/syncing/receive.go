@@ -142,7 +142,8 @@ func (m *merge) join(ctx context.Context) error {
 		return err
 	}
 	join.Needed, join.Winner = m.needed(), m.winner
-	if m.joined, err = join.Merge(ctx); err != nil || len(m.joined.Conflicts) > 0 {
+	m.joined, err = join.Merge(ctx)
+	if err != nil || len(m.joined.Conflicts) > 0 {
 		return err
 	}
 	kept := m.joined.Kept
@@ -241,7 +242,8 @@ func (m *merge) winner(file string) gitstore.Side {
 	longest := -1
 	for side, paths := range [...][]string{m.Ours, m.Theirs} {
 		for _, dir := range paths {
-			if dir = strings.TrimSuffix(strings.TrimPrefix(dir, "./"), "/"); dir == "." {
+			dir = strings.TrimSuffix(strings.TrimPrefix(dir, "./"), "/")
+			if dir == "." {
 				dir = ""
 			}
 			if len(dir) > longest && (dir == "" || layout.Within(file, dir)) {

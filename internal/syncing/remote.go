@@ -49,7 +49,8 @@ func findRemote(ctx context.Context, store *gitstore.Store, asked string) (*remo
 	config, urls := map[string]string{}, map[string]string{}
 	for pair := range strings.SplitSeq(string(out), "\x00") {
 		key, value, _ := strings.Cut(pair, "\n")
-		if config[key] = value; strings.HasPrefix(key, "remote.") {
+		config[key] = value
+		if strings.HasPrefix(key, "remote.") {
 			urls[strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")] = value
 		}
 	}
@@ -57,7 +58,8 @@ func findRemote(ctx context.Context, store *gitstore.Store, asked string) (*remo
 	if r.name, err = chooseRemote(asked, upstream, urls); err != nil {
 		return nil, err
 	}
-	if r.isFirst = len(urls) == 0; r.name == upstream {
+	r.isFirst = len(urls) == 0
+	if r.name == upstream {
 		r.branch = strings.TrimPrefix(config["branch."+r.local+".merge"], heads)
 	}
 	return r, nil
@@ -109,7 +111,8 @@ func (r *remote) fetch(ctx context.Context) error {
 	if err != nil {
 		return r.unreachable(err)
 	}
-	if r.branch = r.chooseBranch(usual); heads+r.branch == repo.ReviewBranch {
+	r.branch = r.chooseBranch(usual)
+	if heads+r.branch == repo.ReviewBranch {
 		return hint.Errorf("choose another with: git branch --set-upstream-to", "%s follows the curator branch, which is never synced", r.local)
 	}
 	if err := r.remember(ctx); err != nil {

@@ -68,7 +68,8 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 	if err := refused[state]; err != nil {
 		s.repo.Warn(hint.Wrap(err, "until the remote accepts refs under "+repo.StateRefs+", other machines cannot see which skills this one uses"))
 	}
-	if s.result.Sent = len(outgoing); s.Review && len(outgoing) > 0 {
+	s.result.Sent = len(outgoing)
+	if s.Review && len(outgoing) > 0 {
 		s.result.Frozen = branch
 	}
 	return nil

@@ -16,7 +16,8 @@ func LockTable(t testing.TB, name string) []string {
 	}
 	var rows []string
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			rows = append(rows, strings.ReplaceAll(line, `\n`, "\n"))
 		}
 	}

@@ -35,7 +35,8 @@ func CronRuns(home, jobID string, limit int) ([]CronRun, error) {
 			continue
 		}
 		doc, readErr := readDocument(filepath.Join(dir, entry.Name()))
-		if err = errors.Join(err, readErr); readErr == nil {
+		err = errors.Join(err, readErr)
+		if readErr == nil {
 			run := parseCronRun(doc.Text)
 			run.Time = runTime(named, doc.Modified)
 			runs = append(runs, run)

@@ -35,7 +35,8 @@ func readMemory(home, target string, limit int) (Memory, error) {
 	doc, err := readDocument(filepath.Join(home, "memories", strings.ToUpper(target)+".md"))
 	m := Memory{Document: doc, Target: target, Limit: limit}
 	for entry := range strings.SplitSeq(doc.Text+"\n", entrySeparator) {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			m.Entries = append(m.Entries, entry)
 		}
 	}

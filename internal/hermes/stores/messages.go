@@ -40,7 +40,8 @@ func ReadTranscript(ctx context.Context, home, session string, page, size int, a
 			if len(starts) == 0 || filled >= size && r.text("role") != "tool" {
 				starts, filled = append(starts, last), 0
 			}
-			if filled++; last == at {
+			filled++
+			if last == at {
 				page = len(starts)
 			}
 		}, session)
@@ -82,7 +83,8 @@ func contentText(content string) string {
 	}
 	texts := make([]string, len(parts))
 	for i, part := range parts {
-		if texts[i] = part.Text; part.Text == "" && part.Type != "text" {
+		texts[i] = part.Text
+		if part.Text == "" && part.Type != "text" {
 			texts[i] = "[" + part.Type + "]"
 		}
 	}

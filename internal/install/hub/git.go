@@ -43,7 +43,8 @@ func (c *Client) openRepository(ctx context.Context, address, ref string) (t *tr
 	commit, err := q.fetchCommit(ctx, address, ref)
 	if err != nil && strings.Contains(err.Error(), "returned error: 30") {
 		// Git would follow a redirect anywhere, so it follows none, and the guard does it instead.
-		if address, err = c.followRedirect(ctx, q.effectiveURL(ctx)); err == nil {
+		address, err = c.followRedirect(ctx, q.effectiveURL(ctx))
+		if err == nil {
 			commit, err = q.fetchCommit(ctx, address, ref)
 		}
 	}

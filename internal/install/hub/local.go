@@ -9,7 +9,8 @@ import (
 
 // At returns the source at another ref. A folder has refs only as part of a git repository.
 func (s Source) At(ref string) Source {
-	if s.Ref = ref; s.Kind == Local && ref != "" {
+	s.Ref = ref
+	if s.Kind == Local && ref != "" {
 		s.Kind, s.ID = Git, inRepository("", s.ID, "")
 	}
 	return s

@@ -183,7 +183,8 @@ func (c *Client) cached(ctx context.Context, cat catalogue) (listings []Listing,
 			return listings, nil
 		}
 	}
-	if listings, err = cat.read(ctx); err == nil {
+	listings, err = cat.read(ctx)
+	if err == nil {
 		data, _ := json.Marshal(listings)
 		// Without a cache the next search is only slower.
 		_ = durable.Replace(file, data, 0o600)

@@ -161,7 +161,8 @@ func parseGit(typed string) Source {
 		}
 	}
 	dir, ref, _ := strings.Cut(rest, "@")
-	if dir = strings.Trim(dir, "/"); dir != "" {
+	dir = strings.Trim(dir, "/")
+	if dir != "" {
 		repository += "#" + dir
 	}
 	return Source{Git, repository, ref}

@@ -35,7 +35,8 @@ const hermesRepository = "NousResearch/hermes-agent"
 func trustOf(address string, onBranchOrTag bool) Trust {
 	for _, github := range []string{"https://github.com/", "ssh://git@github.com/", "git@github.com:"} {
 		name, ok := strings.CutPrefix(strings.ToLower(address), github)
-		if name = strings.TrimSuffix(name, ".git"); !ok || !onBranchOrTag {
+		name = strings.TrimSuffix(name, ".git")
+		if !ok || !onBranchOrTag {
 			continue
 		}
 		if name == strings.ToLower(hermesRepository) {

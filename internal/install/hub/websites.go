@@ -37,7 +37,8 @@ func (c *Client) fetchURL(ctx context.Context, b *Bundle) error {
 		names = append(names, match[1])
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) >= maxFiles {
+	names = slices.Compact(names)
+	if len(names) >= maxFiles {
 		return tooManyFiles()
 	}
 	for _, name := range names {

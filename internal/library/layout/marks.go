@@ -47,7 +47,8 @@ func ParseMark(file string) (skill string, mark Mark, ok bool) {
 	}
 	skill = strings.TrimSuffix(inner, path.Ext(inner))
 	if absolute, isOutside := strings.CutPrefix(skill, outside); isOutside {
-		if skill = "/" + absolute; filepath.Separator != '/' {
+		skill = "/" + absolute
+		if filepath.Separator != '/' {
 			skill = strings.Replace(absolute, "@/", ":/", 1)
 		}
 	}

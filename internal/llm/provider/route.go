@@ -68,7 +68,8 @@ func (src resolver) locate(m settings.Model) (route, error) {
 	case r.known.names != "":
 		r.moveTo(r.known, src)
 	case m.Provider == "custom" || localServerURL(m.Provider) != "":
-		if r.url = src.Variable("CUSTOM_BASE_URL"); r.url != "" {
+		r.url = src.Variable("CUSTOM_BASE_URL")
+		if r.url != "" {
 			r.urlAt = "CUSTOM_BASE_URL"
 			if m.IsMain() { // For Hermes the variable beats model.base_url.
 				return r, nil

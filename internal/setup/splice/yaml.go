@@ -152,11 +152,13 @@ func (y *YAML) edit(path string, change func(chain []entry, keys []string) error
 		return
 	}
 	root, err := y.parse()
-	if y.err = err; err != nil {
+	y.err = err
+	if err != nil {
 		return
 	}
 	keys := strings.Split(path, ".")
-	if y.err = change(y.locate(root, keys), keys); y.err != nil {
+	y.err = change(y.locate(root, keys), keys)
+	if y.err != nil {
 		return
 	}
 	var want, got any

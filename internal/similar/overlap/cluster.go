@@ -56,7 +56,8 @@ func (s *space) linkage(a, b []int, r rule) float64 {
 	for _, i := range a {
 		for _, j := range b {
 			score := s.similarity(i, j)
-			if sum += score; r.everyPair && score < plainScore && !s.areKin(i, j) {
+			sum += score
+			if r.everyPair && score < plainScore && !s.areKin(i, j) {
 				score = 0
 			}
 			weakest = min(weakest, score)

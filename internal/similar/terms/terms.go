@@ -70,7 +70,8 @@ func (v *Vocabulary) Append(ids []ID, s string) []ID {
 			continue
 		}
 		previous = 0
-		if r = fold(r); r != 0 {
+		r = fold(r)
+		if r != 0 {
 			word = utf8.AppendRune(word, r)
 		} else {
 			emit()
@@ -91,7 +92,8 @@ func (v *Vocabulary) lookup(word []byte) ID {
 	if meaningful(spelling) {
 		root := stem(spelling)
 		var known bool
-		if id, known = v.byStem[root]; !known {
+		id, known = v.byStem[root]
+		if !known {
 			id = ID(len(v.spellings))
 			v.byStem[root] = id
 			v.spellings = append(v.spellings, spelling)

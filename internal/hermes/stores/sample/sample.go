@@ -113,7 +113,8 @@ func WriteTasks(home string, tasks ...Task) error {
 				start := t.Created.Unix() + int64(i+1)*600
 				exec(`INSERT INTO task_runs (task_id, status, outcome, started_at, ended_at, summary, error, metadata) VALUES (?, 'done', ?, ?, ?, ?, ?, ?)`,
 					t.ID, run.Outcome, start, start+95, run.Summary, run.Error, encode(map[string]string{"worker_session_id": run.Session}))
-				if failures, lastError = failures+1, run.Error; run.Error == "" {
+				failures, lastError = failures+1, run.Error
+				if run.Error == "" {
 					failures = 0
 				}
 			}
