@@ -94,7 +94,7 @@ func (tx *Tx) placeKeys(keys []gitstore.File) error {
 	return nil
 }
 
-// keepPulledKeys puts back the key files that plain git deleted when it pulled curator's commit that stops tracking them.
+// keepPulledKeys puts back the key files that plain git deleted when it pulled the commit that untracks them.
 func (tx *Tx) keepPulledKeys(ctx context.Context, before gitstore.ID) error {
 	was := tx.Store.TreeOf(before)
 	var keys []gitstore.File
@@ -106,7 +106,8 @@ func (tx *Tx) keepPulledKeys(ctx context.Context, before gitstore.ID) error {
 	if len(keys) == 0 || tx.isDry() {
 		return nil
 	}
-	pulled, err := tx.Store.Log(ctx, "--max-count=1", "--grep=^Curator-Id:", tx.Head.String(), "^"+before.String(), "--")
+	pulled, err := tx.Store.Log(ctx, "--max-count=1", "--grep=^Curator-Id:",
+		tx.Head.String(), "^"+before.String(), "--")
 	if err != nil || len(pulled) == 0 {
 		return err
 	}

@@ -47,7 +47,10 @@ func (r *Repo) openPrivate() *privateHistory {
 	head := store.Ref(privateBranch)
 	tree := store.TreeOf(head)
 	files := tree.Dir(filesDir)
-	return &privateHistory{store: store, head: head, saved: head, tip: head, files: files, gone: tree.Dir(goneDir), disk: files}
+	return &privateHistory{
+		store: store, head: head, saved: head, tip: head,
+		files: files, gone: tree.Dir(goneDir), disk: files,
+	}
 }
 
 // save needs none of git's locks: only the holder of the write lock writes here.
@@ -61,7 +64,8 @@ func (p *privateHistory) save() error {
 		writeIfDifferent(filepath.Join(dir, "HEAD"), "ref: "+privateBranch+"\n"),
 		p.store.Flush())
 	if err == nil {
-		err = durable.WriteFile(filepath.Join(dir, filepath.FromSlash(privateBranch)), []byte(p.tip.String()+"\n"), 0o600)
+		ref := filepath.Join(dir, filepath.FromSlash(privateBranch))
+		err = durable.WriteFile(ref, []byte(p.tip.String()+"\n"), 0o600)
 	}
 	if err != nil {
 		return hint.Wrap(err, "free some space or fix the cause, then try again")
@@ -169,7 +173,8 @@ func (tx *Tx) withGone(onDisk gitstore.Tree, moved pathSet) gitstore.Tree {
 	outdated := map[string]bool{}
 	for _, delta := range p.files.Diff(onDisk) {
 		owner := tx.formerOwner(tx.Tree, delta.Old.Path)
-		if delta.Old.Exists() && !delta.New.Exists() && owner != "" && !tx.hasSkillOnDisk(owner) && !tx.hasMoved(owner, moved) {
+		isDeleted := delta.Old.Exists() && !delta.New.Exists()
+		if isDeleted && owner != "" && !tx.hasSkillOnDisk(owner) && !tx.hasMoved(owner, moved) {
 			vanished, outdated[owner] = append(vanished, delta.Old), true
 		}
 	}

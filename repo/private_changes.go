@@ -208,7 +208,8 @@ func (tx *Tx) RestoreGonePrivate(skill *library.Skill) (string, error) {
 func (tx *Tx) MovePrivate(archived, live string) error {
 	p := tx.private
 	if !change.HasSkill(p.files, archived) {
-		return hint.Errorf("see why with: git status --ignored "+text.ShellWord(archived), "git cannot track %s", archived)
+		return hint.Errorf("see why with: git status --ignored "+text.ShellWord(archived),
+			"git cannot track %s", archived)
 	}
 	name := change.Name(p.files, archived)
 	if err := tx.checkRoomFor(live, name); err != nil {
@@ -317,7 +318,8 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 	for _, moved := range header.Moves {
 		skill := tx.Library.At(moved.To)
 		if !change.HasSkill(p.files, moved.To) || tx.hasSkillOnDisk(moved.From) {
-			return hint.Errorf("to put a skill away, use: curator archive SKILL", "%s has moved, or is tracked now", moved.To)
+			return hint.Errorf("to put a skill away, use: curator archive SKILL",
+				"%s has moved, or is tracked now", moved.To)
 		} else if skill != nil && (skill.Locked || skill.Pinned) {
 			return skill.Check(library.ByLock | library.ByPin)
 		}
@@ -335,7 +337,8 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 		if now.Same(delta.New) || !now.Exists() && delta.Old.Exists() {
 			continue
 		} else if !now.Same(delta.Old) {
-			return hint.Errorf("see its versions with: curator rollback --list", "%s has changed since", name)
+			return hint.Errorf("see its versions with: curator rollback --list",
+				"%s has changed since", name)
 		}
 		if err := tx.checkMayUndo(delta.New); err != nil {
 			return err

@@ -76,6 +76,19 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 		}
 	}
 	hidden := newPathSet(slices.Concat(ignored, found.moved, listedPaths(v.Store, ignoredMoved)))
+	v.pickPrivate(&found, untracked, hidden)
+	isPrivate := newPathSet(found.private)
+	found.dirty = slices.DeleteFunc(listing.Dirty, func(entry gitstore.Dirty) bool {
+		isClone := strings.HasSuffix(entry.Path, "/")
+		isHidden := entry.Untracked && (isHermesFile(entry.Path) || hidden.covers(entry.Path))
+		return isHidden || isPrivate[entry.Path] || !isClone && layout.IsKeyFile(entry.Path)
+	})
+	return found, nil
+}
+
+// pickPrivate finds the private skills and files among the untracked ones.
+func (v *View) pickPrivate(found *workFiles, untracked []string, hidden pathSet) {
+	tree := v.Store.TreeOf(v.Head)
 	for _, file := range untracked {
 		dir := path.Dir(file)
 		if path.Base(file) == skillmd.FileName && hidden.covers(file) && v.ownerOnDisk(file) == dir {
@@ -101,13 +114,6 @@ func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
 			found.private = append(found.private, file)
 		}
 	}
-	isPrivate := newPathSet(found.private)
-	found.dirty = slices.DeleteFunc(listing.Dirty, func(entry gitstore.Dirty) bool {
-		isClone := strings.HasSuffix(entry.Path, "/")
-		isHidden := entry.Untracked && (isHermesFile(entry.Path) || hidden.covers(entry.Path))
-		return isHidden || isPrivate[entry.Path] || !isClone && layout.IsKeyFile(entry.Path)
-	})
-	return found, nil
 }
 
 // isNeverCopied reports whether a file is a cache, a key file or Hermes's own, or lies in such a folder.

@@ -74,7 +74,8 @@ func (tx *Tx) storedStateNamesPrivate(private privateState) (bool, error) {
 	for skill := range private.Skills {
 		_, isNamed := stored.Skills[skill]
 		found := tx.Library.At(skill)
-		if isNamed && found != nil && found.Origin != library.External && !change.HasSkill(tx.Store.TreeOf(tx.Head), skill) {
+		isOnDisk := found != nil && found.Origin != library.External
+		if isNamed && isOnDisk && !change.HasSkill(tx.Store.TreeOf(tx.Head), skill) {
 			return true, err
 		}
 	}

@@ -42,11 +42,12 @@ func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Lande
 				return hint.Errorf("runs never change it; to keep agents off it too, run: curator lock "+text.ShellWord(skill.Path),
 					"%w, so it cannot be %s", skill.Check(library.AsExternal|library.AsBundled|library.AsHub), req.Mark)
 			}
-			if tx.IsPrivateMark(skill, req.Mark) {
+			switch {
+			case tx.IsPrivateMark(skill, req.Mark):
 				tx.SetPrivateMark(skill, req.Mark, req.On, req.Reason)
-			} else if tx.Tree.File(req.Mark.File(skill.Path)).Exists() != req.On {
+			case tx.Tree.File(req.Mark.File(skill.Path)).Exists() != req.On:
 				paths = append(paths, skill.Path)
-			} else {
+			default:
 				tx.MirrorMark(skill, req.Mark, req.On)
 			}
 		}

@@ -38,31 +38,7 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 		if !req.Missing {
 			return nil
 		}
-		for _, skill := range missingLocked(tx) {
-			if err := restoreLocked(tx, skill.Path); err != nil {
-				return err
-			}
-		}
-		var private []string
-		for _, skill := range tx.GonePrivate() {
-			if layout.IsArchived(skill.Path) {
-				continue
-			}
-			private = append(private, skill.Path)
-			if _, err := tx.RestoreGonePrivate(skill); err != nil {
-				tx.Warn(err)
-			}
-		}
-		gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
-		for _, skill := range gone {
-			if !skill.Missing || slices.Contains(private, skill.Path) {
-				continue
-			}
-			if err := restoreGone(ctx, tx, skill); err != nil {
-				tx.Warn(err)
-			}
-		}
-		return err
+		return restoreMissing(ctx, tx)
 	})
 	isUntracked := func(c change.Landed) bool { return len(c.Moves) > 0 && c.Before.ID() == c.After.ID() }
 	if err == nil && slices.ContainsFunc(landed, isUntracked) {
@@ -70,6 +46,34 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 		_, err = write(ctx, r, func(*repo.Tx) error { return nil })
 	}
 	return landed, err
+}
+
+func restoreMissing(ctx context.Context, tx *repo.Tx) error {
+	for _, skill := range missingLocked(tx) {
+		if err := restoreLocked(tx, skill.Path); err != nil {
+			return err
+		}
+	}
+	var private []string
+	for _, skill := range tx.GonePrivate() {
+		if layout.IsArchived(skill.Path) {
+			continue
+		}
+		private = append(private, skill.Path)
+		if _, err := tx.RestoreGonePrivate(skill); err != nil {
+			tx.Warn(err)
+		}
+	}
+	gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
+	for _, skill := range gone {
+		if !skill.Missing || slices.Contains(private, skill.Path) {
+			continue
+		}
+		if err := restoreGone(ctx, tx, skill); err != nil {
+			tx.Warn(err)
+		}
+	}
+	return err
 }
 
 func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
