@@ -153,26 +153,3 @@ func (c Content) Lines() (added, removed int) {
 	}
 	return added, removed
 }
-
-// Summary counts the files and lines of a change.
-type Summary struct{ Files, Added, Removed int }
-
-// String gives "3 files, +10 -2".
-func (s Summary) String() string {
-	return fmt.Sprintf("%s, +%d -%d", text.Count(s.Files, "file"), s.Added, s.Removed)
-}
-
-// Stat counts what files change. A pure move or copy counts as a file and no lines.
-func Stat(files []File) (Summary, error) {
-	sum := Summary{Files: len(files)}
-	for _, f := range files {
-		content, err := f.Compare()
-		if err != nil {
-			return Summary{}, err
-		}
-		added, removed := content.Lines()
-		sum.Added += added
-		sum.Removed += removed
-	}
-	return sum, nil
-}

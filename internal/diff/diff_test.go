@@ -131,9 +131,29 @@ func TestLargeFiles(t *testing.T) {
 		fmt.Fprintf(&b, "new line %d\n", i)
 	}
 	ends := strings.NewReplacer("line 5\n", "five\n", "line 39990\n", "late\n").Replace(a.String())
-	for after, want := range map[string]Summary{b.String(): {1, 40000, 40000}, ends: {1, 2, 2}} {
-		if got, _ := Stat([]File{{Old: side("x", a.String()), New: side("x", after)}}); got != want {
-			t.Errorf("got %v, want %v", got, want)
+	for after, want := range map[string]int{b.String(): 40000, ends: 2} {
+		if added, removed := (Content{Hunks: Hunks(a.String(), after)}).Lines(); added != want || removed != want {
+			t.Errorf("got +%d -%d, want %d of each", added, removed, want)
+		}
+	}
+}
+
+func TestTwoEditsInALongFileAreTwoSmallHunks(t *testing.T) {
+	t.Parallel()
+	for _, distinct := range []int{1, 7, 1500} {
+		for _, added := range []int{1, 200} {
+			var lines []string
+			for i := range 1500 {
+				lines = append(lines, fmt.Sprintf("row %d\n", i%distinct))
+			}
+			before := strings.Join(lines, "")
+			lines[10] += strings.Repeat("early\n", added)
+			lines[1490] += strings.Repeat("late\n", added)
+			hunks := Hunks(before, strings.Join(lines, ""))
+			want := added + 2*contextLines
+			if len(hunks) != 2 || len(hunks[0].Lines) != want || len(hunks[1].Lines) != want {
+				t.Errorf("%d distinct lines, %d added twice: got %d hunks", distinct, added, len(hunks))
+			}
 		}
 	}
 }
