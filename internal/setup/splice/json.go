@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"curator/internal/text"
 )
 
@@ -32,71 +34,63 @@ func NewJSON(data []byte) *JSON {
 // Bytes returns the edited document.
 func (j *JSON) Bytes() ([]byte, error) { return []byte(j.text), j.err }
 
-// A member is an element of an array or object: its key starts at from, and its value takes [value, to).
+// A member is an element of an array or object. It starts at from, with its key if it has one.
 type member struct {
-	key             string
-	from, value, to int
+	key  string
+	from int
+	// lead holds the space and comments before it.
+	lead hujson.Extra
+	*hujson.Value
 }
 
-// plain returns the text with spaces in place of comments and the byte order mark.
-func (j *JSON) plain() []byte {
-	data := []byte(j.text)
-	blank := func(from, n int) { copy(data[from:], bytes.Repeat([]byte(" "), n)) }
-	if strings.HasPrefix(j.text, text.BOM) {
-		blank(0, len(text.BOM))
-	}
-	for i, quoted := 0, false; i < len(data); i++ {
-		switch rest := j.text[i:]; {
-		case quoted && data[i] == '\\':
-			i++
-		case data[i] == '"':
-			quoted = !quoted
-		case !quoted && data[i] == '/' && strings.HasPrefix(rest, "//"):
-			blank(i, strings.IndexAny(rest+"\n", "\r\n"))
-		case !quoted && data[i] == '/' && strings.HasPrefix(rest, "/*") && strings.Contains(rest[2:], "*/"):
-			blank(i, strings.Index(rest[2:], "*/")+4)
-		}
-	}
-	return data
-}
-
-func members(data []byte, of member) []member {
-	dec := json.NewDecoder(bytes.NewReader(data[of.value:of.to]))
-	open, _ := dec.Token()
+func (m member) members() []member {
 	var list []member
-	for (open == json.Delim('{') || open == json.Delim('[')) && dec.More() {
-		var m member
-		m.from = len(data) - len(bytes.TrimLeft(data[of.value+int(dec.InputOffset()):], ", \t\r\n"))
-		if open == json.Delim('{') {
-			key, _ := dec.Token()
-			m.key, _ = key.(string)
+	switch value := m.Value.Value.(type) {
+	case *hujson.Object:
+		for _, field := range value.Members {
+			key := field.Name.Value.(hujson.Literal).String()
+			list = append(list, member{key, field.Name.StartOffset, field.Name.BeforeExtra, &field.Value})
 		}
-		var raw json.RawMessage
-		if dec.Decode(&raw) != nil {
-			break
+	case *hujson.Array:
+		for _, item := range value.Elements {
+			list = append(list, member{"", item.StartOffset, item.BeforeExtra, &item})
 		}
-		m.to = of.value + int(dec.InputOffset())
-		m.value = m.to - len(raw)
-		list = append(list, m)
 	}
 	return list
 }
 
+func parseJSON(content string) (*hujson.Value, error) {
+	data := []byte(content + "\n") // hujson wants a last comment ended.
+	if strings.HasPrefix(content, text.BOM) {
+		copy(data, bytes.Repeat([]byte(" "), len(text.BOM)))
+	}
+	root, err := hujson.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	if root.Value.Kind() != '{' {
+		return nil, errors.New("it is not a JSON object")
+	}
+	// hujson allows a comma after the last member, but an agent may then ignore the file and our hooks with it.
+	for value := range root.All() {
+		if list := (member{Value: value}).members(); len(list) > 0 && list[len(list)-1].AfterExtra != nil {
+			line := strings.Count(content[:list[len(list)-1].EndOffset], "\n") + 1
+			return nil, fmt.Errorf("it is not valid JSON: line %d has a comma too many", line)
+		}
+	}
+	return &root, nil
+}
+
 // locate returns the root and the members along path, and the keys that are left over.
-func (j *JSON) locate(path string) (data []byte, chain []member, missing []string) {
-	data = j.plain()
-	start := len(data) - len(bytes.TrimLeft(data, " \t\r\n"))
-	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); bad {
-		j.err = fmt.Errorf("line %d is not valid JSON", bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))+1)
-	} else if data[start] != '{' {
-		j.err = errors.New("it is not a JSON object")
-	}
+func (j *JSON) locate(path string) (chain []member, missing []string) {
+	root, err := parseJSON(j.text)
+	j.err = cmp.Or(j.err, err)
 	if j.err != nil {
-		return nil, nil, nil
+		return nil, nil
 	}
-	chain = []member{{from: start, value: start, to: len(bytes.TrimRight(data, " \t\r\n"))}}
+	chain = []member{{from: root.StartOffset, Value: root}}
 	for missing = strings.Split(path, "."); len(missing) > 0; missing = missing[1:] {
-		list := members(data, chain[len(chain)-1])
+		list := chain[len(chain)-1].members()
 		slices.Reverse(list) // Of a repeated key, the last counts.
 		i := slices.IndexFunc(list, func(m member) bool { return m.key == missing[0] })
 		if i < 0 {
@@ -104,14 +98,16 @@ func (j *JSON) locate(path string) (data []byte, chain []member, missing []strin
 		}
 		chain = append(chain, list[i])
 	}
-	return data, chain, missing
+	return chain, missing
 }
 
 // Get decodes the value at path into v, and leaves alone what does not fit.
 func (j *JSON) Get(path string, v any) {
-	if data, chain, missing := j.locate(path); j.err == nil && len(missing) == 0 {
-		m := chain[len(chain)-1]
-		_ = json.Unmarshal(data[m.value:m.to], v)
+	chain, missing := j.locate(path)
+	if j.err == nil && len(missing) == 0 {
+		value := chain[len(chain)-1]
+		value.Standardize()
+		_ = json.Unmarshal(value.Pack(), v)
 	}
 }
 
@@ -123,24 +119,24 @@ func (j *JSON) Append(path string, item any) { j.insert(path, []any{item}, item)
 
 // insert adds whole at path, or item to the array that is there already.
 func (j *JSON) insert(path string, whole, item any) {
-	data, chain, missing := j.locate(path)
+	chain, missing := j.locate(path)
 	if j.err != nil {
 		return
 	}
 	into := chain[len(chain)-1]
-	opener, label, value := byte('['), "", item
+	opener, label, value := hujson.Kind('['), "", item
 	if len(missing) > 0 {
 		for _, key := range slices.Backward(missing[1:]) {
 			whole = map[string]any{key: whole}
 		}
 		opener, label, value = '{', fmt.Sprintf("%q: ", missing[0]), whole
 	}
-	if data[into.value] != opener || value == nil {
+	if into.Value.Value.Kind() != opener || value == nil {
 		j.err = fmt.Errorf("%s has an unexpected type", path)
 		return
 	}
 	unit := "  "
-	if top := members(data, chain[0]); len(top) > 0 {
+	if top := chain[0].members(); len(top) > 0 {
 		unit = cmp.Or(j.indentAt(top[0].from), unit)
 	}
 	outer := j.indentAt(into.from)
@@ -149,14 +145,20 @@ func (j *JSON) insert(path string, whole, item any) {
 	enc.SetEscapeHTML(false)
 	enc.SetIndent(outer+unit, unit)
 	j.err = enc.Encode(value)
-	added, at := "\n"+outer+unit+label+strings.TrimSpace(b.String()), into.value+1
-	if list := members(data, into); len(list) > 0 {
-		added, at = ","+added, list[len(list)-1].to
-	} else if at+1 == into.to {
+	// The new member goes after any last comments, which then stay beside what they speak of.
+	added, at := "\n"+outer+unit+label+strings.TrimSpace(b.String()), j.endOfText(into.EndOffset-1)
+	if into.EndOffset-into.StartOffset == len("{}") {
 		added += "\n" + outer
 	}
 	j.text = j.text[:at] + strings.ReplaceAll(added, "\n", lineEnd(j.text)) + j.text[at:]
+	if list := into.members(); len(list) > 0 {
+		end := list[len(list)-1].EndOffset
+		j.text = j.text[:end] + "," + j.text[end:]
+	}
 }
+
+// endOfText returns where the white space before offset starts.
+func (j *JSON) endOfText(offset int) int { return len(strings.TrimRight(j.text[:offset], " \t\r\n")) }
 
 func (j *JSON) indentAt(offset int) string {
 	line := j.text[strings.LastIndexByte(j.text[:offset], '\n')+1 : offset]
@@ -165,32 +167,52 @@ func (j *JSON) indentAt(offset int) string {
 
 // Remove takes the item at index out of the array at path, and an emptied array with it.
 func (j *JSON) Remove(path string, index int) {
-	if data, chain, missing := j.locate(path); j.err == nil && len(missing) == 0 {
-		j.drop(data, append(chain, members(data, chain[len(chain)-1])[index]))
+	chain, missing := j.locate(path)
+	if j.err == nil && len(missing) == 0 {
+		j.drop(append(chain, chain[len(chain)-1].members()[index]))
 	}
 }
 
 // Unset removes a key.
 func (j *JSON) Unset(path string) {
-	if data, chain, missing := j.locate(path); j.err == nil && len(missing) == 0 {
-		j.drop(data, chain)
+	chain, missing := j.locate(path)
+	if j.err == nil && len(missing) == 0 {
+		j.drop(chain)
 	}
 }
 
-// drop removes the last member of chain, and each one above that it leaves empty.
-func (j *JSON) drop(data []byte, chain []member) {
+// drop removes the last member of chain, and each one above that it leaves empty. Comments beside it stay.
+func (j *JSON) drop(chain []member) {
 	m, parent := chain[len(chain)-1], chain[len(chain)-2]
-	list := members(data, parent)
-	switch i := slices.Index(list, m); {
-	case i > 0:
-		j.cut(list[i-1].to, m.to)
-	case len(list) > 1:
-		j.cut(m.from, list[1].from)
-	case len(chain) > 2:
-		j.drop(data, chain[:len(chain)-1])
-	default:
-		j.cut(parent.value+1, parent.to-1)
+	before, after := j.text[parent.StartOffset+1:m.from], j.text[m.EndOffset:parent.EndOffset-1]
+	if strings.TrimSpace(before+after) == "" {
+		if len(chain) > 2 {
+			j.drop(chain[:len(chain)-1])
+		} else {
+			j.cut(parent.StartOffset+1, parent.EndOffset-1)
+		}
+		return
 	}
+	list := parent.members()
+	isLast := list[len(list)-1].from == m.from
+	if !isLast {
+		j.cutComma(m)
+	}
+	// The space before the member goes too, unless it ends a comment that would swallow the rest of the line.
+	from := j.endOfText(m.from)
+	restOfLine, _, _ := strings.Cut(j.text[m.EndOffset:], "\n")
+	if bytes.Contains(m.lead, []byte("//")) && strings.TrimSpace(restOfLine) != "" {
+		from = m.from
+	}
+	j.cut(from, m.EndOffset)
+	if isLast && len(list) > 1 {
+		j.cutComma(list[len(list)-2])
+	}
+}
+
+func (j *JSON) cutComma(after member) {
+	comma := after.EndOffset + len(after.AfterExtra)
+	j.cut(comma, comma+1)
 }
 
 func (j *JSON) cut(from, to int) { j.text = j.text[:from] + j.text[to:] }

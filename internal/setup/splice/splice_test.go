@@ -64,6 +64,7 @@ func TestYAMLThatCannotBeEditedIsRefused(t *testing.T) {
 func TestJSONEditsAreUndoneByteForByte(t *testing.T) {
 	for _, before := range []string{
 		"{}\n",
+		"{\n  \"hooks\": {\"pre\": [ // none yet\n  ]},\n  \"a\": 1 // mine\n} // end",
 		`{"z":1e400,"a":"\ud83c\udf89 // \" <"}`,
 		"\ufeff{\r\n\t// mine\r\n\t\"hooks\": {\r\n\t\t\"pre\": [ {\"command\": \"theirs\"} ] /* end */\r\n\t}\r\n}\r\n",
 	} {
@@ -80,10 +81,30 @@ func TestJSONEditsAreUndoneByteForByte(t *testing.T) {
 			t.Errorf("%q became %q: %v", before, j.text, j.err)
 		}
 	}
-	for _, doc := range []string{"{", "[]", `{"hooks": 1}`, `{"hooks": {"pre": {}}}`} {
+	for _, doc := range []string{"{", "[]", `{"a": [1,]}`, `{"hooks": 1}`, `{"hooks": {"pre": {}}}`} {
 		j := NewJSON([]byte(doc))
 		if j.Append("hooks.pre", 1); j.err == nil {
 			t.Errorf("%q became %q", doc, j.text)
+		}
+	}
+}
+
+func TestJSONCommentsStayWhereTheyWere(t *testing.T) {
+	j := NewJSON([]byte("{\n  \"a\": 1 // about a\n}\n"))
+	j.Add("b", 2)
+	if want := "{\n  \"a\": 1, // about a\n  \"b\": 2\n}\n"; j.text != want {
+		t.Errorf("got %q", j.text)
+	}
+	for before, want := range map[string]string{
+		"{\n  \"b\": 2,\n  // about a\n  \"a\": 1\n}": "{\n  // about a\n  \"a\": 1\n}",
+		"{\"a\": 1, // about a\n\"b\": 2}":            "{\"a\": 1 // about a\n}",
+		"{ // top\n\"b\": 2, \"a\": 1}":               "{ // top\n \"a\": 1}",
+		"{\"a\": 1, \"b\": 2 /* , */, \"c\": 3}":      "{\"a\": 1, /* , */ \"c\": 3}",
+	} {
+		j := NewJSON([]byte(before))
+		j.Unset("b")
+		if j.err != nil || j.text != want {
+			t.Errorf("%q became %q: %v", before, j.text, j.err)
 		}
 	}
 }
