@@ -76,6 +76,8 @@ type analysis struct {
 	getenv          func(string) string
 	funcs           map[string]*syntax.Stmt
 	steps, dirReads int
+	// substitute, if set, gives the value of $(stmts) and <(stmts).
+	substitute func(stmts []*syntax.Stmt) string
 }
 
 // A scope is the state of one shell or subshell.

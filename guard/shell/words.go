@@ -66,15 +66,26 @@ func (s *scope) config(word *syntax.Word) *expand.Config {
 	return &expand.Config{
 		Env: env,
 		CmdSubst: func(w io.Writer, sub *syntax.CmdSubst) error {
-			_, err := io.WriteString(w, cmp.Or(s.sub().stmts(sub.Stmts, stream{}).text, unknown))
+			_, err := io.WriteString(w, s.printed(sub.Stmts))
 			return err
 		},
 		ProcSubst: func(sub *syntax.ProcSubst) (string, error) {
+			if s.out.substitute != nil {
+				return s.out.substitute(sub.Stmts), nil
+			}
 			s.sub().stmts(sub.Stmts, stream{})
 			return unknown, nil
 		},
 		ReadDir2: s.readDir,
 	}
+}
+
+// printed follows the commands of a substitution, and returns their output.
+func (s *scope) printed(stmts []*syntax.Stmt) string {
+	if s.out.substitute != nil {
+		return s.out.substitute(stmts)
+	}
+	return cmp.Or(s.sub().stmts(stmts, stream{}).text, unknown)
 }
 
 func (s *scope) readDir(dir string) ([]fs.DirEntry, error) {

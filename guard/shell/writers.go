@@ -202,7 +202,7 @@ func (s *scope) archiver(name string, args []string) {
 	switch name {
 	case "tar":
 		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-			args = append([]string{"-" + args[0]}, args[1:]...)
+			args = oldTarFlags(args[0], args[1:])
 		}
 		o := parse(args, "f C file directory exclude")
 		switch {
@@ -219,7 +219,7 @@ func (s *scope) archiver(name string, args []string) {
 			s.write(cmp.Or(o.value("d"), ".") + "/" + unknown)
 		}
 	case "zip":
-		s.write(first(parse(args, "x").operands))
+		s.write(first(parse(args, "x P").operands))
 	default:
 		if o := parse(args, "S"); !o.has("c stdout l t") {
 			for _, file := range o.operands {
@@ -227,4 +227,16 @@ func (s *scope) archiver(name string, args []string) {
 			}
 		}
 	}
+}
+
+// oldTarFlags spells "cfz a.tgz" as "-c -f a.tgz -z".
+func oldTarFlags(letters string, rest []string) []string {
+	var args []string
+	for _, letter := range letters {
+		args = append(args, "-"+string(letter))
+		if letter == 'f' || letter == 'C' {
+			args, rest = append(args, first(rest)), tail(rest)
+		}
+	}
+	return append(args, rest...)
 }
