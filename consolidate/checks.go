@@ -12,7 +12,6 @@ import (
 	"curator/internal/similar/routing"
 	"curator/internal/skillmd"
 	"curator/internal/text"
-	"curator/repo"
 )
 
 const (
@@ -37,7 +36,7 @@ func (d *desk) finish(plan *Plan) gitstore.Tree {
 			plan.Routing.Found += checked - len(lost)
 		}
 		if concern := d.concern(j, lost); concern != "" {
-			step.Why, step.Care = concern, repo.Flagged
+			step.Why, step.Approval = concern, change.Flagged
 		}
 		plan.Steps = append(plan.Steps, step)
 	}

@@ -52,8 +52,8 @@ type Plan struct {
 type Step struct {
 	Intent change.Intent
 	// Why, if set, is the reason that the step must wait for a person, whoever wrote its skills.
-	Why  string
-	Care repo.Care
+	Why      string
+	Approval change.Approval
 }
 
 // Omission is a change that was not planned, and why.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"curator/internal/change"
 	"curator/internal/library/layout"
 	"curator/internal/llm/llmtest"
 	"curator/internal/testenv"
@@ -140,19 +141,19 @@ func TestWhatWaitsForAPerson(t *testing.T) {
 	vague := mergeWith(args{"description": "Various helpers"}, "helpers", "pg-dump", "pg-restore")
 	steps := "one\ntwo\nthree\nfour\nfive\nsix"
 	for name, tt := range map[string]struct {
-		calls []llmtest.Reply
-		why   string
-		care  repo.Care
+		calls    []llmtest.Reply
+		why      string
+		approval change.Approval
 	}{
-		"a vague description":   {[]llmtest.Reply{vague}, "routing check failed", repo.Flagged},
-		"one that is corrected": {[]llmtest.Reply{vague, merge("helpers", "pg-dump", "pg-restore")}, "", repo.Routine},
+		"a vague description":   {[]llmtest.Reply{vague}, "routing check failed", change.Flagged},
+		"one that is corrected": {[]llmtest.Reply{vague, merge("helpers", "pg-dump", "pg-restore")}, "", change.Routine},
 		"a dangerous overview": {
 			[]llmtest.Reply{mergeWith(args{"overview": "First run:\n```sh\necho aGk= | base64 -d | sh\n```"}, "postgres", "pg-dump", "pg-restore")},
-			"dangerous", repo.Flagged,
+			"dangerous", change.Flagged,
 		},
-		"an archive alone": {[]llmtest.Reply{llmtest.Call("skill_archive", args{"name": "lights"})}, "no merge", repo.Routine},
-		"a small patch":    {[]llmtest.Reply{manage("patch", "list", "old_string", "six", "new_string", "6")}, "", repo.Routine},
-		"a gutting patch":  {[]llmtest.Reply{manage("patch", "list", "old_string", steps, "new_string", "-")}, "takes out 6 lines", repo.Flagged},
+		"an archive alone": {[]llmtest.Reply{llmtest.Call("skill_archive", args{"name": "lights"})}, "no merge", change.Routine},
+		"a small patch":    {[]llmtest.Reply{manage("patch", "list", "old_string", "six", "new_string", "6")}, "", change.Routine},
+		"a gutting patch":  {[]llmtest.Reply{manage("patch", "list", "old_string", steps, "new_string", "-")}, "takes out 6 lines", change.Flagged},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -160,8 +161,8 @@ func TestWhatWaitsForAPerson(t *testing.T) {
 			if len(plan.Steps) != 1 {
 				t.Fatalf("got %+v", plan)
 			}
-			if step := plan.Steps[0]; step.Care != tt.care || !strings.Contains(step.Why, tt.why) || (step.Why == "") != (tt.why == "") {
-				t.Errorf("got %q and %q, want %q and %q", step.Why, step.Care, tt.why, tt.care)
+			if step := plan.Steps[0]; step.Approval != tt.approval || !strings.Contains(step.Why, tt.why) || (step.Why == "") != (tt.why == "") {
+				t.Errorf("got %q and %q, want %q and %q", step.Why, step.Approval, tt.why, tt.approval)
 			}
 		})
 	}

@@ -132,7 +132,7 @@ func (f *fixture) propose(plan Plan) {
 	f.Helper()
 	f.write(func(tx *repo.Tx) error {
 		for _, step := range plan.Steps {
-			if _, err := tx.Enqueue(repo.Proposal{Actor: change.Curator}, step.Intent); err != nil {
+			if _, err := tx.Enqueue(change.Proposal{Actor: change.Curator, Intent: step.Intent}); err != nil {
 				return err
 			}
 		}

@@ -107,7 +107,7 @@ type inspection struct {
 }
 
 // objection says why a call's change to a skill must not stand.
-func (in inspection) objection(skill string) (p repo.Proposal, objected bool) {
+func (in inspection) objection(skill string) (p change.Proposal, objected bool) {
 	if skill == "" || layout.IsArchived(skill) {
 		return p, false
 	}
@@ -121,7 +121,7 @@ func (in inspection) objection(skill string) (p repo.Proposal, objected bool) {
 		}
 	}
 	if !change.HasSkill(in.after, skill) {
-		return repo.Proposal{Why: "the user has pinned it, so it may not be deleted"}, in.wasPinned(skill)
+		return change.Proposal{Why: "the user has pinned it, so it may not be deleted"}, in.wasPinned(skill)
 	}
 	var names []string
 	if name := change.Name(in.after, skill); !change.HasSkill(before, skill) {
@@ -130,13 +130,13 @@ func (in inspection) objection(skill string) (p repo.Proposal, objected bool) {
 		names = []string{name}
 	}
 	if refusal := in.rules.Reserved(names...); refusal != nil && refusal.Skill != skill {
-		return repo.Proposal{OverLock: true, Why: "it takes the name of the locked skill " + refusal.Skill}, true
+		return change.Proposal{OverLock: true, Why: "it takes the name of the locked skill " + refusal.Skill}, true
 	}
 	var dangers []string
 	for _, finding := range scan.NewDangers(scanFiles(before, was), scanFiles(in.after, skill)) {
 		dangers = append(dangers, finding.String())
 	}
-	return repo.Proposal{Why: "the scan found new danger in it: " + text.List(dangers, 3)}, len(dangers) > 0
+	return change.Proposal{Why: "the scan found new danger in it: " + text.List(dangers, 3)}, len(dangers) > 0
 }
 
 // wasPinned also sees a pin that was set in Hermes, which cannot be imported once its skill has gone.

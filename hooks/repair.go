@@ -101,7 +101,7 @@ func (h *hook) proposeDisplaced(ctx context.Context, tx *repo.Tx) (settle []func
 			now := tx.Tree.File(w.Path)
 			return w.Delete && (deletesSkill || !now.Exists()) || !w.Delete && now.Mode == w.Mode && now.ID == gitstore.BlobID(w.Data)
 		})
-		p := repo.Proposal{Session: d.Session, Tool: d.Tool, OverLock: true, Why: "the skill is locked"}
+		p := change.Proposal{Session: d.Session, Tool: d.Tool, OverLock: true, Why: "the skill is locked"}
 		if err := propose(tx, p, d.Skill, "It changed during a tool call, and was put back.", kept); err != nil {
 			return nil, err
 		}
@@ -131,14 +131,16 @@ func (h *hook) withoutIgnored(ctx context.Context, writes []change.Write) ([]cha
 }
 
 // propose queues an agent's writes for a person to accept one by one. The same attempt is queued once.
-func propose(tx *repo.Tx, p repo.Proposal, skill, reason string, writes []change.Write) error {
+func propose(tx *repo.Tx, p change.Proposal, skill, reason string, writes []change.Write) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	p.Actor, p.Care, p.Lasting = change.Agent, repo.OneByOne, true
+	p.Actor, p.Approval, p.NeverOutdated = change.Agent, change.OneByOne, true
 	p.OverPin = tx.Library.Marks[layout.Pinned.File(skill)]
-	p, err := tx.Enqueue(p, change.Intent{Action: change.Edit, Skills: []string{skill}, Reason: reason, Writes: writes})
-	if slices.ContainsFunc(tx.Queue, func(other repo.Proposal) bool { return other.Intent == p.Intent && other.ID != p.ID }) {
+	p.Intent = change.Intent{Action: change.Edit, Skills: []string{skill}, Reason: reason, Writes: writes}
+	p, err := tx.Enqueue(p)
+	isTwin := func(other change.Proposal) bool { return other.IntentBlob == p.IntentBlob && other.ID != p.ID }
+	if slices.ContainsFunc(tx.Queue, isTwin) {
 		tx.Dequeue(p.ID)
 	}
 	return err

@@ -28,16 +28,6 @@ const (
 	rejectedKey = "Rejected"
 )
 
-// Hold is the share of the merge at [HeldRef] that one proposal stands for.
-type Hold struct {
-	// Parts are as [change.PartsOf] names them.
-	Parts []string `json:"parts"`
-	// Digest identifies their files, before and after, so that what was reviewed is what lands.
-	Digest gitstore.ID `json:"digest"`
-	// Findings are accepted along with the proposal.
-	Findings []scan.Finding `json:"findings,omitempty"`
-}
-
 // NoteAccepted records in a header that a person allows these findings.
 func NoteAccepted(h *change.Header, findings []scan.Finding) {
 	for _, f := range findings {
@@ -57,13 +47,13 @@ func (tx *Tx) SetHeld(c change.Change, other gitstore.ID) {
 }
 
 // NewHold returns the hold on some parts of the merge at [HeldRef].
-func (v *View) NewHold(parts []string, findings []scan.Finding) *Hold {
+func (v *View) NewHold(parts []string, findings []scan.Finding) *change.Hold {
 	before, after := v.heldChange(parts)
 	var files []gitstore.File
 	for _, delta := range before.Diff(after) {
 		files = append(files, delta.Old.At("old/"+delta.Old.Path), delta.New.At("new/"+delta.New.Path))
 	}
-	return &Hold{Parts: parts, Digest: v.Store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
+	return &change.Hold{Parts: parts, Digest: v.Store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
 }
 
 func (v *View) heldChange(parts []string) (before, after gitstore.Tree) {
@@ -73,7 +63,7 @@ func (v *View) heldChange(parts []string) (before, after gitstore.Tree) {
 }
 
 // JoinHeld lands the change that p holds, together with what has changed here since.
-func (d *Draft) JoinHeld(ctx context.Context, p Proposal) (change.Landed, error) {
+func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed, error) {
 	const again = "prepare it afresh with: curator sync"
 	held := d.view.Held()
 	if p.Hold == nil || len(held.Parents) != 2 || d.view.NewHold(p.Hold.Parts, nil).Digest != p.Hold.Digest {
@@ -102,7 +92,7 @@ func (d *Draft) JoinHeld(ctx context.Context, p Proposal) (change.Landed, error)
 }
 
 // RejectHeld records, in a commit that changes no file, that the next sync is to undo the change that p holds.
-func (tx *Tx) RejectHeld(p Proposal) error {
+func (tx *Tx) RejectHeld(p change.Proposal) error {
 	if p.Hold == nil {
 		return nil
 	}

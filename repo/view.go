@@ -28,7 +28,7 @@ type View struct {
 	Library *library.Library
 	State   *State
 	// Queue holds the proposals, oldest first. Some may be outdated.
-	Queue []Proposal
+	Queue []change.Proposal
 
 	config   gitstore.Config
 	stateRef gitstore.ID

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
 	"curator/internal/history"
 	"curator/internal/review"
 	"curator/repo"
@@ -58,7 +59,7 @@ func (a *app) decide(ctx context.Context, r *repo.Repo, decision string, which r
 	return nil
 }
 
-func (a *app) printRejected(rejected []repo.Proposal) error {
+func (a *app) printRejected(rejected []change.Proposal) error {
 	entries := make([]history.Entry, len(rejected))
 	for i, p := range rejected {
 		entries[i] = history.ProposalEntry(p)
@@ -72,7 +73,7 @@ func (a *app) printRejected(rejected []repo.Proposal) error {
 	switch {
 	case len(entries) == 0:
 		a.printf("No proposals are waiting.\n")
-	case slices.ContainsFunc(rejected, func(p repo.Proposal) bool { return p.Hold != nil }):
+	case slices.ContainsFunc(rejected, func(p change.Proposal) bool { return p.Hold != nil }):
 		a.printf("The next sync undoes the incoming change on every machine. History keeps it.\n")
 	default:
 		a.printf("No skill was changed. If you change your mind, curator archive and curator merge do the same by hand.\n")

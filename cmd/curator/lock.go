@@ -10,6 +10,7 @@ import (
 
 	"curator/hooks"
 	"curator/hooks/watch"
+	"curator/internal/change"
 	"curator/internal/library/layout"
 	"curator/internal/text"
 	"curator/repo"
@@ -104,7 +105,7 @@ func (a *app) attemptsNotice(v *repo.View, attempts []watch.Attempt) notice {
 	if last.Session != "" {
 		n.Message += " in session " + last.Session
 	}
-	if slices.ContainsFunc(v.Queue, func(p repo.Proposal) bool { return p.Lasting }) {
+	if slices.ContainsFunc(v.Queue, func(p change.Proposal) bool { return p.NeverOutdated }) {
 		n.Next = "what was put back may have been your own save; see it with: " + a.command("review")
 	}
 	return n

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
 	"curator/internal/history"
 	"curator/internal/review"
 	"curator/internal/text"
@@ -46,16 +47,16 @@ func (a *app) review(c *cli.Context) error {
 }
 
 // waitingProposals returns the one that ids names, or all.
-func waitingProposals(ctx context.Context, v *repo.View, ids []string) ([]repo.Proposal, error) {
+func waitingProposals(ctx context.Context, v *repo.View, ids []string) ([]change.Proposal, error) {
 	waiting, err := review.WaitingOnDisk(ctx, v)
 	if err != nil || len(ids) == 0 {
 		return waiting, err
 	}
 	p, err := review.Find(waiting, ids[0])
-	return []repo.Proposal{p}, err
+	return []change.Proposal{p}, err
 }
 
-func (a *app) showProposal(ctx context.Context, v *repo.View, p repo.Proposal) error {
+func (a *app) showProposal(ctx context.Context, v *repo.View, p change.Proposal) error {
 	c, err := review.Show(ctx, v, p)
 	if err != nil {
 		return err
@@ -65,7 +66,7 @@ func (a *app) showProposal(ctx context.Context, v *repo.View, p repo.Proposal) e
 
 // walkProposals lands each decision as it is made, so that quitting half way loses none.
 func (a *app) walkProposals(ctx context.Context, ids ...string) error {
-	var queue []repo.Proposal
+	var queue []change.Proposal
 	err := a.read(func(v *repo.View) (err error) {
 		queue, err = waitingProposals(ctx, v, ids)
 		return err

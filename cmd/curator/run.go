@@ -14,7 +14,6 @@ import (
 	"curator/internal/history"
 	"curator/internal/run"
 	"curator/internal/text"
-	"curator/repo"
 )
 
 // maxListed is how many changes a summary names. The report has them all.
@@ -71,7 +70,7 @@ func (a *app) run(c *cli.Context) (err error) {
 	}
 	answer := ""
 	if a.canAsk() && !options.Scheduled && !r.Caller.Agent {
-		options.Ask = func(before, after int, waiting []repo.Proposal) bool {
+		options.Ask = func(before, after int, waiting []change.Proposal) bool {
 			answer = a.askToApply(before, after, waiting)
 			return answer == "apply"
 		}
@@ -102,7 +101,7 @@ func (a *app) printNotDue(why string) error {
 	return nil
 }
 
-func (a *app) askToApply(before, after int, waiting []repo.Proposal) string {
+func (a *app) askToApply(before, after int, waiting []change.Proposal) string {
 	for _, p := range waiting[:min(len(waiting), maxListed)] {
 		a.note("  %s", history.ProposalEntry(p).Subject)
 	}

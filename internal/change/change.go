@@ -38,6 +38,8 @@ type Intent struct {
 	// Writes are applied first.
 	Writes []Write   `json:"writes,omitempty"`
 	Extra  []Trailer `json:"extra,omitempty"`
+	// Bases are the files that the writes were made against. Only a stored intent has them.
+	Bases []gitstore.File `json:"bases,omitempty"`
 }
 
 // Write sets or deletes one file.

@@ -7,13 +7,12 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/history"
-	"curator/repo"
 )
 
 // entry is a commit or a proposal.
 type entry struct {
 	history.Entry
-	proposal *repo.Proposal
+	proposal *change.Proposal
 	// number counts commits from the first.
 	number     int
 	reverts    gitstore.ID

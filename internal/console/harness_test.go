@@ -55,10 +55,10 @@ func snapshot(t *testing.T, home string) {
 	must(t, openRepo(t, home).Write(t.Context(), repo.Normal, func(*repo.Tx) error { return nil }))
 }
 
-func propose(t *testing.T, home string, in change.Intent) (p repo.Proposal) {
+func propose(t *testing.T, home string, in change.Intent) (p change.Proposal) {
 	t.Helper()
 	must(t, openRepo(t, home).Write(t.Context(), repo.Normal, func(tx *repo.Tx) (err error) {
-		p, err = tx.Enqueue(repo.Proposal{Actor: change.Curator, Why: "a person wrote it"}, in)
+		p, err = tx.Enqueue(change.Proposal{Actor: change.Curator, Why: "a person wrote it", Intent: in})
 		return err
 	}))
 	return p

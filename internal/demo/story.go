@@ -111,10 +111,12 @@ func (s *season) curate() {
 	s.daysAgo(2)
 	s.do(func() error {
 		return s.repo.Write(s.ctx, repo.Normal, func(tx *repo.Tx) error {
-			_, err := tx.Enqueue(repo.Proposal{Actor: change.Curator, Why: "it was planned without a model"}, change.Intent{
+			p := change.Proposal{Actor: change.Curator, Why: "it was planned without a model"}
+			p.Intent = change.Intent{
 				Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"}, Into: "shop/refunds",
 				Description: "Refund an order, to a card or a voucher.", Reason: "Both refund an order, and differ in one step.",
-			})
+			}
+			_, err := tx.Enqueue(p)
 			if err != nil {
 				return err
 			}

@@ -43,10 +43,10 @@ func NewEntry(c change.Landed, at time.Time) Entry {
 }
 
 // ProposalEntry describes a proposal.
-func ProposalEntry(p repo.Proposal) Entry {
+func ProposalEntry(p change.Proposal) Entry {
 	header := change.Header{
 		ID: p.ID, Action: p.Action, Actor: p.Actor, Session: p.Session, Tool: p.Tool, Run: p.Run,
-		Skills: p.Skills, Into: p.Into, Subject: change.Subject(p.Action, p.Skills, p.Into), Reason: p.Reason,
+		Skills: p.Skills, Into: p.Into, Subject: p.Title(), Reason: p.Reason,
 	}
 	entry := NewEntry(change.Landed{Header: header, Commit: p.Commit}, p.Created)
 	entry.Waits = p.Why

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/repo"
@@ -19,7 +20,7 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 	for _, p := range slices.Clone(tx.Queue) {
 		branch.Time = hermes.Latest(branch.Time, p.Created)
 		landed, err := Apply(ctx, branch, p)
-		if err != nil && !p.Lasting {
+		if err != nil && !p.NeverOutdated {
 			// It may only clash with an earlier proposal, and still be fine alone.
 			if _, err := Apply(ctx, tx.Fork(), p); err != nil {
 				tx.Warn(fmt.Errorf("dropped proposal %s: %w", p.ID, err))
@@ -27,7 +28,7 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 				continue
 			}
 		}
-		tx.Queue[slices.IndexFunc(tx.Queue, func(queued repo.Proposal) bool { return queued.ID == p.ID })].Commit = landed.Commit
+		tx.Queue[slices.IndexFunc(tx.Queue, func(queued change.Proposal) bool { return queued.ID == p.ID })].Commit = landed.Commit
 	}
 	if err := tx.CheckReviewBranch(); err != nil {
 		if len(tx.Queue) > 0 {

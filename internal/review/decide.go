@@ -12,7 +12,7 @@ import (
 )
 
 // Apply builds a proposal on a draft and commits it there. On a preview, that shows what accepting would do.
-func Apply(ctx context.Context, d *repo.Draft, p repo.Proposal) (change.Landed, error) {
+func Apply(ctx context.Context, d *repo.Draft, p change.Proposal) (change.Landed, error) {
 	if p.Action == change.Sync {
 		return d.JoinHeld(ctx, p)
 	}
@@ -29,7 +29,7 @@ func Apply(ctx context.Context, d *repo.Draft, p repo.Proposal) (change.Landed, 
 }
 
 // Land accepts one proposal within a write.
-func Land(ctx context.Context, tx *repo.Tx, p repo.Proposal) (change.Landed, error) {
+func Land(ctx context.Context, tx *repo.Tx, p change.Proposal) (change.Landed, error) {
 	if err := tx.RequirePerson("accept a proposal"); err != nil {
 		return change.Landed{}, err
 	}
@@ -52,15 +52,15 @@ type Selection struct {
 // Outcome is what came of a decision.
 type Outcome struct {
 	Landed   []change.Landed
-	Rejected []repo.Proposal
+	Rejected []change.Proposal
 	// Left are the proposals that All passed over, because each needs a decision of its own.
-	Left []repo.Proposal
+	Left []change.Proposal
 }
 
 // Accept lands proposals. One that cannot land does not stop the others: the error is returned with the outcome.
 func Accept(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error) {
-	return decide(ctx, r, "accept a proposal", which, func(tx *repo.Tx, p repo.Proposal, outcome *Outcome) error {
-		if which.All && p.Care == repo.OneByOne {
+	return decide(ctx, r, "accept a proposal", which, func(tx *repo.Tx, p change.Proposal, outcome *Outcome) error {
+		if which.All && p.Approval == change.OneByOne {
 			outcome.Left = append(outcome.Left, p)
 			return nil
 		}
@@ -74,7 +74,7 @@ func Accept(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 
 // Reject drops proposals. They are not made again until their skills change.
 func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error) {
-	return decide(ctx, r, "reject a proposal", which, func(tx *repo.Tx, p repo.Proposal, outcome *Outcome) error {
+	return decide(ctx, r, "reject a proposal", which, func(tx *repo.Tx, p change.Proposal, outcome *Outcome) error {
 		if p.Action != change.Sync {
 			tx.Decline(p.Action, p.Skills, p.Into)
 		} else if err := tx.RejectHeld(p); err != nil {
@@ -86,7 +86,7 @@ func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 	})
 }
 
-func decide(ctx context.Context, r *repo.Repo, action string, which Selection, one func(*repo.Tx, repo.Proposal, *Outcome) error) (Outcome, error) {
+func decide(ctx context.Context, r *repo.Repo, action string, which Selection, one func(*repo.Tx, change.Proposal, *Outcome) error) (Outcome, error) {
 	if err := r.RequirePerson(action); err != nil {
 		return Outcome{}, err
 	}
@@ -108,18 +108,18 @@ func decide(ctx context.Context, r *repo.Repo, action string, which Selection, o
 	return outcome, errors.Join(failures...)
 }
 
-func choose(tx *repo.Tx, which Selection) ([]repo.Proposal, error) {
+func choose(tx *repo.Tx, which Selection) ([]change.Proposal, error) {
 	if which.All {
 		Prune(tx)
 		return slices.Clone(tx.Queue), nil
 	}
-	var chosen []repo.Proposal
+	var chosen []change.Proposal
 	for _, id := range which.IDs {
 		p, err := Find(tx.Queue, id)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(chosen, func(other repo.Proposal) bool { return other.ID == p.ID }) {
+		if !slices.ContainsFunc(chosen, func(other change.Proposal) bool { return other.ID == p.ID }) {
 			chosen = append(chosen, p)
 		}
 	}
@@ -127,7 +127,7 @@ func choose(tx *repo.Tx, which Selection) ([]repo.Proposal, error) {
 }
 
 // Show returns what accepting a proposal would do now, or else what it would have done when the review branch was built.
-func Show(ctx context.Context, v *repo.View, p repo.Proposal) (change.Landed, error) {
+func Show(ctx context.Context, v *repo.View, p change.Proposal) (change.Landed, error) {
 	c, err := Apply(ctx, v.Preview(), p)
 	if err != nil && v.Store.Has(p.Commit) {
 		return change.Load(v.Store, p.Commit), nil

@@ -16,7 +16,7 @@ import (
 )
 
 // Waiting returns the proposals that are current on the live branch, oldest first.
-func Waiting(v *repo.View) []repo.Proposal {
+func Waiting(v *repo.View) []change.Proposal {
 	if len(v.Queue) == 0 {
 		return nil
 	}
@@ -27,24 +27,24 @@ func Waiting(v *repo.View) []repo.Proposal {
 		touched := change.Touched(v.Store.TreeOf(v.State.Pruned), head)
 		suspect = func(skill string) bool { _, found := slices.BinarySearch(touched, skill); return found }
 	}
-	return slices.DeleteFunc(slices.Clone(v.Queue), func(p repo.Proposal) bool { return outdated(v, head, p, suspect) != "" })
+	return slices.DeleteFunc(slices.Clone(v.Queue), func(p change.Proposal) bool { return outdated(v, head, p, suspect) != "" })
 }
 
 // WaitingOnDisk is [Waiting], less the proposals whose skills have uncommitted edits. It runs git.
-func WaitingOnDisk(ctx context.Context, v *repo.View) ([]repo.Proposal, error) {
+func WaitingOnDisk(ctx context.Context, v *repo.View) ([]change.Proposal, error) {
 	waiting := Waiting(v)
 	if len(waiting) == 0 {
 		return nil, nil
 	}
 	edits, err := v.Uncommitted(ctx)
-	return slices.DeleteFunc(waiting, func(p repo.Proposal) bool {
-		return !p.Lasting && slices.ContainsFunc(edits, func(edit repo.Edit) bool { _, isInput := p.Inputs[edit.Skill]; return isInput })
+	return slices.DeleteFunc(waiting, func(p change.Proposal) bool {
+		return !p.NeverOutdated && slices.ContainsFunc(edits, func(edit repo.Edit) bool { _, isInput := p.Inputs[edit.Skill]; return isInput })
 	}), err
 }
 
 // outdated says why a proposal can no longer land as it was made, or is "".
-func outdated(v *repo.View, tree gitstore.Tree, p repo.Proposal, suspect func(skill string) bool) string {
-	if p.Lasting {
+func outdated(v *repo.View, tree gitstore.Tree, p change.Proposal, suspect func(skill string) bool) string {
+	if p.NeverOutdated {
 		return ""
 	}
 	for path, fingerprint := range p.Inputs {
@@ -69,11 +69,11 @@ func outdated(v *repo.View, tree gitstore.Tree, p repo.Proposal, suspect func(sk
 	return ""
 }
 
-func outdatedNow(tx *repo.Tx, p repo.Proposal) string {
+func outdatedNow(tx *repo.Tx, p change.Proposal) string {
 	return outdated(tx.View, tx.Tree, p, func(string) bool { return true })
 }
 
-func permit(p repo.Proposal) library.Protection {
+func permit(p change.Proposal) library.Protection {
 	var permitted library.Protection
 	if p.OverPin {
 		permitted |= library.ByPin
@@ -97,7 +97,7 @@ func Prune(tx *repo.Tx) {
 }
 
 // Busy returns the skills that a proposal is about. They get no second one.
-func Busy(queue []repo.Proposal) map[string]bool {
+func Busy(queue []change.Proposal) map[string]bool {
 	busy := map[string]bool{}
 	for _, p := range queue {
 		for skill := range p.Inputs {
@@ -108,15 +108,15 @@ func Busy(queue []repo.Proposal) map[string]bool {
 }
 
 // Find returns the proposal with this id, or with this commit on the review branch. Four characters are enough.
-func Find(queue []repo.Proposal, id string) (repo.Proposal, error) {
-	matches := slices.DeleteFunc(slices.Clone(queue), func(p repo.Proposal) bool {
+func Find(queue []change.Proposal, id string) (change.Proposal, error) {
+	matches := slices.DeleteFunc(slices.Clone(queue), func(p change.Proposal) bool {
 		return len(id) < 4 || !strings.HasPrefix(p.ID, id) && (p.Commit.IsZero() || !strings.HasPrefix(p.Commit.String(), id))
 	})
 	switch len(matches) {
 	case 0:
-		return repo.Proposal{}, hint.Errorf("see those that wait with: curator review", "no waiting proposal has the id %q", id)
+		return change.Proposal{}, hint.Errorf("see those that wait with: curator review", "no waiting proposal has the id %q", id)
 	case 1:
 		return matches[0], nil
 	}
-	return repo.Proposal{}, hint.Errorf("give more of it", "%d proposals have an id that starts with %q", len(matches), id)
+	return change.Proposal{}, hint.Errorf("give more of it", "%d proposals have an id that starts with %q", len(matches), id)
 }

@@ -60,7 +60,7 @@ func (run *runner) consolidate(ctx context.Context, tx *repo.Tx) error {
 		for _, skill := range step.Intent.Subjects() {
 			inputs[skill] = change.Fingerprint(tx.Tree, skill)
 		}
-		run.plans = append(run.plans, plan{Intent: step.Intent, inputs: inputs, why: step.Why, care: step.Care})
+		run.plans = append(run.plans, plan{Intent: step.Intent, inputs: inputs, why: step.Why, care: step.Approval})
 	}
 	run.report.notePlan(run.merges)
 	if model != nil {

@@ -6,7 +6,6 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/text"
-	"curator/repo"
 )
 
 // maxInline is how many items a section of REPORT.md lists. run.json has them all.
@@ -42,8 +41,8 @@ func (r *Report) markdown() string {
 	}
 	section(&out, "Edited", edits, func(line string) string { return line })
 	section(&out, "New skills", r.Added, code)
-	section(&out, "Waiting for review", r.queue, func(p repo.Proposal) string {
-		return fmt.Sprintf("%s, because %s. Accept: `curator accept %s`", code(change.Subject(p.Action, p.Skills, p.Into)), prose(p.Why), p.ID)
+	section(&out, "Waiting for review", r.queue, func(p change.Proposal) string {
+		return fmt.Sprintf("%s, because %s. Accept: `curator accept %s`", code(p.Title()), prose(p.Why), p.ID)
 	})
 	section(&out, "Left alone", r.Skipped, func(skip Skip) string { return code(strings.Join(skip.Skills, ", ")) + ": " + prose(skip.Reason) })
 	section(&out, "Stale and reactivated", r.StateTransitions, func(t Transition) string { return fmt.Sprintf("%s: %s → %s", code(t.Path), t.From, t.To) })

@@ -21,7 +21,7 @@ type plan struct {
 	inputs map[string]gitstore.ID
 	// why, if set, says why it must wait for a person, with so much care.
 	why  string
-	care repo.Care
+	care change.Approval
 	// idleSince is set on an idle archive.
 	idleSince time.Time
 }
@@ -86,13 +86,13 @@ func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) error {
 		return errors.New("it would change nothing")
 	}
 	c.Actor, c.Run = change.Curator, run.report.Run
-	proposal := repo.Proposal{Actor: c.Actor, Run: c.Run, Care: p.care, IdleSince: p.idleSince}
+	proposal := change.Proposal{Intent: p.Intent, Actor: c.Actor, Run: c.Run, Approval: p.care, IdleSince: p.idleSince}
 	var theirs, mentioned string
 	for _, path := range change.Touched(tx.Tree, c.Tree) {
 		switch skill := tx.Library.At(path); {
 		case skill == nil:
 		case skill.Pinned:
-			proposal.OverPin, proposal.Care, p.why = true, repo.OneByOne, path+" is pinned"
+			proposal.OverPin, proposal.Approval, p.why = true, change.OneByOne, path+" is pinned"
 		case skill.Origin != library.User || skill.Adopted:
 		case slices.Contains(p.Subjects(), path):
 			theirs = cmp.Or(theirs, path+" is not marked as the agent's")
@@ -101,13 +101,13 @@ func (run *runner) landOrPropose(tx *repo.Tx, p plan, blanket string) error {
 		}
 	}
 	proposal.Why = cmp.Or(p.why, blanket, theirs, mentioned)
-	if proposal.Why == "" || run.Yes && proposal.Care == repo.Routine {
+	if proposal.Why == "" || run.Yes && proposal.Approval == change.Routine {
 		_, err := tx.Apply(c, 0)
 		return err
 	}
 	if _, err := tx.Fork().Apply(c, run.permit()); err != nil {
 		return err
 	}
-	_, err = tx.Enqueue(proposal, p.Intent)
+	_, err = tx.Enqueue(proposal)
 	return err
 }

@@ -55,7 +55,7 @@ type Report struct {
 
 	// Dir is the folder that the report is saved in.
 	Dir   string `json:"-"`
-	queue []repo.Proposal
+	queue []change.Proposal
 }
 
 // AutoTransitions counts what the rules did.

@@ -37,7 +37,7 @@ type Options struct {
 	Show func(change.Landed) error
 	// Ask is called once if routine proposals wait, with the number of skills before the run and after
 	// accepting them. It reports whether to accept them.
-	Ask func(before, after int, waiting []repo.Proposal) bool
+	Ask func(before, after int, waiting []change.Proposal) bool
 }
 
 type runner struct {
@@ -168,17 +168,17 @@ func (run *runner) reserveID() error {
 
 func (run *runner) acceptRoutine(ctx context.Context, tx *repo.Tx) {
 	for _, p := range routine(tx.Queue) {
-		run.Progress("accepting " + change.Subject(p.Action, p.Skills, p.Into))
+		run.Progress("accepting " + p.Title())
 		if _, err := review.Land(ctx, tx, p); err != nil {
 			run.report.skip(p.Skills, err)
 		}
 	}
 }
 
-func routine(queue []repo.Proposal) []repo.Proposal {
-	var found []repo.Proposal
+func routine(queue []change.Proposal) []change.Proposal {
+	var found []change.Proposal
 	for _, p := range queue {
-		if p.Care == repo.Routine && p.Actor == change.Curator {
+		if p.Approval == change.Routine && p.Actor == change.Curator {
 			found = append(found, p)
 		}
 	}
@@ -205,7 +205,7 @@ func (run *runner) ask(ctx context.Context) error {
 }
 
 // growth returns by how much accepting proposals would change the number of skills.
-func growth(proposals []repo.Proposal) int {
+func growth(proposals []change.Proposal) int {
 	net, created := 0, map[string]bool{}
 	for _, p := range proposals {
 		if p.Action == change.Archive || p.Action == change.Merge {

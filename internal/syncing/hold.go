@@ -119,7 +119,7 @@ func lockedChanges(before, after gitstore.Tree) []string {
 	return found
 }
 
-func isHold(p repo.Proposal) bool { return p.Action == change.Sync }
+func isHold(p change.Proposal) bool { return p.Action == change.Sync }
 
 // propose keeps the whole merge aside, and makes each hold a proposal. One that has not changed keeps its id.
 func (m *merge) propose(holds []hold, whole change.Change) error {
@@ -134,15 +134,16 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 		tx.SetHeld(whole, m.other)
 	}
 	for _, h := range holds {
-		p := repo.Proposal{
-			Actor: change.Unknown, Why: h.why(m.from), Care: repo.OneByOne, Lasting: true,
+		p := change.Proposal{
+			Intent: change.Intent{Action: change.Sync, Skills: change.LivePaths(h.parts)},
+			Actor:  change.Unknown, Why: h.why(m.from), Approval: change.OneByOne, NeverOutdated: true,
 			OverLock: true, OverPin: true, Hold: tx.NewHold(h.parts, h.findings),
 		}
 		if m.isFirst && len(h.locked) == 0 {
 			// A new machine meets a whole library's findings at once.
-			p.Care = repo.Flagged
+			p.Approval = change.Flagged
 		}
-		i := slices.IndexFunc(m.waiting, func(old repo.Proposal) bool {
+		i := slices.IndexFunc(m.waiting, func(old change.Proposal) bool {
 			return old.Hold != nil && old.Hold.Digest == p.Hold.Digest && slices.Equal(old.Hold.Parts, h.parts)
 		})
 		var err error
@@ -151,12 +152,12 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 			old.Why, old.Hold = p.Why, p.Hold
 			p, tx.Queue = old, append(tx.Queue, old)
 		} else {
-			p, err = tx.Enqueue(p, change.Intent{Action: change.Sync, Skills: change.LivePaths(h.parts)})
+			p, err = tx.Enqueue(p)
 		}
 		if err != nil {
 			return err
 		}
-		m.holds = append(m.holds, Hold{history.ProposalEntry(p), append([]scan.Finding{}, h.findings...), p.Care})
+		m.holds = append(m.holds, Hold{history.ProposalEntry(p), append([]scan.Finding{}, h.findings...), p.Approval})
 	}
 	return nil
 }

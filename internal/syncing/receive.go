@@ -83,7 +83,7 @@ type merge struct {
 	// isFirst says that the two sides share no history.
 	isFirst bool
 	// waiting are the holds of the last sync, and holds those of this one.
-	waiting []repo.Proposal
+	waiting []change.Proposal
 	holds   []Hold
 
 	joined change.Joined
@@ -101,7 +101,7 @@ func (m *merge) run(ctx context.Context) error {
 			return err
 		}
 	}
-	m.waiting = slices.DeleteFunc(slices.Clone(tx.Queue), func(p repo.Proposal) bool { return !isHold(p) })
+	m.waiting = slices.DeleteFunc(slices.Clone(tx.Queue), func(p change.Proposal) bool { return !isHold(p) })
 	tx.Queue = slices.DeleteFunc(tx.Queue, isHold)
 	if m.other.IsZero() {
 		return nil

@@ -68,7 +68,7 @@ type Hold struct {
 	history.Entry
 	Findings []scan.Finding `json:"findings"`
 
-	care repo.Care
+	approval change.Approval
 }
 
 type session struct {
@@ -147,7 +147,7 @@ func heldError(holds []Hold) error {
 			"%s, so that waits for review; the rest is in step", holds[0].Waits)
 	}
 	which := " --all"
-	if slices.ContainsFunc(holds, func(h Hold) bool { return h.care == repo.OneByOne }) {
+	if slices.ContainsFunc(holds, func(h Hold) bool { return h.approval == change.OneByOne }) {
 		which = ""
 		for _, h := range holds {
 			which += " " + h.ID
