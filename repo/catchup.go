@@ -69,7 +69,7 @@ func (tx *Tx) noteCommit(c change.Landed) {
 		tx.moves = append(tx.moves, tx.planMove(c.Before, moved))
 	}
 	tx.carryQueue(c)
-	if c.Action == change.Merge && !change.HasSkill(c.Before, c.Into) {
+	if c.Action.Kind().Merges && !change.HasSkill(c.Before, c.Into) {
 		tx.recordUmbrella(c)
 	}
 }
@@ -79,7 +79,7 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 	tx.State.HasInstalls = tx.State.HasInstalls || recordsInstallation(h)
 	for _, moved := range h.Moves {
 		switch from, to := layout.IsArchived(moved.From), layout.IsArchived(moved.To); {
-		case h.Action == change.Sync && tx.State.Removed[moved.From].Archive == moved.To:
+		case h.Action.Kind().Arrives && tx.State.Removed[moved.From].Archive == moved.To:
 			// The change that made the move knows more about it than a sync that passed it on.
 		case !from && to:
 			removal := Removal{Archive: moved.To, Commit: commit}

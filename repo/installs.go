@@ -172,6 +172,6 @@ func wasReplaced(ctx context.Context, store *gitstore.Store, in Installation, ma
 		c := change.Load(store, commit.ID)
 		cameBack := c.After.File(manifest.Path).Same(manifest) ||
 			slices.ContainsFunc(c.Moves, func(m change.Move) bool { return m.To == in.Path && layout.IsArchived(m.From) })
-		return !cameBack && c.Action != change.Restore && c.Action != change.Revert && c.Action != change.Rollback
+		return !cameBack && !c.Action.Kind().GoesBack
 	}), err
 }

@@ -99,7 +99,7 @@ func (d Declined) covers(in change.Intent) bool {
 			shared++
 		}
 	}
-	if in.Action == change.Merge && d.Action == change.Merge {
+	if in.Action.Kind().Merges && d.Action.Kind().Merges {
 		return shared >= 2
 	}
 	return in.Action == d.Action && shared > 0

@@ -89,7 +89,7 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 }
 
 func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
-	if target.Action == change.Init || target.Before.ID().IsZero() {
+	if target.Action.Kind().Begins || target.Before.ID().IsZero() {
 		return hint.Errorf("to put one skill away, use: curator archive SKILL", "%s began the history, and cannot be undone", target.ID)
 	}
 	c, err := tx.BuildRevert(ctx, target)

@@ -45,18 +45,14 @@ func undoArgs(entries []history.Entry) []string {
 }
 
 func describe(h change.Header) string {
-	skills := text.List(h.Skills, 8)
-	if h.Action == change.Merge {
-		return "Merged " + skills + " into " + h.Into
-	}
-	verb, ok := map[change.Action]string{
-		change.Archive: "Archived", change.Restore: "Restored", change.Adopt: "Adopted", change.Pin: "Pinned", change.Unpin: "Unpinned",
-		change.Lock: "Locked", change.Unlock: "Unlocked", change.Edit: "Edited", change.Uninstall: "Uninstalled",
-	}[h.Action]
-	if !ok {
+	kind, skills := h.Action.Kind(), text.List(h.Skills, 8)
+	switch {
+	case kind.Verb == "":
 		return text.Line(h.Subject)
+	case kind.Merges:
+		return kind.Verb + " " + skills + " into " + h.Into
 	}
-	return verb + " " + skills
+	return kind.Verb + " " + skills
 }
 
 // writeChange writes a change's header and diff. In a pipe the header is a preamble that git apply skips.

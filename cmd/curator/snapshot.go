@@ -32,7 +32,7 @@ func (a *app) snapshot(c *cli.Context) error {
 	err = r.Write(c.Context, mode, func(tx *repo.Tx) error {
 		unstaged := slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool { return edit.Staged })
 		tx.Record(change.Header{Action: change.Snapshot, Reason: c.String("reason")}, unstaged)
-		landed = slices.DeleteFunc(slices.Clone(tx.Applied), func(c change.Landed) bool { return c.Action == change.Init })
+		landed = slices.DeleteFunc(slices.Clone(tx.Applied), func(c change.Landed) bool { return c.Action.Kind().Begins })
 		return nil
 	})
 	if err != nil {

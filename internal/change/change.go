@@ -24,7 +24,7 @@ type Change struct {
 
 // Intent is a change that has not been built yet. It can be stored, and built later on another tree.
 type Intent struct {
-	// Action is [Archive], [Uninstall] or [Merge]. Any other action only applies Writes.
+	// Action only applies Writes, unless its [Kind] archives or merges.
 	Action Action `json:"action"`
 	// Skills are the paths of the skills to archive, merge or write to.
 	Skills []string `json:"skills"`
@@ -93,11 +93,11 @@ func (b *Builder) Build(tree gitstore.Tree, in Intent) (Change, error) {
 	if c.Tree, err = applyWrites(tree, in.Writes); err != nil {
 		return c, err
 	}
-	switch in.Action {
-	case Archive, Uninstall:
-		err = b.archive(&c, in.Skills)
-	case Merge:
+	switch kind := in.Action.Kind(); {
+	case kind.Merges:
 		err = b.merge(&c, in)
+	case kind.Archives:
+		err = b.archive(&c, in.Skills)
 	}
 	return c, err
 }

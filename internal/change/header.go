@@ -13,31 +13,6 @@ import (
 	"curator/internal/text"
 )
 
-// Action is what a change does.
-type Action string
-
-// The actions. A commit that curator did not make is a [Commit], or a [Revert] if git says so.
-const (
-	Init      Action = "init"
-	Snapshot  Action = "snapshot"
-	Archive   Action = "archive"
-	Restore   Action = "restore"
-	Merge     Action = "merge"
-	Edit      Action = "edit"
-	Revert    Action = "revert"
-	Rollback  Action = "rollback"
-	Pin       Action = "pin"
-	Unpin     Action = "unpin"
-	Lock      Action = "lock"
-	Unlock    Action = "unlock"
-	Adopt     Action = "adopt"
-	Install   Action = "install"
-	Update    Action = "update"
-	Uninstall Action = "uninstall"
-	Sync      Action = "sync"
-	Commit    Action = "commit"
-)
-
 // Actor is who made a change.
 type Actor string
 

@@ -19,7 +19,8 @@ import (
 // An umbrella has the gates and all the needs of its sources, and a run changes no gate and drops no need.
 // A skill may leave without a move only in a change that goes back in history, where it can be found again.
 func CheckLoss(before gitstore.Tree, c Change) error {
-	goesBack := c.Action == Revert || c.Action == Restore || c.Action == Rollback || c.Action == Sync
+	kind := c.Action.Kind()
+	goesBack := kind.GoesBack || kind.Arrives
 	for _, skill := range Touched(before, c.Tree) {
 		if !HasSkill(before, skill) {
 			continue
@@ -42,7 +43,7 @@ func CheckLoss(before gitstore.Tree, c Change) error {
 			return err
 		}
 	}
-	if c.Action == Merge {
+	if kind.Merges {
 		return checkUmbrella(before, c)
 	}
 	return nil
@@ -88,7 +89,8 @@ func checkCarried(before gitstore.Tree, c Change, copied Move) error {
 
 // checkOwnFields holds the gates and needs of a skill that a run or a merge edits. Only their paths may change.
 func checkOwnFields(before gitstore.Tree, c Change, skill string) error {
-	if c.Action != Merge && (c.Action != Edit || c.Actor != Curator) {
+	merges := c.Action.Kind().Merges
+	if !merges && (c.Action != Edit || c.Actor != Curator) {
 		return nil
 	}
 	was, is := Fields(before, skill), Fields(c.Tree, skill)
@@ -96,7 +98,7 @@ func checkOwnFields(before gitstore.Tree, c Change, skill string) error {
 	for _, lost := range skillmd.Missing(was, is) {
 		respelled := slices.IndexFunc(added, func(field skillmd.Field) bool {
 			_, same := pathRewrites(c.Tree, lost.Value, field.Value)
-			return same && c.Action == Merge && field.Key() == lost.Key()
+			return same && merges && field.Key() == lost.Key()
 		})
 		if respelled < 0 {
 			return fmt.Errorf("%s must keep its %s as it is", skill, text.Line(lost.Key()))

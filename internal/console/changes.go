@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/library/layout"
 )
@@ -53,7 +52,7 @@ func (r *request) commandsFor(shelf *shelf, e *entry) []command {
 	switch {
 	case e.proposal != nil:
 		return []command{r.command("Accept", "accept", e.ID), r.command("Reject", "reject", e.ID)}
-	case e.Action == change.Init || shelf.isUndone(e):
+	case e.Action.Kind().Begins || shelf.isUndone(e):
 		return nil
 	}
 	return []command{r.command("Undo", "revert", e.ID)}

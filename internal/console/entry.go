@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/url"
-	"slices"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
@@ -52,10 +51,6 @@ func (e *entry) event(source string) event {
 		tag = "proposal"
 	}
 	return event{Time: e.Time, Source: source, Title: e.Subject, URL: e.url(), Detail: excerpt(e.Reason, 160), Tag: tag, skills: e.subjects(), session: e.Session}
-}
-
-func (e *entry) onlyMarks() bool {
-	return slices.Contains([]change.Action{change.Pin, change.Unpin, change.Lock, change.Unlock, change.Adopt}, e.Action)
 }
 
 // subjects puts the umbrella first, as lists show only a few.

@@ -106,7 +106,8 @@ func (s *shelf) card(at library.Location, skill *library.Skill) *card {
 	}
 	// A file's own time is lost in a copy or a checkout, but is all there is for an edit that git has not seen.
 	revisions := s.revisions(c)
-	if i := slices.IndexFunc(revisions, func(e *entry) bool { return !e.onlyMarks() }); i >= 0 && revisions[i].Action != change.Init {
+	i := slices.IndexFunc(revisions, func(e *entry) bool { return !e.Action.Kind().OnlyMarks })
+	if i >= 0 && !revisions[i].Action.Kind().Begins {
 		c.Changed = hermes.Latest(revisions[i].Time, skill.Record.LastPatched)
 	}
 	return c

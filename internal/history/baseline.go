@@ -180,7 +180,7 @@ func localBaseline(steps []step, calls []stores.SkillCall) baseline {
 			return startingAt(withModesOf(created, first.is), "as created in the session "+call.Session, steps)
 		}
 	}
-	if first.Action == change.Init || first.Commit.IsZero() {
+	if first.Action.Kind().Begins || first.Commit.IsZero() {
 		b.words = "as first seen"
 	}
 	earlier = slices.DeleteFunc(earlier, func(call stores.SkillCall) bool { return call.Time.After(first.time.Add(time.Second)) })

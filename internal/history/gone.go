@@ -79,7 +79,7 @@ func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 	if slices.ContainsFunc(c.Moves, func(moved change.Move) bool { return moved.From == dir }) {
 		return
 	}
-	outside := c.Action == change.Snapshot || c.Action == change.Commit || c.Action == change.Edit
+	outside := c.Action.Kind().RecordsEdits
 	isKnown := !c.Commit.IsZero() && s.acknowledged.covers(live, s.view.Store.Commit(c.Commit).Time)
 	s.gone = append(s.gone, Gone{
 		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside && !layout.IsArchived(dir) && !isKnown, deletion: c.Header,

@@ -70,7 +70,7 @@ func (l *lineage) add(t *trace, calls []stores.SkillCall) {
 		if !isListed {
 			entry = NewEntry(s.Landed, s.time)
 		}
-		if s.Action != change.Init {
+		if !s.Action.Kind().Begins {
 			e := s.causes(between(calls, after, s.time))
 			entry.credit(e)
 			calls = slices.DeleteFunc(calls, func(call stores.SkillCall) bool { return slices.Contains(e.calls, call) })

@@ -17,9 +17,6 @@ import (
 	"curator/repo"
 )
 
-// Acknowledge is the action of an empty commit by which a person takes skills as they are: edited, or gone.
-const Acknowledge change.Action = "acknowledge"
-
 type acknowledgements struct {
 	// versions are fingerprints, so that they hold wherever a skill moves.
 	versions map[gitstore.ID]bool
@@ -32,7 +29,7 @@ func readAcknowledgements(ctx context.Context, v *repo.View) (acknowledgements, 
 	if v.Head.IsZero() {
 		return a, nil
 	}
-	commits, err := v.Store.Log(ctx, "--grep=^Curator-Action: "+string(Acknowledge), v.Head.String(), "--")
+	commits, err := v.Store.Log(ctx, "--grep=^Curator-Action: "+string(change.Acknowledge), v.Head.String(), "--")
 	for _, commit := range commits {
 		for _, skill := range change.ParseHeader(commit).Skills {
 			if version := own(v.Store.Tree(commit.Tree), skill); isEmpty(version) {

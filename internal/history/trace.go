@@ -26,7 +26,7 @@ type step struct {
 
 // isRecorded reports whether the commit itself says who made the change, or what it undoes.
 func (s step) isRecorded() bool {
-	return s.Action != change.Init && (s.Actor != change.Unknown || !s.Reverts.IsZero())
+	return !s.Action.Kind().Begins && (s.Actor != change.Unknown || !s.Reverts.IsZero())
 }
 
 // trace is the life of one skill.
@@ -159,8 +159,7 @@ func (t *trace) stepBack(s step, otherParents []gitstore.ID) bool {
 			return true
 		}
 	}
-	goesBack := s.Action == change.Restore || s.Action == change.Revert || s.Action == change.Rollback
-	t.steps, t.at, t.isNew = append(t.steps, s), from, isEmpty(s.was) && !goesBack
+	t.steps, t.at, t.isNew = append(t.steps, s), from, isEmpty(s.was) && !s.Action.Kind().GoesBack
 	return true
 }
 

@@ -13,8 +13,6 @@ import (
 	"curator/repo"
 )
 
-const acceptAction change.Action = "accept-finding"
-
 // Accept records, in a commit that changes no file, that a person accepts these findings of a scan of name.
 func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, ids []string) error {
 	if err := r.RequirePerson("accept a finding"); err != nil {
@@ -35,7 +33,7 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 	}
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
 		c := change.Change{Tree: tx.Tree}
-		c.Action, c.Subject = acceptAction, fmt.Sprintf("accept: %s in %s", text.Count(len(findings), "finding"), name)
+		c.Action, c.Subject = change.AcceptFinding, fmt.Sprintf("accept: %s in %s", text.Count(len(findings), "finding"), name)
 		repo.NoteAccepted(&c.Header, findings)
 		_, err := tx.Apply(c, 0)
 		return err

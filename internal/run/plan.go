@@ -64,7 +64,7 @@ func (run *runner) checkInputs(p plan, busy map[string]bool) error {
 func (run *runner) blanketReason(tx *repo.Tx, plans []plan) string {
 	removed := 0
 	for _, p := range plans {
-		if p.Action == change.Archive || p.Action == change.Merge {
+		if p.Action.Kind().Archives {
 			removed += len(p.Skills)
 		}
 	}

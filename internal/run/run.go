@@ -208,7 +208,7 @@ func (run *runner) ask(ctx context.Context) error {
 func growth(proposals []change.Proposal) int {
 	net, created := 0, map[string]bool{}
 	for _, p := range proposals {
-		if p.Action == change.Archive || p.Action == change.Merge {
+		if p.Action.Kind().Archives {
 			net -= len(p.Skills)
 		}
 		for skill, fingerprint := range p.Inputs {

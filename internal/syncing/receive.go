@@ -214,7 +214,7 @@ func (m *merge) needed() func(skill string) string {
 		for _, moved := range header.Moves {
 			if since := transitions.IdleSince(header); !since.IsZero() {
 				cutoff[moved.From] = hermes.Latest(since.AddDate(0, 0, 1), commit.Time.AddDate(0, 0, -m.tx.Settings.ArchiveAfterDays))
-			} else if header.Action != change.Sync {
+			} else if !header.Action.Kind().Arrives {
 				delete(cutoff, moved.From)
 			}
 		}
