@@ -104,7 +104,10 @@ func namedValue(text string, start, end int) Finding {
 		}
 	case saysKey:
 		f := randomRun(text, NamedValue, quote, 16, isToken)
-		if f.Kind != "" && !isPath(text[f.Start:f.End]) && !strings.HasPrefix(text[f.End:], "(") {
+		value := text[f.Start:f.End]
+		// A bucket's key is a file's path.
+		isFile := strings.Contains(value, "/") && isLocation(value)
+		if f.Kind != "" && !isPath(value) && !isFile && !strings.HasPrefix(text[f.End:], "(") {
 			return refine(text, f)
 		}
 	}

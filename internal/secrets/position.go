@@ -34,9 +34,10 @@ func (s *valueSearch) byPosition(start, end int) Finding {
 	case field == "password" && end < s.lineEnd && isBlank(s.text[end]):
 		words := strings.Fields(s.text[max(0, start-reach):start])
 		isEntry := slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, "machine") })
+		isDefault := strings.HasPrefix(strings.TrimLeft(s.text[s.lineStart:start], `"`), "default login ")
 		// A viewer may put a number before each line.
 		words = slices.DeleteFunc(words, func(word string) bool { return strings.HasSuffix(word, "|") })
-		if n := len(words); isEntry && n >= 4 && words[n-2] == "login" {
+		if n := len(words); (isEntry && n >= 4 || isDefault && n >= 3) && words[n-2] == "login" {
 			return s.password(span(s.text, end, isBlank))
 		}
 	case end < s.lineEnd && s.text[end] == ':' && end+1 < s.lineEnd && (isDigit(s.text[end+1]) || s.text[end+1] == '*'):

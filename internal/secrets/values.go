@@ -13,7 +13,9 @@ type valueSearch struct {
 	// file is what the file's name says of its content.
 	file     nameSense
 	isCookie bool
-	table    table
+	// isTokenJSON is set for a file such as token.json, whose random values need no telling name.
+	isTokenJSON bool
+	table       table
 	// The line at hand is text[lineStart:lineEnd].
 	lineStart, lineEnd int
 }
@@ -22,6 +24,7 @@ type valueSearch struct {
 func findValues(file, text string) []Finding {
 	name := strings.ToLower(path.Base(file))
 	s := valueSearch{text: unescaped(text), file: fileSays(name), isCookie: isCookieFile(name)}
+	s.isTokenJSON = strings.HasSuffix(name, "token.json")
 	var found []Finding
 	for line := range strings.Lines(s.text) {
 		s.lineStart, s.lineEnd = s.lineEnd, s.lineEnd+len(line)
@@ -133,6 +136,9 @@ func (s *valueSearch) isSecret(start, end int) bool {
 	}
 	if said == saysNothing {
 		said = saidAfter(s.text[end:min(s.lineEnd, end+reach)])
+	}
+	if said == saysNothing && s.isTokenJSON {
+		said = saysKey
 	}
 	if said == saysNothing && s.lineEnd-s.lineStart < len(value)+reach {
 		if strings.Trim(s.text[s.lineStart:s.lineEnd], " \t\r\n\"'") == value {

@@ -25,6 +25,10 @@ func TestSecretsAreFoundByTheirSurroundings(t *testing.T) {
 		`parser.add_argument("--token", default="<KEY>")`,
 		`api_key: str = "<KEY>"`,
 		`password: Optional[str] = Field(default="<PW>")`,
+		`pw = config.get('smtp', 'password', fallback='<PW>')`,
+		`dbPassword: string | undefined = '<PW>';`,
+		`public string ApiKey { get; set; } = "<KEY>";`,
+		`default login bob password <PW>`,
 		`var apiKey string = "<KEY>"`,
 		`const API_TOKEN: &'static str = "<KEY>";`,
 		`#define API_KEY "<KEY>"`,
@@ -48,6 +52,7 @@ func TestSecretsAreFoundByTheirSurroundings(t *testing.T) {
 		"| Host | Password | Note |\n|---|---|---|\n| a | - | b |\n| nas | <PW> | home |",
 		"user,token\nbob,<KEY>",
 		`My API key is <KEY>.`,
+		`The key for this tenant is <KEY>`,
 		`The access token is now <KEY>`,
 		`smtp.login("me@example.com", "<PW>")`,
 		`creds: admin / <PW>`,
@@ -105,10 +110,21 @@ func TestAFilesNameCanMarkASecret(t *testing.T) {
 	}
 }
 
+func TestATokenFilesFieldsNeedNoTellingName(t *testing.T) {
+	text := `{"access": "` + random(1, hex, 40) + `", "client_id": "` + random(2, hex, 40) + `"}`
+	if got := FindIn("a/oauth_token.json", text); len(got) != 1 || got[0].Start != len(`{"access": "`) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestPublicValuesNearTheWordsAreNotSecrets(t *testing.T) {
 	for _, form := range []string{
 		`The token was removed in commit <KEY>.`,
 		`API_KEY_ID=<KEY>`,
+		`process.env.AUTH_TENANT || '<KEY>'`,
+		`client.open_by_key("<KEY>")`,
+		`aws s3api get-object --key exports/<KEY>.json`,
+		`The default login and password policy applies`,
 		`My public key is <KEY>`,
 		`Set the token. Then open <KEY>`,
 		`tool --token $TOKEN deploy <KEY>`,

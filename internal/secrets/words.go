@@ -37,15 +37,18 @@ var (
 	// publicKinds make the key or token after them a public one.
 	publicKinds = wordSet(`public pub publishable site cache idempotency primary foreign partition sort object row dedup
 		gpg pgp host ssh recv page next continuation sync cursor`)
-	prepositions = wordSet(`for of on in at with when and that i you we he she they für de para`)
+	// publicEndings make an identifier's value public. In prose they do not: "the key for this tenant is …".
+	publicEndings = []string{" tenant", " issuer", " audience", " by key"}
+	prepositions  = wordSet(`for of on in at with when and that i you we he she they für de para`)
 	// plainWords can stand between a name and its value in code and markup: types, wrappers and defaults.
-	plainWords = wordSet(`str string final optional option none null nil static const char bytes text varchar any
+	plainWords = wordSet(`str string final optional option none null nil undefined static const char bytes text varchar any
 		default defaults fallback value val get getenv env or else unwrap field from new b f r u code td cdata
 		prod production dev staging test live is was be to by now still currently`)
 )
 
 // saidBefore returns what the words before a value say of it. The nearest word that says anything decides.
 func saidBefore(before string) nameSense {
+	before = strings.ReplaceAll(before, "{ get; set; }", "")
 	way := wayToName{isQuoted: before != "" && isQuote(before[len(before)-1])}
 	for range 3 * maxWords {
 		var word, gap string
@@ -84,7 +87,8 @@ type wayToName struct {
 
 // cross steps back over gap to word. It reports false if that leaves the statement that the value is in.
 func (w *wayToName) cross(before, word, gap string) bool {
-	w.isDefault = w.isDefault || containsAny(gap, "||", "??", "?:") || word == "getenv" || word == "environ"
+	w.isDefault = w.isDefault || containsAny(gap, "||", "??", "?:") ||
+		slices.Contains([]string{"getenv", "environ", "fallback"}, word)
 	lineEnd, _, crosses := strings.Cut(gap, "\n")
 	switch {
 	case crosses && (w.others > 0 || w.crossedLine || endsInBase64(before+word)):
@@ -114,7 +118,7 @@ func (w *wayToName) weigh(said nameSense, before, gap string, isAssigned bool) n
 		return saysNothing
 	}
 	isFirstArgument := w.isQuoted && strings.HasSuffix(strings.TrimRight(before, " \t\r\n\"'"), "(")
-	isListed := strings.Contains(gap, ",") && !isFirstArgument
+	isListed := strings.Contains(gap, ",") && !isFirstArgument && !w.isDefault
 	isCode := !w.isQuoted && (strings.Contains(gap, "(") && w.others == 0 || w.crossedLine && !w.isLinked)
 	if isListed || isCode || w.nextIsNoun && gap == " " {
 		// A word with a digit in it is not enough here.
@@ -205,6 +209,10 @@ func wordSays(before, word string, isLabel bool) (said nameSense, isPlain bool) 
 		return saysNothing, false
 	}
 	parts := nameParts(word)
+	name := strings.Join(parts, " ")
+	if slices.ContainsFunc(publicEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+		return saysPublic, false
+	}
 	isPlain = true
 	for i, part := range slices.Backward(parts) {
 		switch said := partSays(part, isLabel || len(parts) > 1); {
