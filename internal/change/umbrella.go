@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -67,7 +68,7 @@ func joinSources(tree gitstore.Tree, own skillmd.Doc, into string, copies []Move
 		link := indexLink(into, CopyNames(tree, copied)[copied.From+"/"+skillmd.FileName])
 		entry := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(name) + link
 		if doc.Description != "" {
-			entry += ": " + text.Cut(text.Line(doc.Description), skillmd.MaxDescription)
+			entry += ": " + secrets.Excerpt(doc.Description, skillmd.MaxDescription)
 		}
 		entries = append(entries, entry)
 	}
