@@ -240,9 +240,14 @@ type Private struct {
 	Partly []string `json:"partly_private"`
 }
 
-// FindPrivate asks git what is private now.
+// FindPrivate asks git what is private now. That takes as long as git status, so it is skipped while every skill
+// is tracked and the last write found nothing private.
 func (v *View) FindPrivate(ctx context.Context) (Private, error) {
-	if !v.IsSetUp() {
+	tree := v.Store.TreeOf(v.Head)
+	isUntracked := func(skill *library.Skill) bool {
+		return !filepath.IsAbs(skill.Path) && tree.Dir(skill.Path).ID().IsZero()
+	}
+	if !v.IsSetUp() || v.private.files.ID().IsZero() && !slices.ContainsFunc(v.Library.Skills, isUntracked) {
 		return v.listPrivate(workFiles{}), nil
 	}
 	found, err := v.sortFiles(ctx)
