@@ -39,7 +39,7 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 			return err
 		}
 	}
-	return cmp.Or(d.checkLinks(c), change.CheckLoss(d.Tree, c), d.view.Store.Err())
+	return cmp.Or(d.checkLinks(c), change.CheckLoss(d.Tree, c), d.checkPlaceTravels(c), d.view.Store.Err())
 }
 
 func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -100,6 +101,24 @@ func (d *Draft) checkPrivate(c change.Change) error {
 		}
 	}
 	return d.view.checkNonePrivate(named)
+}
+
+// checkPlaceTravels keeps an install or a new umbrella, which are committed, out of a folder that a rule hides.
+func (d *Draft) checkPlaceTravels(c change.Change) error {
+	skill, next := c.Into, "give the umbrella another name or folder"
+	if c.Action == change.Install {
+		skill, next = c.Skills[0], "install it elsewhere with --name NAME or --category FOLDER"
+	}
+	if skill == "" || change.HasSkill(d.Tree, skill) || c.Action != change.Install && c.Action != change.Merge {
+		return nil
+	}
+	file := skill + "/" + skillmd.FileName
+	ignored, err := d.view.Store.WouldIgnore(context.Background(), file)
+	if ignored[file] {
+		return hint.Errorf(next+"; to see the rule, run in the library: git check-ignore -v "+text.ShellWord(file),
+			"an ignore rule keeps %s on this machine, and this %s would be committed and pushed", skill, c.Action)
+	}
+	return err
 }
 
 func (v *View) checkNonePrivate(paths []string) error {
@@ -202,6 +221,26 @@ func (tx *Tx) RestoreGonePrivate(skill *library.Skill) (string, error) {
 	tx.restartClock(live)
 	tx.applyPrivate(change.Header{Action: change.Restore, Skills: []string{live}})
 	return live, nil
+}
+
+// ArchivePrivate moves a private skill to the archive, where it stays private.
+func (tx *Tx) ArchivePrivate(skill *library.Skill, reason string, permit library.Protection) error {
+	c, err := tx.builder.Build(tx.private.files, change.Intent{Action: change.Archive, Skills: []string{skill.Path}})
+	protections := protectionsAgainst(change.Header{Action: change.Archive}, true) &^ permit
+	if err := cmp.Or(skill.Check(protections), err); err != nil {
+		return err
+	}
+	moved := c.Moves[0]
+	if change.HasSkill(tx.Tree, moved.To) {
+		moved.To += tx.Now.UTC().Format("-20060102150405")
+	}
+	if err := cmp.Or(tx.disk.checkFolder(moved.From), tx.disk.checkFolder(moved.To)); err != nil {
+		return err
+	}
+	tx.planPrivateMove(moved)
+	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Archived})
+	tx.applyPrivate(change.Header{Action: change.Archive, Skills: c.Skills, Moves: []change.Move{moved}, Reason: reason})
+	return nil
 }
 
 // MovePrivate restores an archived skill that git does not track.
@@ -323,6 +362,11 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 		} else if skill != nil && (skill.Locked || skill.Pinned) {
 			return skill.Check(library.ByLock | library.ByPin)
 		}
+		state := hermes.Archived
+		if layout.IsArchived(moved.To) {
+			state = hermes.Active
+		}
+		tx.EditRecord(hermes.RecordEdit{Key: change.Name(p.files, moved.To), State: state})
 		tx.planPrivateMove(moved.Reversed())
 		undo.Moves = append(undo.Moves, moved.Reversed())
 	}

@@ -37,6 +37,9 @@ func archive(tx *repo.Tx, skill *library.Skill, reason string, permit library.Pr
 	if err := skill.Check(library.AsExternal | library.AsUnreadable); err != nil {
 		return err
 	}
+	if skill.Private {
+		return tx.ArchivePrivate(skill, reason, permit)
+	}
 	c, err := tx.Build(change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: reason})
 	if err == nil {
 		_, err = tx.Apply(c, permit)
