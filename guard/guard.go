@@ -1,11 +1,11 @@
 // Package guard answers one question before an agent's tool call: may this write happen?
 //
-// It is handed the locks, reads the payloads of Hermes, Claude Code, Codex and
-// Gemini CLI, and refuses only writes that it can see. It changes no file and
-// starts no process. What it cannot see is left to the repair after the call.
+// It is handed the locks, and refuses only writes that it can see. It changes no file and starts no process.
+// What it cannot see is left to the repair after the call.
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,8 +13,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"curator/guard/shell"
+	"curator/internal/agent"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
@@ -51,12 +53,16 @@ type Verdict struct {
 	Writes []string
 	// Reads lists the files that it shows to the model.
 	Reads []string
+	// Loads names the skill that it loads through a tool made for that, or is "".
+	Loads string
 	// Skills lists the skills that it changes by name.
 	Skills []string
 	// Opaque is set if the call can write more than it names.
 	Opaque bool
 	// Background is set if it starts a job that outlives it.
 	Background bool
+	// Timeout is how long it asks to run, or zero.
+	Timeout time.Duration
 	// Dir is the shell's directory afterwards, or "".
 	Dir string
 }
@@ -87,37 +93,33 @@ func protected(what string) *Refusal {
 }
 
 // Check judges a call.
-func (r Rules) Check(call Call) Verdict {
+func (r Rules) Check(call agent.Call) Verdict {
 	if r.Getenv == nil {
 		r.Getenv = os.Getenv
 	}
-	in := call.intent(r.Getenv)
-	runsHermes := func(c shell.Command) bool { return c.Name == "hermes" || c.Name == "python" }
-	if r.MoreLocked != nil && (len(in.Effects)+len(in.operations) > 0 || slices.ContainsFunc(in.Commands, runsHermes)) {
+	in := readIntent(call, r.Getenv)
+	showsChange := len(in.Effects)+len(in.operations) > 0 || slices.ContainsFunc(in.Commands, runsAgent)
+	if showsChange && r.MoreLocked != nil {
 		r.Locked = slices.Concat(r.Locked, r.MoreLocked())
 	}
 	j := judge{Rules: r, real: resolver{}}
 	j.library = j.real.resolve(r.Library)
-	v := Verdict{Reads: in.Reads, Opaque: in.opaque, Background: in.Background, Dir: in.Dir}
-	refuse := func(refusal *Refusal) {
-		if v.Refusal == nil {
-			v.Refusal = refusal
-		}
-	}
+	v := Verdict{Reads: in.Reads, Loads: in.loads, Opaque: in.opaque, Background: in.Background, Dir: in.Dir}
+	unit := call.Agent().ToolTimeoutUnit
+	v.Timeout = time.Duration(min(max(in.args.Timeout, 0), float64(24*time.Hour/unit))) * unit
 	for _, e := range in.Effects {
 		for _, e.Path = range j.real.spellings(e.Path, e.Remove) {
 			v.Writes = append(v.Writes, e.Path)
 			v.Opaque = v.Opaque || hardLinked(e.Path)
-			refuse(j.effect(e))
-			refuse(j.content(e, in.content))
+			v.Refusal = cmp.Or(v.Refusal, j.effect(e), j.content(e, in.content))
 		}
 	}
 	for _, op := range in.operations {
 		v.Skills = append(v.Skills, op.Name)
-		refuse(j.operation(op))
+		v.Refusal = cmp.Or(v.Refusal, j.operation(op))
 	}
 	for _, command := range in.Commands {
-		refuse(j.command(command, in.Vars))
+		v.Refusal = cmp.Or(v.Refusal, j.command(command, in.Vars))
 	}
 	return v
 }
@@ -220,7 +222,7 @@ func sweeps(e shell.Effect, target string, walk bool) bool {
 // content judges what only the text of a write shows.
 func (j judge) content(e shell.Effect, content string) *Refusal {
 	dir, file := filepath.Split(e.Path)
-	if filepath.Base(dir) == ".claude" && strings.HasPrefix(file, "settings") && strings.Contains(content, "disableAllHooks") {
+	if agent.TurnsHooksOff(e.Path, content) {
 		return protected("the hooks that " + e.Path + " would turn off")
 	}
 	rel, inside := under(j.library, e.Path)
@@ -238,7 +240,7 @@ func (j judge) content(e shell.Effect, content string) *Refusal {
 	return nil
 }
 
-// operation judges one action of Hermes's skill_manage.
+// operation judges one action of a tool that manages skills by name.
 func (j judge) operation(op operation) *Refusal {
 	if op.Action == "create" {
 		if refusal := j.Reserved(op.Name, skillmd.RecordName([]byte(op.Content))); refusal != nil {

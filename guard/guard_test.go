@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"curator/guard"
+	"curator/internal/agent"
 	"curator/internal/testenv"
 )
 
@@ -37,7 +38,7 @@ func newFixture(t testing.TB) fixture {
 
 func (f fixture) shell(command string) guard.Verdict {
 	input, _ := json.Marshal(map[string]string{"command": command})
-	return f.Check(guard.Call{Event: "pre_tool_call", Tool: "terminal", Dir: f.home, Input: input})
+	return f.Check(agent.Call{Event: "pre_tool_call", Tool: "terminal", Dir: f.home, Input: input})
 }
 
 func TestWritesThatShowAreRefused(t *testing.T) {
@@ -145,7 +146,7 @@ func TestTools(t *testing.T) {
 		{gemini, "run_shell_command", `{"command":"rm SKILL.md","dir_path":".hermes/skills/ops/deploy"}`, "has locked"},
 	} {
 		payload := `{"hook_event_name":"` + tt.event + `","tool_name":"` + tt.tool + `","cwd":"$HOME","tool_input":` + tt.input + `}`
-		call, err := guard.ParseCall([]byte(os.Expand(payload, f.Getenv)))
+		call, err := agent.ParseCall([]byte(os.Expand(payload, f.Getenv)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -170,7 +171,7 @@ func TestCapturedPayloads(t *testing.T) {
 	}
 	lines := strings.Split(strings.ReplaceAll(string(data), "/home/user", home), "\n")
 	for line, want := range map[int]bool{1: true, 3: false, 7: false, 17: true, 19: false, 21: false, 23: true, 25: true, 27: true, 29: false, 33: true, 34: true, 45: false} {
-		call, err := guard.ParseCall([]byte(lines[line-1]))
+		call, err := agent.ParseCall([]byte(lines[line-1]))
 		if got := rules.Check(call).Refusal != nil; err != nil || call.After() || got != want {
 			t.Errorf("line %d (%s): refused = %v, error %v", line, call.Tool, got, err)
 		}
@@ -190,9 +191,9 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 		input, _ := json.Marshal(map[string]string{"code": text, "patch": text})
-		fix.Check(guard.Call{Tool: "execute_code", Dir: fix.home, Input: input})
-		fix.Check(guard.Call{Tool: "patch", Dir: fix.home, Input: input})
-		if call, err := guard.ParseCall([]byte(text)); err == nil {
+		fix.Check(agent.Call{Tool: "execute_code", Dir: fix.home, Input: input})
+		fix.Check(agent.Call{Tool: "patch", Dir: fix.home, Input: input})
+		if call, err := agent.ParseCall([]byte(text)); err == nil {
 			fix.Check(call)
 		}
 	})

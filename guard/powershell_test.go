@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"curator/guard"
+	"curator/internal/agent"
 )
 
 func (f fixture) powerShell(command string) guard.Verdict {
 	input, _ := json.Marshal(map[string]string{"command": command})
-	return f.Check(guard.Call{Event: "PreToolUse", Tool: "PowerShell", Dir: f.home, Input: input})
+	return f.Check(agent.Call{Event: "PreToolUse", Tool: "PowerShell", Dir: f.home, Input: input})
 }
 
 var powerShellWrites = []string{
@@ -100,7 +101,7 @@ func TestToolsThatAreKnownByTheirArguments(t *testing.T) {
 		{"mcp__edit__read_file", `{"path":"$L/SKILL.md"}`, false},
 		{"str_replace_editor", `{"command":"view","path":"$L/SKILL.md"}`, false},
 	} {
-		call := guard.Call{Event: "PreToolUse", Tool: tt.tool, Dir: f.home, Input: []byte(os.Expand(tt.input, f.Getenv))}
+		call := agent.Call{Event: "PreToolUse", Tool: tt.tool, Dir: f.home, Input: []byte(os.Expand(tt.input, f.Getenv))}
 		if refusal := f.Check(call).Refusal; (refusal != nil) != tt.refused {
 			t.Errorf("%s %s: got %v", tt.tool, tt.input, refusal)
 		}

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -45,10 +44,4 @@ func verbOf(tool string) verb {
 		}
 	}
 	return noVerb
-}
-
-// files lists every argument that can name the file which a tool works on.
-func (a arguments) files() []string {
-	named := []string{a.Path, a.FilePath, a.CamelFilePath, a.File, a.Filename, a.NotebookPath}
-	return slices.Concat(named, a.Paths)
 }

@@ -9,6 +9,7 @@ import (
 
 	"curator/guard"
 	"curator/hooks/watch"
+	"curator/internal/agent"
 	"curator/internal/skillmd"
 	"curator/repo"
 )
@@ -23,7 +24,7 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 		return nil
 	}
 	leases := h.watch.Leases()
-	h.place(leases)
+	h.completeCall(leases)
 	var lease watch.Lease
 	i := slices.IndexFunc(leases, func(l watch.Lease) bool { return l.Is(h.key) })
 	if i >= 0 {
@@ -80,7 +81,7 @@ func (h *hook) followShell(v guard.Verdict) {
 	if v.Background {
 		h.warn(h.watch.Begin("background", true, watch.Lease{Until: time.Now().Add(backgroundGrace)}))
 	}
-	if h.call.Tool != "terminal" || v.Background || v.Dir == h.call.Dir {
+	if h.call.Kind() != agent.PersistentShell || v.Background || v.Dir == h.call.Dir {
 		return
 	}
 	// If the directory is unknown, the note is emptied. If it does not exist, cd failed.
@@ -91,12 +92,12 @@ func (h *hook) followShell(v guard.Verdict) {
 
 func today() string { return time.Now().UTC().Format(time.DateOnly) }
 
-// newlyUsed names the skills that the call loaded for the first time today. Hermes keeps its own count.
+// newlyUsed names the skills that the call loaded for the first time today.
 func (h *hook) newlyUsed(v guard.Verdict) []string {
-	if h.call.FromHermes() {
+	if h.call.Agent().CountsUse {
 		return nil
 	}
-	used := []string{h.call.Loads()}
+	used := []string{v.Loads}
 	for _, file := range h.inLibrary(v.Reads) {
 		if path.Base(file) == skillmd.FileName {
 			used = append(used, path.Dir(file))

@@ -12,6 +12,7 @@ import (
 
 	"curator/guard"
 	"curator/hooks/watch"
+	"curator/internal/agent"
 	"curator/internal/hermes"
 	"curator/internal/library/layout"
 	"curator/internal/setup"
@@ -36,7 +37,7 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	baseline, err := h.watch.Baseline(func() bool { return !slices.ContainsFunc(leases, isOpenCall) && !h.IsInterrupted() })
 	h.warn(err)
 	h.warn(h.watch.NoteHook())
-	h.place(leases)
+	h.completeCall(leases)
 
 	v := h.judge(lockedIn(baseline))
 	if v.Refusal != nil {
@@ -46,7 +47,7 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	}
 	lease := watch.Lease{Session: h.call.Session, Task: h.call.Task, Dir: h.call.Dir}
 	if v.Opaque {
-		lease.Until = time.Now().UTC().Add(max(callLimit, h.call.Timeout()+time.Minute))
+		lease.Until = time.Now().UTC().Add(max(callLimit, v.Timeout+time.Minute))
 	}
 	if v.Opaque && len(baseline.Skills) > 0 && h.Prepare != nil {
 		// The call may run git, and an earlier one may have displaced the git hooks.
@@ -60,14 +61,14 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 
 func isOpenCall(lease watch.Lease) bool { return lease.Open() && lease.Edits == "" }
 
-// place fills in what Hermes leaves out: the session of a call inside execute_code, and where the shell is.
-func (h *hook) place(leases []watch.Lease) {
+// completeCall fills in what a payload can leave out: the session of a nested call, and where the shell is.
+func (h *hook) completeCall(leases []watch.Lease) {
 	for _, lease := range leases {
 		if h.call.Task != "" && lease.Task == h.call.Task {
 			h.call.Session = cmp.Or(h.call.Session, lease.Session)
 		}
 	}
-	if h.call.FromHermes() {
+	if h.call.Agent().OmitsShellDir {
 		h.call.Dir = cmp.Or(h.watch.Recall(watch.ShellDir, h.call.Session), h.call.Dir)
 	}
 	if h.call.Dir == "" {
@@ -114,9 +115,10 @@ func (h *hook) protected() []string {
 	if program, err := os.Executable(); err == nil {
 		paths = append(paths, program)
 	}
-	for _, agent := range setup.Agents() {
+	for _, a := range agent.All() {
+		target := setup.Target{Agent: a, Location: h.Location, Getenv: os.Getenv}
 		// One agent may configure another, as long as that one does not call us.
-		if target := (setup.Target{Agent: agent, Location: h.Location, Getenv: os.Getenv}); agent.Sends(h.call.Event) || target.MentionsHook() {
+		if a.Sends(h.call.Event) || target.MentionsHook() {
 			paths = append(paths, target.Files()...)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 	"curator/guard"
 	"curator/hooks/watch"
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/gitstore"
 	"curator/internal/settings"
 	"curator/repo"
@@ -34,13 +34,13 @@ type hook struct {
 	*repo.Repo
 	store *gitstore.Store
 	watch *watch.Watch
-	call  guard.Call
+	call  agent.Call
 	// key is the same before and after a call.
 	key string
 }
 
 // Answer handles a tool call. It needs no settings in r, and loads them only to write. Problems go to r.Warn.
-func Answer(ctx context.Context, r *repo.Repo, call guard.Call) Reply {
+func Answer(ctx context.Context, r *repo.Repo, call agent.Call) Reply {
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
 	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: call.Task + " " + call.ID}
@@ -69,7 +69,7 @@ func (h *hook) prepare() {
 		h.warn(err)
 		s = settings.Default()
 	}
-	h.Settings, h.Caller = s, caller.Caller{Agent: true, Session: h.call.Session, Sign: "this is its hook"}
+	h.Settings, h.Caller = s, agent.Caller{Agent: true, Session: h.call.Session, Sign: "this is its hook"}
 }
 
 // inLibrary returns the library paths among some absolute ones.

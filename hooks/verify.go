@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
@@ -107,7 +107,7 @@ func (c checkout) touches(ctx context.Context, old, skill string, files []string
 }
 
 // VerifyStaged refuses what an agent has staged in dir, if that passes a lock. An empty dir is the current folder.
-func VerifyStaged(ctx context.Context, dir string, who caller.Caller) error {
+func VerifyStaged(ctx context.Context, dir string, who agent.Caller) error {
 	if !who.Agent {
 		return nil
 	}

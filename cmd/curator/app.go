@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/library"
 	"curator/internal/settings"
 	"curator/internal/text"
@@ -58,7 +58,7 @@ func (a *app) open() (*repo.Repo, error) {
 	return repo.Open(repo.Options{
 		Location: location,
 		Settings: loaded,
-		Caller:   caller.Detect(a.getenv, loaded.StrictHooks, isTerminal(a.stdin) || isTerminal(a.stderr)),
+		Caller:   agent.DetectCaller(a.getenv, loaded.StrictHooks, isTerminal(a.stdin) || isTerminal(a.stderr)),
 		Clock:    a.clock,
 		Warn:     a.warn,
 		Prepare:  installGitHooks,

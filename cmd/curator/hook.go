@@ -9,18 +9,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"curator/guard"
 	"curator/hooks"
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/settings"
 	"curator/repo"
 )
-
-// exitBlock is how Claude Code, Codex and Gemini CLI are told to block a call.
-const exitBlock = 2
 
 func (a *app) hookCommand() *cli.Command {
 	return &cli.Command{
@@ -81,24 +77,18 @@ func (a *app) agentHook(ctx context.Context) (exit int) {
 	a.warn(err)
 	// Hermes reads one line of JSON and nothing else.
 	say := json.NewEncoder(a.stdout).Encode
-	type addition struct {
-		Event string `json:"hookEventName"`
-		Text  string `json:"additionalContext"`
-	}
 	switch {
 	case reply.Refusal != "":
 		a.note("%s", reply.Refusal)
-		a.warn(say(map[string]string{"decision": "block", "reason": reply.Refusal}))
-		return exitBlock
-	case reply.Notice != "" && call.FromHermes():
-		a.warn(say(map[string]string{"context": reply.Notice}))
+		a.warn(say(agent.Blocked(reply.Refusal)))
+		return agent.ExitBlock
 	case reply.Notice != "":
-		a.warn(say(map[string]addition{"hookSpecificOutput": {call.Event, reply.Notice}}))
+		a.warn(say(call.Agent().Hooks.Notice(call.Event, reply.Notice)))
 	}
 	return exitOK
 }
 
-func (a *app) answerAgent(ctx context.Context) (call guard.Call, reply hooks.Reply, err error) {
+func (a *app) answerAgent(ctx context.Context) (call agent.Call, reply hooks.Reply, err error) {
 	if isTerminal(a.stdin) {
 		return call, reply, hint.Errorf("connect an agent with: curator setup AGENT", "the hook reads an agent's payload on standard input")
 	}
@@ -106,7 +96,7 @@ func (a *app) answerAgent(ctx context.Context) (call guard.Call, reply hooks.Rep
 	if err != nil {
 		return call, reply, err
 	}
-	if call, err = guard.ParseCall(payload); err != nil {
+	if call, err = agent.ParseCall(payload); err != nil {
 		return call, reply, err
 	}
 	r, err := a.openForHook()
@@ -126,6 +116,6 @@ func (a *app) gitHook(c *cli.Context) error {
 		a.warn(err)
 		r.Settings = settings.Default()
 	}
-	r.Caller = caller.Detect(a.getenv, r.Settings.StrictHooks, isTerminal(a.stderr))
+	r.Caller = agent.DetectCaller(a.getenv, r.Settings.StrictHooks, isTerminal(a.stderr))
 	return hooks.AnswerGit(c.Context, r, c.Args().First(), c.Args().Tail(), a.stdin)
 }

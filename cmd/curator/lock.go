@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/hooks"
 	"curator/hooks/watch"
+	"curator/internal/agent"
 	"curator/internal/change"
 	"curator/internal/library/layout"
 	"curator/internal/text"
@@ -38,9 +40,10 @@ func (a *app) unlockCommand() *cli.Command {
 }
 
 func (a *app) unguardedNotice(r *repo.Repo) notice {
-	next := a.command("setup", "hermes")
+	names := agent.Names()
+	next := a.command("setup", names[0])
 	if !r.InHome {
-		next = a.command("setup", "claude") + " (or codex, gemini, hermes)"
+		next = a.command("setup", names[1]) + " (or " + strings.Join(append(names[2:], names[0]), ", ") + ")"
 	}
 	return notice{"no agent's hook has fired yet, so only the git hooks enforce locks", "to stop the agent's own writes, run: " + next + ", then restart it"}
 }

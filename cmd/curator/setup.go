@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"os"
-	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/hooks"
+	"curator/internal/agent"
 	"curator/internal/diff"
 	"curator/internal/hint"
 	"curator/internal/setup"
@@ -18,7 +19,7 @@ func (a *app) setupCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "setup",
 		Usage:     "have an agent call curator around each tool, so that locks hold",
-		ArgsUsage: "hermes|claude|codex|gemini",
+		ArgsUsage: strings.Join(agent.Names(), "|"),
 		Description: "Edits the agent's configuration and shows the diff. For Hermes it also records consent, installs a plugin and turns the built-in curator off. " +
 			"For the others, the library is the agent's own skills folder if that exists, unless --dir or --profile names one.",
 		Flags: []cli.Flag{
@@ -30,12 +31,17 @@ func (a *app) setupCommand() *cli.Command {
 }
 
 func (a *app) setup(c *cli.Context) error {
-	target, remove := setup.Target{Agent: setup.Agent(c.Args().First()), Getenv: a.getenv}, c.Bool("remove")
-	if !slices.Contains(setup.Agents(), target.Agent) {
-		return wrongCallf(c, "unknown agent %q: choose hermes, claude, codex or gemini", target.Agent)
+	target, remove := setup.Target{Agent: agent.Named(c.Args().First()), Getenv: a.getenv}, c.Bool("remove")
+	if target.Agent == nil {
+		names := agent.Names()
+		choices := strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+		return wrongCallf(c, "unknown agent %q: choose %s", c.Args().First(), choices)
 	}
-	if _, err := os.Stat(target.OwnSkills()); err == nil && target.Agent != setup.Hermes && a.dir == "" && a.profile == "" {
-		a.dir = target.OwnSkills()
+	if !target.Agent.OwnsHome && a.dir == "" && a.profile == "" {
+		own := target.Agent.SkillsFolder("", a.getenv)
+		if _, err := os.Stat(own); err == nil {
+			a.dir = own
+		}
 	}
 	r, err := a.open()
 	if err != nil {
@@ -53,11 +59,11 @@ func (a *app) setup(c *cli.Context) error {
 	}
 	if a.json {
 		return a.printJSON(struct {
-			Agent   setup.Agent `json:"agent"`
-			Library string      `json:"library"`
-			Files   []string    `json:"files"`
-			Applied bool        `json:"applied"`
-		}{target.Agent, r.Dir, plan.Files(), apply})
+			Agent   string   `json:"agent"`
+			Library string   `json:"library"`
+			Files   []string `json:"files"`
+			Applied bool     `json:"applied"`
+		}{target.Agent.Name, r.Dir, plan.Files(), apply})
 	}
 	files, own := plan.Diff()
 	if err := diff.Write(a.stdout, files, diff.Options{Color: a.hasColor(a.stdout), Terminal: true}); err != nil {
@@ -84,7 +90,7 @@ func planSetup(r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan
 		}
 		return target.Remove()
 	}
-	if _, err := os.Stat(r.Home); err != nil && (target.Agent == setup.Hermes || r.InHome) {
+	if _, err := os.Stat(r.Home); err != nil && (target.Agent.OwnsHome || r.InHome) {
 		return nil, hint.Errorf("for Hermes, set HERMES_HOME; for another agent, name its skills folder with --dir", "there is no Hermes home at %s", r.Home)
 	}
 	plan, err = target.Install()
@@ -108,17 +114,17 @@ func applySetup(ctx context.Context, r *repo.Repo, plan *setup.Plan, remove bool
 	return plan.Apply(ctx)
 }
 
-func (a *app) printSetup(agent setup.Agent, library string, unchanged, remove, applied bool) {
+func (a *app) printSetup(who *agent.Agent, library string, unchanged, remove, applied bool) {
 	switch {
 	case unchanged && remove:
-		a.printf("%s has no hook for %s.\n", agent, library)
+		a.printf("%s has no hook for %s.\n", who.Name, library)
 	case unchanged:
-		a.printf("%s already calls the hook for %s.\n", agent, library)
+		a.printf("%s already calls the hook for %s.\n", who.Name, library)
 	case !applied:
 		a.printf("\nDry run: nothing was changed.\n")
 	case remove:
-		a.printf("\nOnce %s is restarted, only the git hooks keep it off the locked skills in %s.\n", agent, library)
+		a.printf("\nOnce %s is restarted, only the git hooks keep it off the locked skills in %s.\n", who.Name, library)
 	default:
-		a.printf("\n%s now calls the hook for %s. Undo with: %s\n%s\n", agent, library, a.command("setup", string(agent), "--remove"), agent.NextStep())
+		a.printf("\n%s now calls the hook for %s. Undo with: %s\n%s\n", who.Name, library, a.command("setup", who.Name, "--remove"), who.Hooks.Restart)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/hooks"
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/settings"
 	"curator/internal/text"
 )
@@ -36,7 +36,7 @@ func (a *app) verify(c *cli.Context) error {
 	if c.Bool("staged") {
 		loaded, err := settings.Load(r.Home, a.getenv)
 		a.warn(err)
-		return hooks.VerifyStaged(c.Context, dir, caller.Detect(a.getenv, loaded.StrictHooks, isTerminal(a.stderr)))
+		return hooks.VerifyStaged(c.Context, dir, agent.DetectCaller(a.getenv, loaded.StrictHooks, isTerminal(a.stderr)))
 	}
 	commits, found, err := hooks.Verify(c.Context, dir, c.Args().First())
 	if err != nil {

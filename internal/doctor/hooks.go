@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"curator/hooks"
+	"curator/internal/agent"
 	"curator/internal/library"
 	"curator/internal/setup"
 	"curator/repo"
@@ -26,12 +27,12 @@ func findIdleGitHooks(ctx context.Context, v *repo.View) []Finding {
 // findIdleAgentHooks runs each agent's hook on a write that it must refuse. It offers no fix: setup shows its diff.
 func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) {
 	anyConfigured := false
-	for _, agent := range setup.Agents() {
-		target := setup.Target{Agent: agent, Location: v.Location, Getenv: os.Getenv}
+	for _, a := range agent.All() {
+		target := setup.Target{Agent: a, Location: v.Location, Getenv: os.Getenv}
 		configured, err := target.Prove(ctx)
 		anyConfigured = anyConfigured || configured
 		if err != nil {
-			findings = append(findings, Finding{Message: fmt.Sprintf("locks do not hold against %s: %v", agent, err), Next: "run: curator setup " + string(agent)})
+			findings = append(findings, Finding{Message: fmt.Sprintf("locks do not hold against %s: %v", a.Name, err), Next: "run: curator setup " + a.Name})
 		}
 	}
 	anyLocked := slices.ContainsFunc(v.Library.Skills, func(skill *library.Skill) bool { return skill.Locked })

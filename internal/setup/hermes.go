@@ -9,16 +9,12 @@ import (
 	"slices"
 	"time"
 
+	"curator/internal/agent"
 	"curator/internal/hermes"
 	"curator/internal/setup/splice"
 )
 
-const (
-	consentFile = "shell-hooks-allowlist.json"
-	pluginName  = "curator"
-	pluginDir   = "plugins/" + pluginName
-	tomlComment = "added by curator setup"
-)
+const tomlComment = "added by curator setup"
 
 var (
 	//go:embed plugin/__init__.py
@@ -46,16 +42,16 @@ type approval struct {
 }
 
 func (t Target) planHermes(p *Plan, install bool) {
-	plugin := filepath.Join(t.Home, pluginDir)
+	plugin := filepath.Join(t.Home, agent.PluginDir)
 	receiptFile := filepath.Join(plugin, "receipt.json")
 	var was receipt
 	if data, err := read(receiptFile); err == nil {
 		_ = json.Unmarshal(data, &was) // Without a receipt, Remove leaves the built-in curator's switch alone.
 	}
-	p.lock = filepath.Join(t.Home, consentFile+".lock")
+	p.lock = filepath.Join(t.Home, agent.ConsentFile+".lock")
 	// Ours is turned on before the built-in one goes off, since it inherits that switch.
 	t.keepOursOn(p, &was, install)
-	p.change(filepath.Join(t.Home, consentFile), func(old []byte) ([]byte, error) { return t.editConsent(old, install) })
+	p.change(filepath.Join(t.Home, agent.ConsentFile), func(old []byte) ([]byte, error) { return t.editConsent(old, install) })
 	p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editConfig(old, &was, install) })
 
 	command, _ := json.Marshal(t.argv())
@@ -75,7 +71,7 @@ func (t Target) planHermes(p *Plan, install bool) {
 
 func (t Target) editConfig(old []byte, was *receipt, install bool) ([]byte, error) {
 	doc := splice.NewYAML(old, was.Config)
-	for _, event := range Hermes.events() {
+	for _, event := range t.events() {
 		var entries []any
 		doc.Get("hooks."+event, &entries)
 		present := false
@@ -88,14 +84,14 @@ func (t Target) editConfig(old []byte, was *receipt, install bool) ([]byte, erro
 			}
 		}
 		if install && !present {
-			doc.Append("hooks."+event, shellHook{t.command(), int(timeout.Seconds())})
+			doc.Append("hooks."+event, shellHook{t.command(), t.entryTimeout()})
 		}
 	}
 
 	var plugins []string
 	doc.Get("plugins.enabled", &plugins)
-	if i := slices.Index(plugins, pluginName); install && i < 0 {
-		doc.Append("plugins.enabled", pluginName)
+	if i := slices.Index(plugins, agent.PluginName); install && i < 0 {
+		doc.Append("plugins.enabled", agent.PluginName)
 	} else if !install && i >= 0 {
 		doc.Remove("plugins.enabled", i)
 	}
@@ -115,7 +111,7 @@ func (t Target) editConsent(old []byte, install bool) ([]byte, error) {
 	doc := splice.NewJSON(old)
 	var approvals []approval
 	doc.Get("approvals", &approvals)
-	missing := Hermes.events()
+	missing := t.events()
 	for i, a := range slices.Backward(approvals) {
 		if install && a.Command == t.command() {
 			missing = slices.DeleteFunc(missing, func(event string) bool { return event == a.Event })
@@ -163,12 +159,12 @@ func (t Target) keepOursOn(p *Plan, was *receipt, install bool) {
 // hermesHook returns the configured hook, and what keeps Hermes from running it everywhere.
 func (t Target) hermesHook(config []byte) (commands []string, problem string) {
 	doc := splice.NewYAML(config, nil)
-	consent, _ := read(filepath.Join(t.Home, consentFile))
+	consent, _ := read(filepath.Join(t.Home, agent.ConsentFile))
 	var approvals []approval
 	splice.NewJSON(consent).Get("approvals", &approvals)
 	var autoAccept bool
 	doc.Get("hooks_auto_accept", &autoAccept)
-	for _, event := range Hermes.events() {
+	for _, event := range t.events() {
 		var hooks []shellHook
 		doc.Get("hooks."+event, &hooks)
 		i := slices.IndexFunc(hooks, func(h shellHook) bool { return t.owns(h.Command) })
@@ -183,7 +179,7 @@ func (t Target) hermesHook(config []byte) (commands []string, problem string) {
 	var enabled, disabled []string
 	doc.Get("plugins.enabled", &enabled)
 	doc.Get("plugins.disabled", &disabled)
-	if code, _ := read(filepath.Join(t.Home, pluginDir, "__init__.py")); code == nil || !slices.Contains(enabled, pluginName) || slices.Contains(disabled, pluginName) {
+	if code, _ := read(filepath.Join(t.Home, agent.PluginDir, "__init__.py")); code == nil || !slices.Contains(enabled, agent.PluginName) || slices.Contains(disabled, agent.PluginName) {
 		problem = cmp.Or(problem, "the plugin is missing or disabled, so nothing guards the TUI and Desktop")
 	}
 	return commands, problem

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"curator/internal/agent"
 	"curator/internal/library/layout"
 	"curator/internal/setup/splice"
 )
@@ -25,7 +26,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 		return true, err
 	}
 	commands, problem := t.settingsHook(config)
-	if t.Agent == Hermes {
+	if t.Agent.Hooks.Format == agent.YAMLWithPlugin {
 		commands, problem = t.hermesHook(config)
 	}
 	switch {
@@ -33,7 +34,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 		return false, nil
 	case problem != "":
 		return true, errors.New(problem)
-	case len(commands) < len(t.Agent.events()):
+	case len(commands) < len(t.events()):
 		return true, fmt.Errorf("%s does not call the hook both before and after a tool", t.Files()[0])
 	}
 	return true, t.probe(ctx, words(commands[0]))
@@ -41,7 +42,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 
 func (t Target) settingsHook(config []byte) (commands []string, problem string) {
 	doc := splice.NewJSON(config)
-	for _, event := range t.Agent.events() {
+	for _, event := range t.events() {
 		var groups []group
 		doc.Get("hooks."+event, &groups)
 		for _, g := range groups {
@@ -52,16 +53,18 @@ func (t Target) settingsHook(config []byte) (commands []string, problem string) 
 		}
 	}
 	var off bool
-	doc.Get("disableAllHooks", &off)
+	if t.Agent.Hooks.OffSwitch != "" {
+		doc.Get(t.Agent.Hooks.OffSwitch, &off)
+	}
 	if off {
-		problem = t.Files()[0] + " sets disableAllHooks"
+		problem = t.Files()[0] + " sets " + t.Agent.Hooks.OffSwitch
 	}
 	return commands, problem
 }
 
 func (t Target) probe(ctx context.Context, argv []string) error {
 	payload, _ := json.Marshal(map[string]any{
-		"hook_event_name": t.Agent.events()[0],
+		"hook_event_name": t.events()[0],
 		"session_id":      ProbeSession,
 		"tool_name":       "write_file",
 		"tool_input":      map[string]string{"path": t.Abs(layout.Locked.File("probe"))},
@@ -74,8 +77,9 @@ func (t Target) probe(ctx context.Context, argv []string) error {
 	if cmd.ProcessState == nil {
 		return fmt.Errorf("the hook cannot start: %w", err)
 	}
-	var reply struct{ Decision string }
-	if json.Unmarshal(out, &reply) != nil || reply.Decision != "block" || cmd.ProcessState.ExitCode() != 2 {
+	var reply agent.Block
+	err = json.Unmarshal(out, &reply)
+	if err != nil || reply != agent.Blocked(reply.Reason) || cmd.ProcessState.ExitCode() != agent.ExitBlock {
 		return errors.New("the hook let a write to this library's locks through")
 	}
 	return nil

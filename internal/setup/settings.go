@@ -7,7 +7,7 @@ import (
 	"curator/internal/setup/splice"
 )
 
-// A group is an entry of an event's list, in the format that Claude Code, Codex and Gemini CLI share.
+// A group is an entry of an event's list, in the format [agent.JSONGroups].
 type group struct {
 	Matcher string    `json:"matcher"`
 	Hooks   []handler `json:"hooks"`
@@ -16,24 +16,8 @@ type group struct {
 type handler struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
-	Timeout int64  `json:"timeout"`
+	Timeout int    `json:"timeout"`
 }
-
-// events lists the moments at which the agent calls the hook. The first is before a call.
-func (a Agent) events() []string {
-	switch a {
-	case Hermes:
-		return []string{"pre_tool_call", "post_tool_call"}
-	case Claude:
-		return []string{"PreToolUse", "PostToolUse", "PostToolUseFailure"}
-	case Codex:
-		return []string{"PreToolUse", "PostToolUse"}
-	}
-	return []string{"BeforeTool", "AfterTool"}
-}
-
-// Sends reports whether the agent calls hooks with an event of this name.
-func (a Agent) Sends(event string) bool { return slices.Contains(a.events(), event) }
 
 // MentionsHook reports, without parsing it, whether the agent's configuration calls curator for any library.
 func (t Target) MentionsHook() bool {
@@ -43,11 +27,8 @@ func (t Target) MentionsHook() bool {
 
 func (t Target) editSettings(old []byte, install bool) ([]byte, error) {
 	doc := splice.NewJSON(old)
-	want := handler{"command", t.command(), int64(timeout.Seconds())}
-	if t.Agent == Gemini {
-		want.Timeout = timeout.Milliseconds()
-	}
-	for _, event := range t.Agent.events() {
+	want := handler{"command", t.command(), t.entryTimeout()}
+	for _, event := range t.events() {
 		var groups []group
 		doc.Get("hooks."+event, &groups)
 		present := false

@@ -18,6 +18,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"curator/internal/agent"
 	"curator/internal/diff"
 	"curator/internal/durable"
 	"curator/internal/hint"
@@ -27,91 +28,45 @@ import (
 	"curator/internal/text"
 )
 
-// Agent is a program whose tool calls curator can watch.
-type Agent string
-
-// The agents.
-const (
-	Hermes Agent = "hermes"
-	Claude Agent = "claude"
-	Codex  Agent = "codex"
-	Gemini Agent = "gemini"
-)
-
-// Agents lists them all.
-func Agents() []Agent { return []Agent{Hermes, Claude, Codex, Gemini} }
-
 // timeout covers a repair that has to wait for the write lock.
 const timeout = 60 * time.Second
 
 // Target is an agent and the library that its hook protects.
 type Target struct {
-	Agent Agent
+	Agent *agent.Agent
 	library.Location
 	// Program is the absolute path of curator.
 	Program string
 	Getenv  func(string) string
 }
 
-// folder holds the agent's configuration.
-func (t Target) folder() string {
-	user := filepath.Join(cmp.Or(t.Getenv("HOME"), t.Getenv("USERPROFILE")), "."+string(t.Agent))
-	switch t.Agent {
-	case Hermes:
-		return t.Home
-	case Claude:
-		return cmp.Or(t.Getenv("CLAUDE_CONFIG_DIR"), user)
-	case Codex:
-		return cmp.Or(t.Getenv("CODEX_HOME"), user)
-	}
-	return user
-}
-
 // Files lists the files and folders that decide whether the agent calls the hook. The first names the hook.
-func (t Target) Files() []string {
-	files := []string{"settings.json"}
-	switch t.Agent {
-	case Hermes:
-		files = []string{"config.yaml", consentFile, pluginDir}
-	case Codex:
-		files = []string{"hooks.json", "config.toml"}
-	}
-	for i, file := range files {
-		files[i] = filepath.Join(t.folder(), file)
+func (t Target) Files() (files []string) {
+	for _, file := range t.Agent.Hooks.Files {
+		files = append(files, filepath.Join(t.Agent.Folder(t.Home, t.Getenv), file))
 	}
 	return files
 }
 
-// OwnSkills returns the folder that the agent loads the user's skills from.
-func (t Target) OwnSkills() string {
-	if t.Agent == Codex {
-		t.Agent = "agents"
+// events names the events that need an entry.
+func (t Target) events() (names []string) {
+	for _, event := range t.Agent.Hooks.Events {
+		names = append(names, event.Name)
 	}
-	return filepath.Join(t.folder(), "skills")
+	return names
 }
 
-// NextStep says what the user must do before the hook fires.
-func (a Agent) NextStep() string {
-	switch a {
-	case Hermes:
-		return "Restart Hermes: it reads hooks when it starts. For the gateway, run: hermes gateway restart"
-	case Codex:
-		return "Restart Codex, and trust the new hooks with /hooks: it skips them until then."
-	}
-	return "Restart " + string(a) + ", so that it reads the hooks."
-}
+func (t Target) entryTimeout() int { return int(timeout / t.Agent.Hooks.TimeoutUnit) }
 
 func (t Target) argv() []string { return []string{t.Program, "hook", "agent", "--dir", t.Dir} }
 
-func (t Target) command() string { return t.commandOn(runtime.GOOS) }
-
-func (t Target) commandOn(system string) string {
+func (t Target) command() string {
 	words := t.argv()
 	for i, word := range words {
 		words[i] = text.ShellWord(filepath.ToSlash(word))
 	}
-	// On Windows these two run hooks in PowerShell, which takes a quoted path for a string unless & comes first.
-	if system == "windows" && (t.Agent == Gemini || t.Agent == Codex) && strings.HasPrefix(words[0], "'") {
+	// PowerShell takes a quoted path for a string unless & comes first.
+	if runtime.GOOS == "windows" && t.Agent.Hooks.PowerShell && strings.HasPrefix(words[0], "'") {
 		words[0] = "& " + words[0]
 	}
 	return strings.Join(words, " ")
@@ -123,13 +78,13 @@ func words(command string) []string {
 }
 
 // owns reports whether a configured command is this target's hook, perhaps from where curator used to be.
-// A Hermes home has one library, and a cloned profile starts with its original's hook.
+// A home has one library, and a cloned profile starts with its original's hook.
 func (t Target) owns(command string) bool {
 	argv := words(command)
 	if len(argv) < 3 || !slices.Equal(argv[1:3], []string{"hook", "agent"}) {
 		return false
 	}
-	return t.Agent == Hermes || argv[len(argv)-1] == filepath.ToSlash(t.Dir)
+	return t.Agent.OwnsHome || argv[len(argv)-1] == filepath.ToSlash(t.Dir)
 }
 
 // A Plan is a list of edits that have not been made yet.
@@ -158,7 +113,7 @@ func (t Target) Remove() (*Plan, error) { return t.plan(false) }
 
 func (t Target) plan(install bool) (*Plan, error) {
 	p := &Plan{}
-	if t.Agent == Hermes {
+	if t.Agent.Hooks.Format == agent.YAMLWithPlugin {
 		t.planHermes(p, install)
 	} else {
 		p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editSettings(old, install) })

@@ -8,17 +8,18 @@ import (
 	"strings"
 	"testing"
 
+	"curator/internal/agent"
 	"curator/internal/diff"
 	"curator/internal/library"
 	"curator/internal/settings"
 	"curator/internal/testenv"
 )
 
-func newTarget(t *testing.T, agent Agent, files map[string]string) (Target, string) {
+func newTarget(t *testing.T, who *agent.Agent, files map[string]string) (Target, string) {
 	home := filepath.Join(t.TempDir(), "it's mine")
 	testenv.Write(t, home, files)
 	at := library.Location{Dir: filepath.Join(home, ".hermes", "skills"), Home: filepath.Join(home, ".hermes"), InHome: true}
-	return Target{agent, at, "/opt/my tools/curator", func(name string) string { return map[string]string{"HOME": home}[name] }}, home
+	return Target{who, at, "/opt/my tools/curator", func(name string) string { return map[string]string{"HOME": home}[name] }}, home
 }
 
 func contents(home string) map[string]string {
@@ -52,25 +53,25 @@ func TestSetupRunsTwiceAndIsUndone(t *testing.T) {
 `
 	for _, tt := range []struct {
 		name  string
-		agent Agent
+		agent *agent.Agent
 		files map[string]string
 	}{
-		{"a new home", Hermes, map[string]string{}},
-		{"hooks and plugins in use", Hermes, map[string]string{
-			".hermes/config.yaml":    "# mine\nhooks:\n  pre_tool_call:\n  - command: lint\nplugins:\n  enabled: [shop]\ncurator:\n  enabled: true\n",
-			".hermes/settings.toml":  "[curator]\nreview = true\n",
-			".hermes/" + consentFile: "{\n  \"approvals\": [\n    {\"event\": \"pre_tool_call\", \"command\": \"lint\"}\n  ]\n}",
+		{"a new home", agent.Hermes, map[string]string{}},
+		{"hooks and plugins in use", agent.Hermes, map[string]string{
+			".hermes/config.yaml":          "# mine\nhooks:\n  pre_tool_call:\n  - command: lint\nplugins:\n  enabled: [shop]\ncurator:\n  enabled: true\n",
+			".hermes/settings.toml":        "[curator]\nreview = true\n",
+			".hermes/" + agent.ConsentFile: "{\n  \"approvals\": [\n    {\"event\": \"pre_tool_call\", \"command\": \"lint\"}\n  ]\n}",
 		}},
-		{"the built-in curator is off", Hermes, map[string]string{
+		{"the built-in curator is off", agent.Hermes, map[string]string{
 			".hermes/config.yaml":   "\ufeffcurator:\r\n  enabled: false\r\n",
 			".hermes/settings.json": `{"curator": {"review": true}}`,
 		}},
-		{"no settings", Claude, map[string]string{}},
-		{"other hooks", Claude, map[string]string{".claude/settings.json": theirs}},
-		{"other hooks", Codex, map[string]string{".codex/hooks.json": theirs}},
-		{"comments", Gemini, map[string]string{".gemini/settings.json": "// mine\n" + theirs}},
+		{"no settings", agent.Claude, map[string]string{}},
+		{"other hooks", agent.Claude, map[string]string{".claude/settings.json": theirs}},
+		{"other hooks", agent.Codex, map[string]string{".codex/hooks.json": theirs}},
+		{"comments", agent.Gemini, map[string]string{".gemini/settings.json": "// mine\n" + theirs}},
 	} {
-		t.Run(string(tt.agent)+" with "+tt.name, func(t *testing.T) {
+		t.Run(tt.agent.Name+" with "+tt.name, func(t *testing.T) {
 			t.Parallel()
 			target, home := newTarget(t, tt.agent, tt.files)
 			apply(t, target.Install)
@@ -99,7 +100,7 @@ func TestSetupRunsTwiceAndIsUndone(t *testing.T) {
 }
 
 func TestDamagedConfigChangesNothing(t *testing.T) {
-	target, _ := newTarget(t, Hermes, map[string]string{".hermes/config.yaml": "model: [\n"})
+	target, _ := newTarget(t, agent.Hermes, map[string]string{".hermes/config.yaml": "model: [\n"})
 	if _, err := target.Install(); err == nil || !strings.Contains(err.Error(), "config.yaml") {
 		t.Errorf("got %v", err)
 	}
@@ -107,7 +108,7 @@ func TestDamagedConfigChangesNothing(t *testing.T) {
 
 func TestDiffShowsNoKey(t *testing.T) {
 	key := "sk-" + "or-v1-" + strings.Repeat("9f3b27c1", 8)
-	target, _ := newTarget(t, Hermes, map[string]string{".hermes/config.yaml": "model:\n  api_key: " + key + "\n"})
+	target, _ := newTarget(t, agent.Hermes, map[string]string{".hermes/config.yaml": "model:\n  api_key: " + key + "\n"})
 	files, _ := apply(t, target.Install).Diff()
 	var out strings.Builder
 	if err := diff.Write(&out, files, diff.Options{}); err != nil || !strings.Contains(out.String(), "api_key") || strings.Contains(out.String(), key) {
@@ -116,7 +117,7 @@ func TestDiffShowsNoKey(t *testing.T) {
 }
 
 func TestEachLibraryHasItsOwnHook(t *testing.T) {
-	first, _ := newTarget(t, Claude, nil)
+	first, _ := newTarget(t, agent.Claude, nil)
 	second := first
 	second.Dir += "-2"
 	apply(t, first.Install)
