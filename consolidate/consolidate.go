@@ -2,7 +2,7 @@
 //
 // A local search finds the groups, a model judges them, and each of its calls is
 // tried on a draft in memory. Nothing here writes: the result is a list of
-// intents, each of which repo has accepted once and will check again as it lands.
+// proposals, each of which repo has accepted once and will check again as it lands.
 package consolidate
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"curator/consolidate/judge"
 	"curator/internal/change"
+	"curator/internal/gitstore"
 	"curator/internal/llm"
 	"curator/internal/similar/overlap"
 	"curator/internal/text"
@@ -26,34 +27,46 @@ type Request struct {
 	Draft *repo.Draft
 	// Withheld maps further skills to leave alone to the reason, which completes "the skill is …".
 	Withheld map[string]string
-	// Model may be nil: only the clear groups are then merged, and each waits for review.
+	// Model may be nil: only the clear groups are then merged.
 	Model *llm.Client
 	// Progress may be nil.
-	Progress func(judge.Progress)
+	Progress func(judge.Log)
 }
 
-// Plan is what a run should do. Its steps can land in any order.
+// Plan is what a run should do.
 type Plan struct {
-	Steps []Step
-	// Eligible counts the skills that could have been merged, and Groups the overlaps among them.
-	Eligible, Groups int
-	// Settled counts the groups that were left out because they were judged or declined before.
-	Settled int
+	Summary
+	// Proposals can land in any order. Which of them wait is for review to decide.
+	Proposals []change.Proposal
 	// LeftAlone holds the overlaps that could not be merged.
 	LeftAlone []Omission
-	Routing   Routing
-	// Log is the record of the model's work. If its Err is set, the steps are still whole.
+	// Log is the record of the model's work. If its Err is set, the proposals are still whole.
 	Log judge.Log
 
 	judged memory
 }
 
-// Step is one change.
-type Step struct {
-	Intent change.Intent
-	// Why, if set, is the reason that the step must wait for a person, whoever wrote its skills.
-	Why      string
-	Approval change.Approval
+// Summary is what the search for merges covered, and what it cost. Its JSON is part of a run's report.
+type Summary struct {
+	// Eligible counts the skills that could be merged, and Groups the overlaps among them.
+	Eligible int `json:"eligible"`
+	Groups   int `json:"groups"`
+	// Settled groups were judged or declined before. Offered ones went to the model, which got through Judged.
+	Settled int `json:"groups_settled"`
+	Offered int `json:"groups_offered"`
+	Judged  int `json:"groups_judged"`
+	// Changes counts what was planned, whether it landed or waits.
+	Changes int `json:"changes"`
+
+	Calls            int `json:"calls"`
+	PromptTokens     int `json:"prompt_tokens"`
+	CompletionTokens int `json:"completion_tokens"`
+	CachedTokens     int `json:"cached_tokens"`
+	// Limit names the limit that ended the model's work, if one did.
+	Limit string `json:"limit,omitempty"`
+
+	Routing Routing  `json:"routing"`
+	Notes   []string `json:"notes,omitempty"`
 }
 
 // Omission is a change that was not planned, and why.
@@ -62,56 +75,69 @@ type Omission struct {
 	Why    error
 }
 
-// Routing is the result of the routing check, over all the merges of a plan.
-type Routing struct {
-	// Checked counts the merged skills, and Found those whose description still leads to their umbrella.
-	Checked int `json:"checked"`
-	Found   int `json:"found"`
-	// The index's size now, and once every step has landed.
-	IndexTokensBefore int `json:"index_tokens_before"`
-	IndexTokensAfter  int `json:"index_tokens_after"`
-}
-
 // Make plans one run's consolidation.
 func Make(ctx context.Context, req Request) Plan {
-	d := newDesk(req)
-	found := overlap.Find(d.candidates())
-	plan := Plan{Eligible: len(d.eligible), Groups: len(found.Groups)}
-	for _, skill := range d.heldByAge() {
-		plan.LeftAlone = append(plan.LeftAlone, Omission{[]string{skill}, fmt.Errorf(
-			"%s overlaps another skill, but is not merged until it is %s old", skill, text.Count(req.View.Settings.MinAgeDays, "day"))})
+	pl := newPlanner(req)
+	found := overlap.Find(pl.candidates())
+	pl.plan.Eligible, pl.plan.Groups = len(pl.eligible), len(found.Groups)
+	for _, skill := range pl.tooYoung() {
+		age := text.Count(req.View.Settings.MinAgeDays, "day")
+		pl.leaveAlone([]string{skill}, fmt.Errorf("%s overlaps another skill, but is not merged until it is %s old", skill, age))
 	}
+	var unjudged []judge.Offer
 	if req.Model == nil {
-		d.mergeClear(found.Sure(), &plan)
-		after := d.finish(&plan)
-		plan.judged = d.memory(after, plan.omitted())
-		return plan
+		pl.mergeClear(found.Sure())
+	} else {
+		unjudged = pl.askModel(ctx, found)
 	}
-	limits := req.View.Settings
-	pass := judge.Pass{Model: req.Model, Desk: d, Progress: req.Progress, Limits: judge.Limits{
-		Calls:       limits.MaxIterations,
-		Tokens:      limits.MaxTokens,
-		Time:        time.Duration(limits.MaxMinutes * float64(time.Minute)),
-		Concurrency: limits.Concurrency,
-	}}
-	offers := d.firstLook(found, &plan)
-	unjudged := pass.Judge(ctx, offers)
-	if len(unjudged) < len(offers) {
-		unjudged = append(unjudged, pass.Judge(ctx, d.lastLook(offers, unjudged))...)
-	}
-	plan.Log = pass.Log()
-	plan.judged = d.memory(d.finish(&plan), offerOf(unjudged))
-	return plan
+	after := pl.combine()
+	pl.checkRouting(after)
+	pl.plan.judged = pl.memory(after, unjudged)
+	return pl.plan
 }
 
-func (p *Plan) omitted() map[string]int {
-	skills := map[string]int{}
-	for _, omission := range p.LeftAlone {
-		for _, skill := range omission.Skills {
-			skills[skill]++
-		}
+// askModel puts the groups to the model, and then those that its umbrellas form. It returns what was not judged.
+func (pl *planner) askModel(ctx context.Context, found overlap.Result) (unjudged []judge.Offer) {
+	settings := pl.View.Settings
+	pass := judge.Pass{Model: pl.Model, Prompt: prompt, Tools: tools(), Workspace: pl, Progress: pl.Progress}
+	pass.Limits = judge.Limits{
+		Calls:       settings.MaxIterations,
+		Tokens:      settings.MaxTokens,
+		Time:        time.Duration(settings.MaxMinutes * float64(time.Minute)),
+		Concurrency: settings.Concurrency,
 	}
-	return skills
+	offers := pl.firstOffers(found)
+	unjudged = pass.Judge(ctx, offers)
+	if len(unjudged) < len(offers) {
+		unjudged = append(unjudged, pass.Judge(ctx, pl.secondOffers(offers, unjudged))...)
+	}
+	plan, log := &pl.plan, pass.Log()
+	plan.Log, plan.Offered, plan.Judged, plan.Calls, plan.Limit = log, log.Offered, log.Judged, log.Calls, log.Limit
+	plan.PromptTokens, plan.CompletionTokens, plan.CachedTokens = log.Usage.Prompt, log.Usage.Completion, log.Usage.Cached
+	for _, why := range slices.Compact(slices.Sorted(slices.Values(log.Abandoned))) {
+		plan.Notes = append(plan.Notes, "A batch was given up: "+why+". The next run offers it again.")
+	}
+	return unjudged
+}
+
+// combine puts in the plan the proposals that can land together, and returns the tree that they give.
+func (pl *planner) combine() gitstore.Tree {
+	together := pl.Draft.Fork()
+	for _, p := range pl.proposals() {
+		if err := pl.apply(together, p.Intent); err != nil {
+			pl.leaveAlone(p.Subjects(), err)
+			continue
+		}
+		p.ByModel = pl.Model != nil
+		p.SetInputs(pl.tree)
+		pl.plan.Proposals = append(pl.plan.Proposals, *p)
+	}
+	pl.plan.Changes = len(pl.plan.Proposals)
+	return together.Tree
+}
+
+func (pl *planner) leaveAlone(skills []string, why error) {
+	pl.plan.LeftAlone = append(pl.plan.LeftAlone, Omission{skills, why})
 }
 
 // Overlaps finds the groups among all of a library's skills, whether or not a run may merge them.

@@ -103,6 +103,17 @@ func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
 		}
 		plan = Make(f.Context(), req)
 		plan.Remember(tx)
+		// With review on, any other reason is one that the proposal itself gives.
+		policy := review.Policy{Library: tx.Library, Review: true}
+		for i := range plan.Proposals {
+			p := &plan.Proposals[i]
+			built, err := tx.Build(p.Intent)
+			if err != nil {
+				return err
+			}
+			policy.Decide(p, tx.Tree, built.Tree)
+			p.Why = strings.TrimPrefix(p.Why, "review is on")
+		}
 		return nil
 	})
 	if server == nil {
@@ -114,7 +125,7 @@ func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
 func (f *fixture) land(plan Plan) {
 	f.Helper()
 	f.write(func(tx *repo.Tx) error {
-		for _, step := range plan.Steps {
+		for _, step := range plan.Proposals {
 			built, err := tx.Build(step.Intent)
 			if err != nil {
 				return err
@@ -131,7 +142,7 @@ func (f *fixture) land(plan Plan) {
 func (f *fixture) propose(plan Plan) {
 	f.Helper()
 	f.write(func(tx *repo.Tx) error {
-		for _, step := range plan.Steps {
+		for _, step := range plan.Proposals {
 			if _, err := tx.Enqueue(change.Proposal{Actor: change.Curator, Intent: step.Intent}); err != nil {
 				return err
 			}
@@ -157,7 +168,7 @@ func (f *fixture) daysLater(days int) {
 func (f *fixture) expect(plan Plan, want ...string) {
 	f.Helper()
 	var got []string
-	for _, step := range plan.Steps {
+	for _, step := range plan.Proposals {
 		line := string(step.Intent.Action) + " " + strings.Join(slices.Sorted(slices.Values(step.Intent.Skills)), " ")
 		if step.Intent.Into != "" {
 			line += " > " + step.Intent.Into

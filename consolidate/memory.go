@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"curator/consolidate/judge"
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/repo"
@@ -28,37 +29,45 @@ func judgedKey(model string, tree gitstore.Tree, skill string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (d *desk) isUnjudged(skill string) bool {
-	_, judged := d.view.State.Judged[judgedKey(d.model, d.tree, skill)]
+func (pl *planner) isUnjudged(skill string) bool {
+	_, judged := pl.View.State.Judged[judgedKey(pl.modelName, pl.tree, skill)]
 	return !judged
 }
 
-// memory leaves out the pending skills, which the next run must take up again.
-func (d *desk) memory(after gitstore.Tree, pending map[string]int) memory {
-	m := memory{model: d.model}
-	add := func(skill string, now gitstore.Tree) {
-		m.skills, m.hasNew = append(m.skills, skill), m.hasNew || d.isUnjudged(skill)
-		m.keys = append(m.keys, judgedKey(d.model, now, skill), judgedKey(d.model, after, skill))
-	}
-	eligible := map[string]bool{}
-	for _, skill := range d.eligible {
-		eligible[skill.Path] = true
-	}
-	for _, skill := range d.skills {
-		if at := skill.Path; d.jobs[at] == nil && (eligible[at] && pending[at] == 0 || !d.isUnjudged(at)) {
-			add(at, d.tree)
+// memory leaves out the skills that the next run must take up again: the unjudged, or with no model, the left alone.
+func (pl *planner) memory(after gitstore.Tree, unjudged []judge.Offer) memory {
+	again := offerOf(unjudged)
+	if pl.Model == nil {
+		for _, omission := range pl.plan.LeftAlone {
+			for _, skill := range omission.Skills {
+				again[skill]++
+			}
 		}
 	}
-	for _, j := range d.allJobs() {
-		if pending[j.target()] == 0 && j.Action != change.Archive {
-			add(j.target(), j.result)
+	m := memory{model: pl.modelName}
+	add := func(skill string, now gitstore.Tree) {
+		m.skills, m.hasNew = append(m.skills, skill), m.hasNew || pl.isUnjudged(skill)
+		m.keys = append(m.keys, judgedKey(pl.modelName, now, skill), judgedKey(pl.modelName, after, skill))
+	}
+	eligible := map[string]bool{}
+	for _, skill := range pl.eligible {
+		eligible[skill.Path] = true
+	}
+	for _, skill := range pl.skills {
+		if at := skill.Path; pl.pending[at] == nil && (eligible[at] && again[at] == 0 || !pl.isUnjudged(at)) {
+			add(at, pl.tree)
+		}
+	}
+	for _, p := range pl.proposals() {
+		if again[p.Target()] == 0 && p.Action != change.Archive {
+			add(p.Target(), pl.results[p])
 		}
 	}
 	return m
 }
 
 // Remember records what the model has judged, so that the next run asks only about what has changed.
-// Call it once the steps have landed or been proposed.
+// Call it once the proposals have landed or been queued.
 func (p Plan) Remember(tx *repo.Tx) {
 	m := p.judged
 	if len(m.skills) == 0 {

@@ -40,8 +40,8 @@ func TestASecondRunCostsNothing(t *testing.T) {
 	}
 	f.land(plan)
 	again, requests := f.plan(judgetest.MergeAll)
-	if len(plan.Steps) < 9 || len(requests) > 0 || again.Settled == 0 {
-		t.Fatalf("after %d merges: %d calls, %d settled groups", len(plan.Steps), len(requests), again.Settled)
+	if len(plan.Proposals) < 9 || len(requests) > 0 || again.Settled == 0 {
+		t.Fatalf("after %d merges: %d calls, %d settled groups", len(plan.Proposals), len(requests), again.Settled)
 	}
 	testenv.Write(t, f.Dir, files{"data/pg-dump/notes.md": "More."})
 	plan, _ = f.plan(judgetest.MergeAll)
@@ -92,12 +92,12 @@ func TestAFailureHalfWayKeepsWhatIsDone(t *testing.T) {
 				}
 				return judgetest.MergeAll(req)
 			})
-			if first.Log.Err == nil || len(first.Steps) == 0 || len(first.Steps) == 20 {
-				t.Fatalf("got %d steps and error %v", len(first.Steps), first.Log.Err)
+			if first.Log.Err == nil || len(first.Proposals) == 0 || len(first.Proposals) == 20 {
+				t.Fatalf("got %d steps and error %v", len(first.Proposals), first.Log.Err)
 			}
 			f.land(first)
-			if second, _ := f.plan(judgetest.MergeAll); second.Log.Err != nil || len(first.Steps)+len(second.Steps) != 20 {
-				t.Errorf("%d merges, then %d: %v", len(first.Steps), len(second.Steps), second.Log.Err)
+			if second, _ := f.plan(judgetest.MergeAll); second.Log.Err != nil || len(first.Proposals)+len(second.Proposals) != 20 {
+				t.Errorf("%d merges, then %d: %v", len(first.Proposals), len(second.Proposals), second.Log.Err)
 			}
 		})
 	}
@@ -151,8 +151,8 @@ func TestABatchShrinksUntilItFits(t *testing.T) {
 				}
 				return judgetest.MergeAll(req)
 			})
-			if len(plan.Steps) != 8 || plan.Log.Err != nil || plan.Log.Judged != plan.Log.Offered {
-				t.Errorf("got %d steps: %+v", len(plan.Steps), plan.Log)
+			if len(plan.Proposals) != 8 || plan.Log.Err != nil || plan.Log.Judged != plan.Log.Offered {
+				t.Errorf("got %d steps: %+v", len(plan.Proposals), plan.Log)
 			}
 		})
 	}
@@ -168,8 +168,8 @@ func TestBatchesFitASmallWindow(t *testing.T) {
 			t.Errorf("a request of %d bytes", len(req.Body))
 		}
 	}
-	if len(plan.Steps) != 30 {
-		t.Errorf("got %d steps", len(plan.Steps))
+	if len(plan.Proposals) != 30 {
+		t.Errorf("got %d steps", len(plan.Proposals))
 	}
 }
 
@@ -188,7 +188,7 @@ func TestTheLastLookJoinsAcrossBatches(t *testing.T) {
 		}
 		return reply
 	})
-	if len(plan.Steps) != 13 || len(plan.Steps[0].Intent.Skills)+len(plan.Steps[12].Intent.Skills) != 6 {
-		t.Errorf("got %+v", plan.Steps)
+	if len(plan.Proposals) != 13 || len(plan.Proposals[0].Intent.Skills)+len(plan.Proposals[12].Intent.Skills) != 6 {
+		t.Errorf("got %+v", plan.Proposals)
 	}
 }

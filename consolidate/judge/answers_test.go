@@ -1,15 +1,21 @@
 package judge_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
 	"curator/consolidate/judge"
+	"curator/internal/llm"
 	"curator/internal/llm/llmtest"
 )
 
 // untouched is a library in which nothing has changed.
-type untouched struct{ judge.Desk }
+type untouched struct{}
+
+func (untouched) Perform(llm.ToolCall) (string, bool, error) {
+	return "", false, errors.New("there is no such tool")
+}
 
 func (untouched) Changed() int                  { return 0 }
 func (untouched) Fate(string) (fate judge.Fate) { return fate }
@@ -39,7 +45,7 @@ func TestAFailedReplyJudgesNothing(t *testing.T) {
 			}
 			return llmtest.Say("They differ.")
 		})
-		pass := judge.Pass{Model: srv.Client(t, "CURATOR_LLM_RETRIES=0"), Desk: untouched{}}
+		pass := judge.Pass{Model: srv.Client(t, "CURATOR_LLM_RETRIES=0"), Workspace: untouched{}}
 		left := pass.Judge(t.Context(), offers)
 		log := pass.Log()
 		if len(left) != tt.unjudged || log.Err != nil || len(log.Abandoned) != min(tt.unjudged, 1) {

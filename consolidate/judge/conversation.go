@@ -39,7 +39,7 @@ type conversation struct {
 func (p *Pass) converse(ctx context.Context, b batch) error {
 	opening := b.message()
 	c := conversation{
-		messages: []llm.Message{llm.System(prompt), llm.User(opening)},
+		messages: []llm.Message{llm.System(p.Prompt), llm.User(opening)},
 		tokens:   llm.EstimateTokens(opening),
 		seen:     map[[2]string]bool{},
 	}
@@ -68,11 +68,11 @@ func (p *Pass) ask(ctx context.Context, c *conversation) (llm.Reply, error) {
 	if ctx.Err() != nil {
 		return llm.Reply{}, context.Cause(ctx)
 	}
-	cost := prefixTokens() + c.tokens
+	cost := p.prefixTokens() + c.tokens
 	if !p.reserve(cost) {
 		return llm.Reply{}, errEnded
 	}
-	reply, err := p.Model.Chat(ctx, llm.Request{Messages: c.messages, Tools: tools()})
+	reply, err := p.Model.Chat(ctx, llm.Request{Messages: c.messages, Tools: p.Tools})
 	p.update(func() {
 		p.reserved -= cost
 		p.log.Usage = p.log.Usage.Add(reply.Usage)
@@ -92,9 +92,9 @@ func (p *Pass) answer(c *conversation, reply llm.Reply) {
 	for i, call := range reply.ToolCalls {
 		key := [2]string{call.Name, call.Arguments}
 		novel = novel || !c.seen[key]
-		before := p.Desk.Changed()
-		result, writes, err := perform(p.Desk, call)
-		c.changed += p.Desk.Changed() - before
+		before := p.Workspace.Changed()
+		result, writes, err := p.Workspace.Perform(call)
+		c.changed += p.Workspace.Changed() - before
 		record := ToolCall{Name: text.Cut(call.Name, 64), Arguments: secrets.Mask(call.Arguments)}
 		if err != nil {
 			record.Refused = secrets.Mask(err.Error())
@@ -129,7 +129,7 @@ func clip(s string, tokens int) string {
 func (p *Pass) conclude(c *conversation, reply string) (err error) {
 	reply = secrets.Mask(strings.TrimSpace(reply))
 	p.update(func() {
-		claims := unbacked(reply, c.changed, p.Desk.Fate)
+		claims := unbacked(reply, c.changed, p.Workspace.Fate)
 		p.log.Unbacked = append(p.log.Unbacked, claims...)
 		p.log.Replies = append(p.log.Replies, cmp.Or(reply, "(no text)"))
 		if c.changed == 0 && len(claims) > 0 {

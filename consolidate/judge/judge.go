@@ -1,6 +1,6 @@
 // Package judge asks a model which overlapping skills are one skill.
 //
-// The model reaches the library only through a [Desk]. Whatever it answers,
+// The model reaches the library only through a [Workspace]. Whatever it answers,
 // every conversation ends, and its words alone change nothing.
 package judge
 
@@ -16,15 +16,39 @@ import (
 	"curator/internal/llm"
 )
 
+// A Workspace is all that a model can reach. The pass calls one method at a time.
+type Workspace interface {
+	// Perform carries out a call, and reports whether it is of a kind that changes the library.
+	// An error is a refusal, and the model is told it.
+	Perform(llm.ToolCall) (result string, writes bool, err error)
+	// Fate says what has become of the skill with this name or path.
+	Fate(skill string) Fate
+	// Changed counts the skills whose fate is [Changed].
+	Changed() int
+}
+
+// Fate is what the accepted calls do to a skill.
+type Fate int
+
+// The fates of a skill.
+const (
+	Unknown Fate = iota
+	Untouched
+	Changed
+)
+
 // A Pass is one run's work with a model. Its limits span all calls of [Pass.Judge].
 type Pass struct {
-	Model  *llm.Client
-	Desk   Desk
-	Limits Limits
+	Model *llm.Client
+	// Prompt and Tools open every request and never vary, so a provider can cache them.
+	Prompt    string
+	Tools     []llm.Tool
+	Workspace Workspace
+	Limits    Limits
 	// Progress, if set, is called after each reply, one call at a time.
-	Progress func(Progress)
+	Progress func(Log)
 
-	// mu guards the desk and what follows.
+	// mu guards the workspace and what follows.
 	mu       sync.Mutex
 	log      Log
 	reserved int
@@ -32,9 +56,6 @@ type Pass struct {
 	// ended is the limit or the failure after which no call is made.
 	ended error
 }
-
-// Progress says how far a pass has come.
-type Progress struct{ Judged, Offered, Calls, Tokens int }
 
 // Log is the record of a pass.
 type Log struct {
@@ -52,12 +73,12 @@ type Log struct {
 	Err   error
 }
 
-// ToolCall is one call that the model made.
+// ToolCall is one call that the model made. Its JSON is part of a run's report.
 type ToolCall struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 	// Refused is the reason that the model was given, if the call was not accepted.
-	Refused string `json:"refused,omitempty"`
+	Refused string `json:"error,omitempty"`
 }
 
 // Judge puts the offers to the model, and returns those that it did not get through.
@@ -98,10 +119,12 @@ func (p *Pass) Log() Log {
 
 // room is how many tokens a conversation may grow to, after the prompt and the tools.
 func (p *Pass) room() int {
-	return p.Model.ContextTokens() - p.Model.ReplyTokens() - prefixTokens()
+	return p.Model.ContextTokens() - p.Model.ReplyTokens() - p.prefixTokens()
 }
 
-func prefixTokens() int { return llm.EstimateTokens(prompt) + llm.EstimateTokens(encode(tools())) }
+func (p *Pass) prefixTokens() int {
+	return llm.EstimateTokens(p.Prompt) + llm.EstimateTokens(encode(p.Tools))
+}
 
 // judge holds a conversation about b, and smaller ones if it proves too much for the model.
 func (p *Pass) judge(ctx context.Context, b batch) (unjudged []Offer) {
@@ -148,7 +171,7 @@ func (p *Pass) judgeEach(ctx context.Context, batches []batch) (unjudged []Offer
 
 func (p *Pass) actedOn(offer Offer) bool {
 	return slices.ContainsFunc(offer.Skills, func(card Card) bool {
-		return len(card.Holds) == 0 && p.Desk.Fate(card.Path) == Changed
+		return len(card.Holds) == 0 && p.Workspace.Fate(card.Path) == Changed
 	})
 }
 
@@ -158,6 +181,6 @@ func (p *Pass) update(change func()) {
 	defer p.mu.Unlock()
 	change()
 	if p.Progress != nil {
-		p.Progress(Progress{p.log.Judged, p.log.Offered, p.log.Calls, p.log.Usage.Total()})
+		p.Progress(p.log)
 	}
 }

@@ -17,6 +17,19 @@ import (
 // MergedFile is the name of a source's SKILL.md in its umbrella, where no agent must load it as a skill.
 const MergedFile = "SKILL.merged.md"
 
+// MaxSources is the most skills that an umbrella holds without a person's look. The largest in real libraries has 14.
+const MaxSources = 15
+
+// CountSources counts the skills that were merged into an umbrella, in any run.
+func CountSources(tree gitstore.Tree, umbrella string) (count int) {
+	for file := range tree.Files(umbrella+"/references", nil) {
+		if path.Base(file.Path) == MergedFile {
+			count++
+		}
+	}
+	return count
+}
+
 // UmbrellaPath returns the path for a new umbrella. A bare name goes in the category that most of its sources are in.
 func UmbrellaPath(name string, sources []string) (string, error) {
 	folder := path.Base(name)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"curator/consolidate"
+	"curator/consolidate/judge"
 	"curator/internal/change"
 	"curator/internal/durable"
 	"curator/internal/hermes"
@@ -22,24 +24,24 @@ import (
 
 // Report is the content of run.json: Hermes's fields, then ours. What changed is read from the commits.
 type Report struct {
-	StartedAt        string          `json:"started_at"`
-	DurationSeconds  float64         `json:"duration_seconds"`
-	Model            string          `json:"model"`
-	Provider         string          `json:"provider"`
-	AutoTransitions  AutoTransitions `json:"auto_transitions"`
-	Counts           Counts          `json:"counts"`
-	ToolCallCounts   map[string]int  `json:"tool_call_counts"`
-	Archived         []string        `json:"archived"`
-	Consolidated     []Removed       `json:"consolidated"`
-	Pruned           []Removed       `json:"pruned"`
-	PrunedNames      []string        `json:"pruned_names"`
-	Added            []string        `json:"added"`
-	StateTransitions []Transition    `json:"state_transitions"`
-	CronRewrites     cronRewrites    `json:"cron_rewrites"`
-	LLMFinal         string          `json:"llm_final"`
-	LLMSummary       string          `json:"llm_summary"`
-	LLMError         *string         `json:"llm_error"`
-	ToolCalls        []ToolCall      `json:"tool_calls"`
+	StartedAt        string           `json:"started_at"`
+	DurationSeconds  float64          `json:"duration_seconds"`
+	Model            string           `json:"model"`
+	Provider         string           `json:"provider"`
+	AutoTransitions  AutoTransitions  `json:"auto_transitions"`
+	Counts           Counts           `json:"counts"`
+	ToolCallCounts   map[string]int   `json:"tool_call_counts"`
+	Archived         []string         `json:"archived"`
+	Consolidated     []Removed        `json:"consolidated"`
+	Pruned           []Removed        `json:"pruned"`
+	PrunedNames      []string         `json:"pruned_names"`
+	Added            []string         `json:"added"`
+	StateTransitions []Transition     `json:"state_transitions"`
+	CronRewrites     cronRewrites     `json:"cron_rewrites"`
+	LLMFinal         string           `json:"llm_final"`
+	LLMSummary       string           `json:"llm_summary"`
+	LLMError         *string          `json:"llm_error"`
+	ToolCalls        []judge.ToolCall `json:"tool_calls"`
 
 	Run       string `json:"run"`
 	DryRun    bool   `json:"dry_run"`
@@ -51,7 +53,7 @@ type Report struct {
 	// UnbackedClaims are the things that the model said it did and that no tool call did.
 	UnbackedClaims []string `json:"unbacked_claims"`
 	// Consolidation is nil if the run did not look for merges.
-	Consolidation *Consolidation `json:"consolidation,omitempty"`
+	Consolidation *consolidate.Summary `json:"consolidation,omitempty"`
 
 	// Dir is the folder that the report is saved in.
 	Dir   string `json:"-"`
@@ -109,14 +111,6 @@ type cronRewrites struct {
 	JobsScanned int         `json:"jobs_scanned"`
 }
 
-// ToolCall is one call by the model.
-type ToolCall struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-	// Error is why it was refused.
-	Error string `json:"error,omitempty"`
-}
-
 // Skip is something that the run left alone.
 type Skip struct {
 	Skills []string `json:"skills"`
@@ -127,7 +121,7 @@ func newReport(r *repo.Repo, options Options) *Report {
 	return &Report{
 		StartedAt: hermes.FormatTime(r.Clock()), DryRun: options.DryRun, Scheduled: options.Scheduled,
 		ToolCallCounts: map[string]int{}, Archived: []string{}, Consolidated: []Removed{}, Pruned: []Removed{},
-		PrunedNames: []string{}, Added: []string{}, StateTransitions: []Transition{}, ToolCalls: []ToolCall{},
+		PrunedNames: []string{}, Added: []string{}, StateTransitions: []Transition{}, ToolCalls: []judge.ToolCall{},
 		Commits: []history.Entry{}, Proposals: []history.Entry{}, Skipped: []Skip{}, UnbackedClaims: []string{},
 	}
 }

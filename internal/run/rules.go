@@ -20,8 +20,8 @@ func (run *runner) permit() library.Protection {
 }
 
 // applyRules marks skills stale and active, which takes no commit, and plans the archiving of the idle ones.
-func (run *runner) applyRules(tx *repo.Tx) []plan {
-	var plans []plan
+func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
+	var idle []change.Proposal
 	for _, skill := range tx.Library.Skills {
 		if !skill.IsLocal() {
 			continue
@@ -40,7 +40,7 @@ func (run *runner) applyRules(tx *repo.Tx) []plan {
 		}
 		if next == hermes.Archived {
 			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: transitions.IdleReason(skill, tx.Now)}
-			plans = append(plans, plan{Intent: intent, idleSince: skill.IdleSince(tx.Now)})
+			idle = append(idle, change.Proposal{Intent: intent, IdleSince: skill.IdleSince(tx.Now)})
 			next = hermes.Stale
 		}
 		if next != skill.State {
@@ -48,7 +48,7 @@ func (run *runner) applyRules(tx *repo.Tx) []plan {
 			run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, next})
 		}
 	}
-	return plans
+	return idle
 }
 
 func isIdle(tx *repo.Tx, skill *library.Skill) bool {

@@ -49,10 +49,9 @@ type runner struct {
 	start gitstore.Tree
 	// unreadable names the skills that could not be read. They fail the run, once the others are done.
 	unreadable error
-	// plans are the changes that consolidation wants.
-	plans []plan
-	// merges is where they came from.
-	merges consolidate.Plan
+	// merges is what consolidation wants, and modelErr the failure that cut it short.
+	merges   consolidate.Plan
+	modelErr error
 }
 
 // Run curates a library. If only the model fails, what was finished lands, and the report comes with the error.
@@ -70,12 +69,11 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
 	}
 	run := &runner{Options: options, repo: r, started: r.Clock(), report: newReport(r, options)}
 	options.Progress("reading the library")
-	var modelErr error
 	if options.Consolidate {
-		if err := run.think(ctx, &modelErr); err != nil {
+		if err := run.planMerges(ctx); err != nil {
 			return nil, err
 		}
-		// An interrupt ends the thinking. What was finished by then still lands.
+		// An interrupt ends the planning. What was finished by then still lands.
 		ctx = context.WithoutCancel(ctx)
 		defer interrupt.Hold()()
 	}
@@ -87,22 +85,7 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
 		return nil, err
 	}
 	askErr := run.ask(ctx)
-	return run.report, errors.Join(modelErr, askErr, run.unreadable, run.finish(ctx))
-}
-
-// think plans the consolidation on a rehearsal, which holds no lock: a model can take minutes, and the agent's hooks must not wait.
-func (run *runner) think(ctx context.Context, modelErr *error) error {
-	if !run.DryRun {
-		// Whatever would stop the landing should do so before any tokens are spent.
-		if err := run.repo.Write(ctx, repo.Normal, func(*repo.Tx) error { return nil }); err != nil {
-			return err
-		}
-	}
-	return run.repo.Write(ctx, repo.Dry, func(tx *repo.Tx) error {
-		review.Prune(tx)
-		*modelErr = run.consolidate(ctx, tx)
-		return nil
-	})
+	return run.report, errors.Join(run.modelErr, askErr, run.unreadable, run.finish(ctx))
 }
 
 func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
@@ -206,18 +189,15 @@ func (run *runner) ask(ctx context.Context) error {
 
 // growth returns by how much accepting proposals would change the number of skills.
 func growth(proposals []change.Proposal) int {
-	net, created := 0, map[string]bool{}
+	created := map[string]bool{}
 	for _, p := range proposals {
-		if p.Action.Kind().Archives {
-			net -= len(p.Skills)
-		}
 		for skill, fingerprint := range p.Inputs {
 			if fingerprint.IsZero() {
 				created[skill] = true
 			}
 		}
 	}
-	return net + len(created)
+	return len(created) - countRemoved(proposals)
 }
 
 func (run *runner) finish(ctx context.Context) error {

@@ -22,8 +22,8 @@ func TestASummaryLosesNoCommand(t *testing.T) {
 	if got := f.read("data/postgres/references/pg-dump/scripts/all.sh"); got != strings.Join(commands, "\n") {
 		t.Errorf("the umbrella holds %q", got)
 	}
-	if r := plan.Routing; plan.Steps[0].Why != "" || r.Checked != 2 || r.Found != 2 || r.IndexTokensAfter >= r.IndexTokensBefore {
-		t.Errorf("got %+v, held because %q", r, plan.Steps[0].Why)
+	if r := plan.Routing; plan.Proposals[0].Why != "" || r.Checked != 2 || r.Found != 2 || r.IndexTokensAfter >= r.IndexTokensBefore {
+		t.Errorf("got %+v, held because %q", r, plan.Proposals[0].Why)
 	}
 }
 
@@ -129,8 +129,8 @@ func TestCallsFoldIntoOneChange(t *testing.T) {
 			plan, _ := f.plan(llmtest.Script(tt.calls...))
 			f.expect(plan, tt.want)
 			f.land(plan)
-			if got := f.read(tt.file); !strings.Contains(got, tt.text) || plan.Steps[0].Why != "" {
-				t.Errorf("held because %q; %s holds:\n%s", plan.Steps[0].Why, tt.file, got)
+			if got := f.read(tt.file); !strings.Contains(got, tt.text) || plan.Proposals[0].Why != "" {
+				t.Errorf("held because %q; %s holds:\n%s", plan.Proposals[0].Why, tt.file, got)
 			}
 		})
 	}
@@ -158,10 +158,10 @@ func TestWhatWaitsForAPerson(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			plan, _ := setUp(t, postgres(), skill("list", "Count", steps)).plan(llmtest.Script(tt.calls...))
-			if len(plan.Steps) != 1 {
+			if len(plan.Proposals) != 1 {
 				t.Fatalf("got %+v", plan)
 			}
-			if step := plan.Steps[0]; step.Approval != tt.approval || !strings.Contains(step.Why, tt.why) || (step.Why == "") != (tt.why == "") {
+			if step := plan.Proposals[0]; step.Approval != tt.approval || !strings.Contains(step.Why, tt.why) || (step.Why == "") != (tt.why == "") {
 				t.Errorf("got %q and %q, want %q and %q", step.Why, step.Approval, tt.why, tt.approval)
 			}
 		})
@@ -234,7 +234,7 @@ func TestWithoutAModelOnlyClearGroupsAreProposed(t *testing.T) {
 		skill("git-bisect", "Bisect git commits to find a regression or a flaky build", "Mark good and bad commits while a script runs the tests."))
 	plan, _ := f.plan(nil)
 	f.expect(plan, "merge b/notes > a/notes")
-	if plan.Groups != 2 || !strings.Contains(plan.Steps[0].Why, "without a model") {
+	if plan.Groups != 2 || !strings.Contains(plan.Proposals[0].Why, "without a model") {
 		t.Errorf("got %+v", plan)
 	}
 }
@@ -244,8 +244,8 @@ func TestAMergeThatIsTooWide(t *testing.T) {
 	f := setUp(t, postgres())
 	plan, _ := f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore"), merge("home", "postgres", "lights")))
 	f.expect(plan, "merge data/pg-dump data/pg-restore > data/postgres")
-	if told := plan.Log.ToolCalls[1].Refused; !strings.Contains(told, "a request for lights") || plan.Steps[0].Why != "" {
-		t.Errorf("told %q; held because %q", told, plan.Steps[0].Why)
+	if told := plan.Log.ToolCalls[1].Refused; !strings.Contains(told, "a request for lights") || plan.Proposals[0].Why != "" {
+		t.Errorf("told %q; held because %q", told, plan.Proposals[0].Why)
 	}
 
 	plan, _ = f.plan(llmtest.Script(merge("postgres", "pg-dump", "pg-restore", "lights"), merge("postgres", "pg-dump", "pg-restore")))

@@ -1,0 +1,119 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"curator/internal/change"
+	"curator/internal/gitstore"
+	"curator/internal/library"
+	"curator/internal/scan"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+)
+
+// maxDroppedLines is how many lines an edit may take out of a skill without a person's look.
+const maxDroppedLines = 5
+
+// Policy decides which of a run's changes wait for a person, and why.
+type Policy struct {
+	Library *library.Library
+	// Review and Scheduled are the run's options.
+	Review, Scheduled bool
+	// Removed counts the skills that all the run's changes would remove, and Total those that the library has.
+	Removed, Total int
+}
+
+// Decide sets Why and Approval on a change that turns one tree into the other. Why stays "" if it may land.
+// The first reason that applies is given.
+func (policy Policy) Decide(p *change.Proposal, before, after gitstore.Tree) {
+	var pinned, unowned, mentioned string
+	for _, path := range change.Touched(before, after) {
+		switch skill := policy.Library.At(path); {
+		case skill == nil:
+		case skill.Pinned:
+			pinned = path
+		case skill.Origin != library.User || skill.Adopted:
+		case slices.Contains(p.Subjects(), path):
+			unowned = cmp.Or(unowned, path)
+		default:
+			mentioned = cmp.Or(mentioned, path)
+		}
+	}
+	switch failed := failedCheck(p, before, after); {
+	case pinned != "":
+		p.Why, p.Approval, p.OverPin = pinned+" is pinned", change.OneByOne, true
+	case failed != "":
+		p.Why, p.Approval = failed, change.Flagged
+	case p.Action.Kind().Merges && !p.ByModel:
+		p.Why = "it was planned without a model"
+	case p.Action == change.Archive && p.ByModel:
+		p.Why = "the model asked to archive it, with no merge"
+	case p.Action == change.Edit && !change.HasSkill(before, p.Target()):
+		p.Why = "the model wrote a new skill, and merged nothing into it"
+	case policy.Review:
+		p.Why = "review is on"
+	case policy.Scheduled && policy.Removed*4 > policy.Total:
+		p.Why = "a scheduled run would remove over a quarter of the library"
+	case unowned != "":
+		p.Why = unowned + " is not marked as the agent's"
+	case mentioned != "":
+		p.Why = "it rewrites a reference in " + mentioned + ", which is not marked as the agent's"
+	}
+}
+
+// failedCheck says why a person must look at a change even under --yes, or is "".
+func failedCheck(p *change.Proposal, before, after gitstore.Tree) string {
+	if p.Action == change.Archive {
+		return ""
+	}
+	dangers := newDangers(p, before, after)
+	sources := change.CountSources(after, p.Into)
+	dropped := droppedLines(p.Writes, before)
+	switch {
+	case len(dangers) > 0:
+		return "the model added dangerous text: " + dangers[0].String()
+	case len(p.Unfound) > 0:
+		return "the routing check failed: the agent's index would no longer lead to " + text.List(p.Unfound, 3)
+	case sources > change.MaxSources:
+		return fmt.Sprintf("the umbrella would hold %d skills, and may have lost its focus", sources)
+	case dropped > maxDroppedLines:
+		return fmt.Sprintf("the model's edit takes out %d lines", dropped)
+	}
+	return ""
+}
+
+// newDangers scans the files that the model's text went into.
+func newDangers(p *change.Proposal, before, after gitstore.Tree) []scan.Finding {
+	read := func(tree gitstore.Tree, skill, file string) scan.File {
+		return scan.File{Path: file, Data: tree.Read(skill + "/" + file)}
+	}
+	var was []scan.File
+	for _, skill := range p.Subjects() {
+		was = append(was, read(before, skill, skillmd.FileName))
+	}
+	is := []scan.File{read(after, p.Target(), skillmd.FileName)}
+	for _, write := range p.Writes {
+		if file := strings.TrimPrefix(write.Path, p.Target()+"/"); file != skillmd.FileName {
+			was, is = append(was, read(before, p.Target(), file)), append(is, read(after, p.Target(), file))
+		}
+	}
+	return scan.NewDangers(was, is)
+}
+
+func droppedLines(writes []change.Write, before gitstore.Tree) (dropped int) {
+	for _, write := range writes {
+		kept := map[string]bool{"": true}
+		for line := range strings.Lines(string(write.Data)) {
+			kept[strings.TrimSpace(line)] = true
+		}
+		for line := range strings.Lines(string(before.Read(write.Path))) {
+			if !kept[strings.TrimSpace(line)] {
+				dropped++
+			}
+		}
+	}
+	return dropped
+}
