@@ -9,6 +9,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/install/records"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
@@ -76,7 +77,7 @@ func (tx *Tx) noteCommit(c change.Landed) {
 
 func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 	tx.Dequeue(h.ID)
-	tx.State.HasInstalls = tx.State.HasInstalls || recordsInstallation(h)
+	tx.State.HasInstalls = tx.State.HasInstalls || records.HasInstallation(h)
 	for _, moved := range h.Moves {
 		switch from, to := layout.IsArchived(moved.From), layout.IsArchived(moved.To); {
 		case h.Action.Kind().Arrives && tx.State.Removed[moved.From].Archive == moved.To:
@@ -97,11 +98,11 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 		}
 	}
 	if h.MergesAway() {
-		tx.restartClock(h.Into)
+		tx.RestartClock(h.Into)
 	}
 	if h.Action == change.Restore {
 		for _, skill := range h.Skills {
-			tx.restartClock(skill)
+			tx.RestartClock(skill)
 		}
 	}
 }
@@ -124,7 +125,7 @@ func (tx *Tx) followRemovals() []change.Move {
 		moved := change.Move{From: skill, To: removal.Archive}
 		if now == hermes.Active {
 			moved = moved.Reversed()
-			tx.restartClock(skill)
+			tx.RestartClock(skill)
 			if removal.Into != "" {
 				tx.Decline(change.Merge, removal.With, removal.Into)
 			}
@@ -153,12 +154,13 @@ func (tx *Tx) noteReturns(before, after gitstore.Tree) {
 			tx.SetState(skill, hermes.Active)
 		}
 		if wasArchived || !tx.State.Skills[path].FirstSeen.IsZero() {
-			tx.restartClock(path)
+			tx.RestartClock(path)
 		}
 	}
 }
 
-func (tx *Tx) restartClock(path string) {
+// RestartClock counts a skill's idle days from now.
+func (tx *Tx) RestartClock(path string) {
 	memory := tx.State.Skills[path]
 	memory.Revived = tx.Now.UTC().Truncate(time.Second)
 	tx.State.Skills[path] = memory

@@ -39,7 +39,7 @@ type Draft struct {
 
 // Preview returns a draft on the live branch that never lands.
 func (v *View) Preview() *Draft {
-	d := &Draft{Tip: v.Head, Tree: v.Store.TreeOf(v.Head), Time: v.Now, view: v, author: placeholder}
+	d := &Draft{Tip: v.Head, Tree: v.Store.TreeOf(v.Head), Time: v.Now, view: v, author: Placeholder}
 	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, held: map[string]error{}}
 	d.links = sync.OnceValue(func() []link { return v.links(d.disk.tree) })
 	d.builder = &change.Builder{

@@ -8,6 +8,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/scan"
 	"curator/internal/text"
@@ -20,21 +21,11 @@ const HeldRef = "refs/curator/held"
 
 // The trailers of a person's decisions.
 const (
-	// AcceptedKey has the id of a finding that is allowed.
-	AcceptedKey = "Accepted"
 	// decidesKey has the merge at [HeldRef], and takenKey and rejectedKey each have one of its parts.
 	decidesKey  = "Decides"
 	takenKey    = "Taken"
 	rejectedKey = "Rejected"
 )
-
-// NoteAccepted records in a header that a person allows these findings.
-func NoteAccepted(h *change.Header, findings []scan.Finding) {
-	for _, f := range findings {
-		h.Details = append(h.Details, "accepted "+f.String())
-		h.Extra = append(h.Extra, change.Trailer{Key: AcceptedKey, Value: f.ID})
-	}
-}
 
 // Held returns the commit at [HeldRef], as this write will leave it.
 func (v *View) Held() gitstore.Commit { return v.Store.Commit(cmp.Or(v.held, v.Store.Ref(HeldRef))) }
@@ -81,7 +72,7 @@ func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed,
 	c.ID, c.Action, c.Actor, c.Subject = p.ID, change.Sync, p.Actor, change.Subject(change.Sync, p.Skills, "")
 	if d.landing != nil {
 		c.Extra = decision(held.ID, takenKey, p.Hold.Parts)
-		NoteAccepted(&c.Header, p.Hold.Findings)
+		records.NoteAccepted(&c.Header, p.Hold.Findings)
 	} else {
 		// The review branch can be pushed, so its commits must accept nothing.
 		for _, f := range p.Hold.Findings {
@@ -132,35 +123,10 @@ func (tx *Tx) Undecided(ctx context.Context) (join change.Join, rejected []strin
 			return join, nil, nil
 		}
 		if h.Get(decidesKey) == held.ID.String() {
-			taken, rejected = append(taken, valuesOf(h, takenKey)...), append(rejected, valuesOf(h, rejectedKey)...)
+			taken, rejected = append(taken, h.All(takenKey)...), append(rejected, h.All(rejectedKey)...)
 		}
 	}
 	_, join.Base = tx.heldChange(slices.Concat(taken, rejected))
 	join.Theirs = tx.Store.Tree(held.Tree)
 	return join, rejected, nil
-}
-
-// AcceptedIDs returns the findings that a person has accepted, in the live branch's history or that of other commits.
-func (v *View) AcceptedIDs(ctx context.Context, others ...gitstore.ID) (ids []string, err error) {
-	if v.Head.IsZero() {
-		return nil, nil
-	}
-	args := []string{"--grep=^Curator-" + AcceptedKey + ":", v.Head.String()}
-	for _, other := range others {
-		args = append(args, other.String())
-	}
-	commits, err := v.Store.Log(ctx, append(args, "--")...)
-	for _, commit := range commits {
-		ids = append(ids, valuesOf(change.ParseHeader(commit), AcceptedKey)...)
-	}
-	return ids, err
-}
-
-func valuesOf(h change.Header, key string) (values []string) {
-	for _, trailer := range h.Extra {
-		if trailer.Key == key {
-			values = append(values, trailer.Value)
-		}
-	}
-	return values
 }

@@ -16,6 +16,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/install/records"
 	"curator/internal/interrupt"
 )
 
@@ -81,7 +82,7 @@ func (tx *Tx) land(ctx context.Context) error {
 	branch := j.Refs[0]
 	filesChange := branch.Old != branch.New || j.Disk != tx.Tree.ID()
 	if !filesChange && len(j.Refs) == 1 {
-		return tx.mirror(ctx, j)
+		return tx.mirror(ctx, tx.Store, j)
 	}
 	if filesChange && !waitUntilGone(filepath.Join(tx.gitDir, "index.lock"), 5*time.Second) {
 		return hint.Errorf("let it finish; if no git is running: curator doctor --fix",
@@ -102,14 +103,14 @@ func (tx *Tx) land(ctx context.Context) error {
 func (tx *Tx) plan() (journal, error) {
 	tx.followRemovals()
 	tx.mirrorMarks()
-	hubLock := tx.mayHaveMovedInstalls()
+	hubLock := tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(tx.Abs(".hub/lock.json")))
 	tx.State.Synced = tx.Tip
 	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() && tx.CheckReviewBranch() == nil {
 		tx.State.Built = tx.Tip
 		tx.SetRef(ReviewBranch, tx.Tip)
 	}
 	err := tx.saveQueue()
-	if tx.mode != catchingUp || !tx.stateRef.IsZero() {
+	if tx.mode != NoCommit || !tx.stateRef.IsZero() {
 		err = errors.Join(err, tx.saveState())
 	}
 	others := slices.DeleteFunc(tx.refs, func(update gitstore.RefUpdate) bool { return update.Old == update.New })
@@ -128,7 +129,7 @@ func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) e
 	}
 	err = cmp.Or(store.Err(), err)
 	if err == nil {
-		err = r.mirror(ctx, j)
+		err = r.mirror(ctx, store, j)
 	}
 	if err == nil {
 		err = r.removeJournal()
@@ -148,14 +149,14 @@ func readLanding(store *gitstore.Store, j journal) error {
 	return store.Err()
 }
 
-func (r *Repo) mirror(ctx context.Context, j journal) error {
+func (r *Repo) mirror(ctx context.Context, store *gitstore.Store, j journal) error {
 	if err := hermes.EditUsage(ctx, r.Dir, j.Records, r.Clock()); err != nil {
 		return err
 	}
 	if err := hermes.Suppress(r.Dir, j.Suppressed); err != nil || !j.HubLock {
 		return err
 	}
-	return r.mirrorInstalls(ctx)
+	return records.Mirror(ctx, r.Location, store)
 }
 
 // finishLanding completes an interrupted landing, or drops it if it never moved the branch.

@@ -16,7 +16,7 @@ func (tx *Tx) AdoptState(ctx context.Context, machine string, commit gitstore.ID
 		return nil
 	}
 	var state State
-	if err := tx.readJSON(ref, commit, stateFile, &state); err != nil {
+	if err := tx.readJSON(ref, commit, StateFile, &state); err != nil {
 		tx.Warn(fmt.Errorf("the remote's state of the machine %s is unreadable, and is left out", machine))
 		return tx.Store.Err()
 	}
@@ -36,16 +36,17 @@ func (tx *Tx) AdoptState(ctx context.Context, machine string, commit gitstore.ID
 // If it is from before that history started afresh, the state goes on from it. If not, this clone gets a name of
 // its own: a copied home starts out with the name of its original.
 func (r *Repo) ClaimName(ctx context.Context, pushed gitstore.ID) error {
-	store, release, err := r.acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	config, err := readConfig(store)
-	if err != nil {
-		return err
-	}
-	ref := StateRefs + config[machineKey]
+	return r.whenReady(ctx, func(store *gitstore.Store) error { return claimName(ctx, store, pushed) })
+}
+
+// StateRef returns the name of this machine's state.
+func StateRef(store *gitstore.Store) string {
+	config, _ := store.LocalConfig()
+	return StateRefs + config[machineKey]
+}
+
+func claimName(ctx context.Context, store *gitstore.Store, pushed gitstore.ID) error {
+	ref := StateRef(store)
 	own := store.Commit(store.Ref(ref))
 	isOwn, err := wasDropped(ctx, store, pushed, own.ID)
 	if err != nil {

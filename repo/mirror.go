@@ -127,3 +127,16 @@ func (tx *Tx) MirrorMark(skill *library.Skill, mark layout.Mark, on bool) {
 		tx.EditRecord(edit)
 	}
 }
+
+// MarkEdits returns the edits that give Hermes's records every mark that the skills have.
+func MarkEdits(v *View) []hermes.RecordEdit {
+	tx := &Tx{View: v, Draft: v.Preview()}
+	for _, skill := range v.Library.Skills {
+		for _, mark := range []layout.Mark{layout.Pinned, layout.Locked, layout.Adopted} {
+			if skill.Has(mark) {
+				tx.MirrorMark(skill, mark, true)
+			}
+		}
+	}
+	return tx.records
+}

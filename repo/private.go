@@ -94,7 +94,7 @@ func (tx *Tx) commitPrivate(h change.Header) change.Landed {
 	h.Extra = append(slices.Clone(h.Extra), change.Trailer{Key: liveTrailer, Value: tx.Head.String()})
 	tree := p.store.Tree(gitstore.ID{}).WithDir(filesDir, p.files).WithDir(goneDir, p.gone)
 	p.tip = p.store.PutCommit(gitstore.Commit{
-		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: placeholder, Time: tx.Now, Message: h.Message(),
+		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: Placeholder, Time: tx.Now, Message: h.Message(),
 	})
 	return change.Landed{Header: h, Commit: p.tip, Before: tx.Tree, After: tx.Tree}
 }

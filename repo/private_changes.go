@@ -218,7 +218,7 @@ func (tx *Tx) RestoreGonePrivate(skill *library.Skill) (string, error) {
 	}
 	tx.takeFromGone(skill.Path, live)
 	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Active})
-	tx.restartClock(live)
+	tx.RestartClock(live)
 	tx.applyPrivate(change.Header{Action: change.Restore, Skills: []string{live}})
 	return live, nil
 }
@@ -257,7 +257,7 @@ func (tx *Tx) MovePrivate(archived, live string) error {
 	moved := change.Move{From: archived, To: live}
 	tx.planPrivateMove(moved)
 	tx.EditRecord(hermes.RecordEdit{Key: name, State: hermes.Active})
-	tx.restartClock(live)
+	tx.RestartClock(live)
 	tx.applyPrivate(change.Header{Action: change.Restore, Skills: []string{live}, Moves: []change.Move{moved}})
 	return nil
 }

@@ -70,7 +70,7 @@ func (tx *Tx) storedStateNamesPrivate(private privateState) (bool, error) {
 		return false, nil
 	}
 	var stored State
-	err := tx.readJSON(StateRefs+tx.machine(), tx.stateRef, stateFile, &stored)
+	err := tx.readJSON(StateRefs+tx.machine(), tx.stateRef, StateFile, &stored)
 	for skill := range private.Skills {
 		_, isNamed := stored.Skills[skill]
 		found := tx.Library.At(skill)

@@ -13,16 +13,17 @@ import (
 )
 
 const (
-	queueRef  = "refs/curator/proposals"
+	// QueueRef holds the proposals.
+	QueueRef  = "refs/curator/proposals"
 	queueFile = "queue.json"
 )
 
 func (v *View) readQueue() error {
-	v.queueRef = v.Store.Ref(queueRef)
+	v.queueRef = v.Store.Ref(QueueRef)
 	if v.queueRef.IsZero() {
 		return nil
 	}
-	return v.readJSON(queueRef, v.queueRef, queueFile, &v.Queue)
+	return v.readJSON(QueueRef, v.queueRef, queueFile, &v.Queue)
 }
 
 // Enqueue adds a proposal, taking the content of its skills from the tip.
@@ -111,6 +112,6 @@ func (tx *Tx) saveQueue() error {
 	for _, p := range tx.Queue {
 		files = append(files, gitstore.File{Path: "intents/" + p.ID + ".json", Mode: gitstore.Regular, ID: p.IntentBlob})
 	}
-	tx.commitFiles(queueRef, tx.queueRef, tx.Store.Tree(gitstore.ID{}).With(files...), "proposals")
+	tx.commitFiles(QueueRef, tx.queueRef, tx.Store.Tree(gitstore.ID{}).With(files...), "proposals")
 	return err
 }

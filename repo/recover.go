@@ -13,12 +13,20 @@ import (
 	"curator/internal/gitstore"
 )
 
-// strangersLockPatience is how old a git lock that is not known to be curator's must be before a write removes it.
+// StaleLockAge is how old a git lock that is not known to be curator's must be before a write removes it.
 // Its git may be out of sight, as in another container.
-const strangersLockPatience = 10 * time.Minute
+const StaleLockAge = 10 * time.Minute
 
-// clearRemains puts right what a killed curator, or its git, left in the git directory. It needs the write lock.
-func (r *Repo) clearRemains(ctx context.Context, store *gitstore.Store, patience time.Duration) error {
+// WithLock runs a repair under the write lock, on a repository that may be unfit for [Repo.Write].
+// It first clears what a killed git left, and any other git lock that is older than patience.
+func (r *Repo) WithLock(ctx context.Context, patience time.Duration, repair func(*gitstore.Store) error) error {
+	unlock, err := r.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	store := gitstore.Open(r.gitDir, r.Dir)
+	defer store.Close()
 	if err := store.AwaitGits(ctx, lockPatience); err != nil {
 		return err
 	}
@@ -26,21 +34,7 @@ func (r *Repo) clearRemains(ctx context.Context, store *gitstore.Store, patience
 		r.Warn(fmt.Errorf("removed %s, which a git that was killed had left", lock))
 	}
 	store.IndexOrphanPacks(ctx)
-	return nil
-}
-
-// ClearRemains does what each write begins with, but gives a stranger's git lock only this much patience.
-func (r *Repo) ClearRemains(ctx context.Context, patience time.Duration) error {
-	if r.Exists() {
-		unlock, err := r.lock(ctx)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-	}
-	store := gitstore.Open(r.gitDir, r.Dir)
-	defer store.Close()
-	return r.clearRemains(ctx, store, patience)
+	return repair(store)
 }
 
 // unlandedDir keeps the journals of landings that moved no ref. They tell such commits from history that was lost.
@@ -77,8 +71,8 @@ func (r *Repo) dropJournal() error {
 	return durable.SyncDir(r.PrivateDir())
 }
 
-// unlandedCommits returns what the landings that moved no ref would have moved them to.
-func (r *Repo) unlandedCommits() []gitstore.ID {
+// UnlandedCommits returns what the landings that moved no ref would have moved them to.
+func (r *Repo) UnlandedCommits() []gitstore.ID {
 	entries, _ := os.ReadDir(r.unlandedDir())
 	var commits []gitstore.ID
 	for _, entry := range entries {

@@ -78,29 +78,30 @@ func (r *Repo) ReportsDir() string {
 	return filepath.Join(r.PrivateDir(), "reports")
 }
 
-// homeGitDir is beside the library, because Hermes's rollback and profile updates destroy what is inside it.
-func homeGitDir(home string) string { return filepath.Join(home, "curator", "skills.git") }
+// HomeGitDir is beside the library, because Hermes's rollback and profile updates destroy what is inside it.
+func HomeGitDir(home string) string { return filepath.Join(home, "curator", "skills.git") }
 
 func findGitDir(at library.Location) (string, error) {
 	inside := filepath.Join(at.Dir, ".git")
 	info, err := os.Stat(inside)
 	target := gitstore.Pointer(at.Dir)
 	// A cloned profile can still point at the history of its original.
-	isAHomes := strings.HasSuffix(target, homeGitDir(""))
+	isAHomes := strings.HasSuffix(target, HomeGitDir(""))
 	switch {
 	case err == nil && info.IsDir():
 		return inside, nil
-	case target != "" && isGitDir(target) && (!at.InHome || !isAHomes):
+	case target != "" && IsGitDir(target) && (!at.InHome || !isAHomes):
 		return target, nil
 	case at.InHome:
-		return homeGitDir(at.Home), nil
+		return HomeGitDir(at.Home), nil
 	case err == nil:
 		return "", hint.Errorf("correct it, or delete it to start a new history", "%s does not point to a git directory", inside)
 	}
 	return inside, nil
 }
 
-func isGitDir(dir string) bool { return exists(filepath.Join(dir, "HEAD")) }
+// IsGitDir reports whether a folder looks like a git directory.
+func IsGitDir(dir string) bool { return exists(filepath.Join(dir, "HEAD")) }
 
 // exists is also true of what cannot be looked for.
 func exists(path string) bool {
@@ -127,7 +128,7 @@ func (r *Repo) CheckFolder() error {
 		return hint.Wrap(err, "check the path and its permissions")
 	case !r.InHome:
 		return hint.Errorf("check the path given to --dir", "%s does not exist", r.Dir)
-	case isGitDir(r.gitDir):
+	case IsGitDir(r.gitDir):
 		return r.deleted()
 	case !exists(r.Home):
 		return hint.Errorf("set HERMES_HOME, or name a skills folder with --dir", "there is no Hermes home at %s", r.Home)

@@ -24,8 +24,8 @@ const (
 	machineKey = "curator.machine"
 )
 
-// placeholder is the identity of a user who has given git none.
-var placeholder = gitstore.Person{Name: "curator", Email: "curator@localhost"}
+// Placeholder is the identity of a user who has given git none.
+var Placeholder = gitstore.Person{Name: "curator", Email: "curator@localhost"}
 
 // checkFirstUse finds what would stop the first write before that write has made anything.
 func (r *Repo) checkFirstUse(ctx context.Context) error {
@@ -51,7 +51,7 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 // marks, and would turn the skills in it into a nested clone.
 func (r *Repo) checkNotInLibrary() error {
 	dir, err := filepath.EvalSymlinks(r.Dir)
-	if err != nil || r.InHome || isGitDir(r.gitDir) {
+	if err != nil || r.InHome || IsGitDir(r.gitDir) {
 		return nil //nolint:nilerr // The folder was checked already.
 	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -65,10 +65,15 @@ func (r *Repo) checkNotInLibrary() error {
 
 // setUp makes or adopts the repository, and puts back what backups and rollbacks drop. Each step can be repeated.
 func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
-	if err := cmp.Or(r.checkBranches(), os.MkdirAll(r.Dir, 0o755)); err != nil {
+	lost, _, err := r.LostBranches()
+	if err == nil && len(lost) > 0 {
+		// A write would begin a second history on top of the one whose refs were lost.
+		return hint.Errorf("bring it back with: curator doctor --fix", "%s has lost %s", r.gitDir, lost[0].Name)
+	}
+	if err := cmp.Or(err, os.MkdirAll(r.Dir, 0o755)); err != nil {
 		return err
 	}
-	if r.gitDir == homeGitDir(r.Home) {
+	if r.gitDir == HomeGitDir(r.Home) {
 		// A backup repository around the home then carries on unchanged.
 		if err := writeIfDifferent(filepath.Join(filepath.Dir(r.gitDir), ".gitignore"), "*\n"); err != nil {
 			return err
@@ -82,7 +87,7 @@ func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
 			return err
 		}
 	}
-	if r.gitDir != homeGitDir(r.Home) {
+	if r.gitDir != HomeGitDir(r.Home) {
 		return nil
 	}
 	return r.writePointer(store)
@@ -94,7 +99,7 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 		return err
 	}
 	// A repository of the user's own says that it is not bare. Ours does once it is whole.
-	isNew := config[formatKey] == "" && (!isGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
+	isNew := config[formatKey] == "" && (!IsGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
 	if isNew {
 		if err := create(ctx, store); err != nil {
 			return err
@@ -149,12 +154,7 @@ func newMachineName() string {
 	return host + "-" + change.NewID()[:4]
 }
 
-// writePointer is relative, so that it holds in a copy of the home.
 func (r *Repo) writePointer(store *gitstore.Store) error {
-	library, err := filepath.EvalSymlinks(r.Dir)
-	if err != nil {
-		return err
-	}
 	gitDir, err := filepath.EvalSymlinks(r.gitDir)
 	if err != nil || gitstore.Pointer(r.Dir) == gitDir {
 		return err
@@ -165,14 +165,7 @@ func (r *Repo) writePointer(store *gitstore.Store) error {
 	if err := store.Err(); err != nil {
 		return err
 	}
-	return pointTo(library, gitDir)
-}
-
-func pointTo(library, gitDir string) error {
-	if relative, err := filepath.Rel(library, gitDir); err == nil {
-		gitDir = relative
-	}
-	return durable.WriteFile(filepath.Join(library, ".git"), []byte("gitdir: "+filepath.ToSlash(gitDir)+"\n"), 0o644)
+	return gitstore.SetPointer(r.Dir, gitDir)
 }
 
 // isEmptied reports whether a tree has skills and the folder has none of them.
@@ -213,7 +206,7 @@ func (tx *Tx) identity(ctx context.Context) (gitstore.Person, error) {
 		key            string
 		value          *string
 		outer, standIn string
-	}{{"user.name", &person.Name, outer.Name, placeholder.Name}, {"user.email", &person.Email, outer.Email, placeholder.Email}} {
+	}{{"user.name", &person.Name, outer.Name, Placeholder.Name}, {"user.email", &person.Email, outer.Email, Placeholder.Email}} {
 		var args []string
 		switch {
 		case *part.value == "":

@@ -18,7 +18,8 @@ import (
 const (
 	// StateRefs is the prefix of each machine's state. A machine writes only its own, and reads them all.
 	StateRefs = "refs/curator/state/"
-	stateFile = "state.json"
+	// StateFile holds the [State] in each such commit.
+	StateFile = "state.json"
 	// freshStateMessage, and the commit that the ref held before, are the message of a state that starts afresh.
 	freshStateMessage = "state: afresh after "
 )
@@ -132,7 +133,7 @@ func (v *View) readState() (map[string]library.Memory, error) {
 	var others []*State
 	for name, commit := range v.Store.Refs(StateRefs) {
 		state := &State{}
-		if err := v.readJSON(name, commit, stateFile, state); err != nil {
+		if err := v.readJSON(name, commit, StateFile, state); err != nil {
 			return nil, err
 		}
 		if err := checkFormat(v.Store, state.Format); err != nil {
@@ -188,7 +189,7 @@ func (v *View) readJSON(ref string, commit gitstore.ID, file string, into any) e
 // commitFiles moves a bookkeeping ref to a commit of tree, unless that is what it holds.
 func (tx *Tx) commitFiles(ref string, parent gitstore.ID, tree gitstore.Tree, message string) {
 	if tree.ID() != tx.Store.Commit(parent).Tree {
-		commit := gitstore.Commit{Tree: tree.ID(), Parents: []gitstore.ID{parent}, Author: placeholder, Time: tx.Now, Message: message + "\n"}
+		commit := gitstore.Commit{Tree: tree.ID(), Parents: []gitstore.ID{parent}, Author: Placeholder, Time: tx.Now, Message: message + "\n"}
 		tx.refs = append(tx.refs, gitstore.RefUpdate{Name: ref, Old: parent, New: tx.Store.PutCommit(commit)})
 	}
 }
@@ -201,10 +202,10 @@ func (tx *Tx) saveState() error {
 	if err := cmp.Or(err, marshalErr, tx.savePrivateState(private)); err != nil {
 		return err
 	}
-	ref, tree := StateRefs+tx.machine(), tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(stateFile, data))
+	ref, tree := StateRefs+tx.machine(), tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(StateFile, data))
 	if startsAfresh {
 		// A push sends the earlier states too, so the ref starts afresh.
-		first := gitstore.Commit{Tree: tree.ID(), Author: placeholder, Time: tx.Now}
+		first := gitstore.Commit{Tree: tree.ID(), Author: Placeholder, Time: tx.Now}
 		first.Message = freshStateMessage + tx.stateRef.String() + "\n"
 		tx.SetRef(ref, tx.Store.PutCommit(first))
 		return nil

@@ -24,8 +24,8 @@ const (
 	Manual
 	// Dry is Normal, except that nothing is written.
 	Dry
-	// catchingUp makes no commit.
-	catchingUp
+	// NoCommit only brings Hermes's files and curator's state in step.
+	NoCommit
 )
 
 // lockPatience is how long a write waits for the one before it. No model is called under the lock.
@@ -58,67 +58,56 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 		return err
 	}
 	if mode == Dry {
-		return r.rehearse(ctx, fn)
+		return r.dryRun(ctx, fn)
 	}
-	store, release, err := r.acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	tx, err := r.begin(ctx, store, mode)
-	if err == nil && (tx.Head.IsZero() || tx.stateRef.IsZero()) && mode != catchingUp {
-		// The first import stands even if the command that set it off fails.
-		err = tx.landAll(ctx)
-		if err == nil {
-			imported := tx.Applied
-			tx, err = r.begin(ctx, store, mode)
-			if err == nil {
-				tx.Applied = append(imported, tx.Applied...)
-			}
+	return r.whenReady(ctx, func(store *gitstore.Store) error {
+		tx, err := r.begin(ctx, store, mode)
+		if err == nil && (tx.Head.IsZero() || tx.stateRef.IsZero()) && mode != NoCommit {
+			// The first import stands even if the command that set it off fails.
+			tx, err = tx.landAndBeginAgain(ctx)
 		}
-	}
-	if err = cmp.Or(store.Err(), err); err != nil {
-		return err
-	}
-	if err := fn(tx); err != nil {
-		return cmp.Or(store.Err(), err)
-	}
-	return tx.landAll(ctx)
+		if err = cmp.Or(store.Err(), err); err != nil {
+			return err
+		}
+		if err := fn(tx); err != nil {
+			return cmp.Or(store.Err(), err)
+		}
+		return tx.landAll(ctx)
+	})
 }
 
-// acquire takes the write lock on a repository that is set up and has no landing left to finish.
-func (r *Repo) acquire(ctx context.Context) (store *gitstore.Store, release func(), err error) {
+func (tx *Tx) landAndBeginAgain(ctx context.Context) (*Tx, error) {
+	if err := tx.landAll(ctx); err != nil {
+		return nil, err
+	}
+	next, err := tx.Repo.begin(ctx, tx.Store, tx.mode)
+	if err == nil {
+		next.Applied = append(tx.Applied, next.Applied...)
+	}
+	return next, err
+}
+
+// whenReady runs fn under the write lock, once the repository is set up and has no landing left to finish.
+func (r *Repo) whenReady(ctx context.Context, fn func(*gitstore.Store) error) error {
 	if err := r.checkFirstUse(ctx); err != nil {
-		return nil, nil, err
+		return err
 	}
 	if err := os.MkdirAll(r.PrivateDir(), 0o700); err != nil {
-		return nil, nil, err
+		return err
 	}
-	unlock, err := r.lock(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	store = gitstore.Open(r.gitDir, r.Dir)
-	release = func() {
-		_ = store.Close()
-		unlock()
-	}
-	if err := r.clearRemains(ctx, store, strangersLockPatience); err != nil {
-		release()
-		return nil, nil, err
-	}
-	err = r.setUp(ctx, store)
-	if err == nil {
-		err = r.finishLanding(ctx, store)
-	}
-	if err == nil && r.Prepare != nil {
-		err = r.Prepare(ctx, r)
-	}
-	if err = cmp.Or(store.Err(), err); err != nil {
-		release()
-		return nil, nil, err
-	}
-	return store, release, nil
+	return r.WithLock(ctx, StaleLockAge, func(store *gitstore.Store) error {
+		err := r.setUp(ctx, store)
+		if err == nil {
+			err = r.finishLanding(ctx, store)
+		}
+		if err == nil && r.Prepare != nil {
+			err = r.Prepare(ctx, r)
+		}
+		if err = cmp.Or(store.Err(), err); err != nil {
+			return err
+		}
+		return fn(store)
+	})
 }
 
 func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx, error) {
@@ -127,7 +116,7 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 		return nil, err
 	}
 	obstacle := view.Obstacle()
-	if mode == catchingUp {
+	if mode == NoCommit {
 		obstacle = view.checkBranch()
 	}
 	if err := cmp.Or(view.Library.Damage, obstacle); err != nil {
@@ -135,7 +124,7 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	}
 	tx := &Tx{View: view, Draft: view.Preview(), mode: mode, suppressed: map[string]bool{}}
 	tx.landing, tx.learning = tx.noteCommit, tx.learnCommits
-	if err := tx.catchUp(ctx); err != nil || mode == catchingUp {
+	if err := tx.catchUp(ctx); err != nil || mode == NoCommit {
 		return tx, err
 	}
 	if tx.author, err = tx.identity(ctx); err != nil {
@@ -148,8 +137,8 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	return tx, nil
 }
 
-// rehearse runs a dry write. A library that is not set up borrows a temporary git directory.
-func (r *Repo) rehearse(ctx context.Context, fn func(*Tx) error) error {
+// dryRun runs a dry write. A library that is not set up borrows a temporary git directory.
+func (r *Repo) dryRun(ctx context.Context, fn func(*Tx) error) error {
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
 	config, err := readConfig(store)
@@ -168,38 +157,37 @@ func (r *Repo) rehearse(ctx context.Context, fn func(*Tx) error) error {
 			return err
 		}
 	}
-	tx, err := r.beginDry(ctx, store)
+	// The lock is kept only while reading, so that no landing is seen half done.
+	unlock, err := r.lock(ctx)
+	if err != nil {
+		return err
+	}
+	var tx *Tx
+	err = r.Interruption()
+	if err == nil {
+		tx, err = r.begin(ctx, store, Dry)
+	}
+	unlock()
 	if err == nil && store.Err() == nil {
 		err = fn(tx)
 	}
 	return cmp.Or(store.Err(), err)
 }
 
-// beginDry holds the write lock only while it reads, so that it sees no landing half done.
-func (r *Repo) beginDry(ctx context.Context, store *gitstore.Store) (*Tx, error) {
-	if r.Exists() {
-		unlock, err := r.lock(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-	}
-	if err := r.Interruption(); err != nil {
-		return nil, err
-	}
-	return r.begin(ctx, store, Dry)
-}
-
+// lock takes the write lock, if curator has ever written here.
 func (r *Repo) lock(ctx context.Context) (unlock func(), err error) {
+	if !r.Exists() {
+		return func() {}, nil
+	}
 	return durable.Lock(ctx, filepath.Join(r.PrivateDir(), "write.lock"), lockPatience)
 }
 
 // CatchUp brings Hermes's files and ignored files back in step after plain git. It makes no commit.
 func (r *Repo) CatchUp(ctx context.Context) error {
-	return r.Write(ctx, catchingUp, func(*Tx) error { return nil })
+	return r.Write(ctx, NoCommit, func(*Tx) error { return nil })
 }
 
-// isDry reports whether the write is only a rehearsal.
+// isDry reports whether the write is a dry run.
 func (tx *Tx) isDry() bool { return tx.mode == Dry }
 
 // SetRef moves a ref other than the live branch when the write lands. A zero id deletes it.
@@ -225,4 +213,19 @@ func (r *Repo) Tidy(ctx context.Context) error {
 		return err
 	}
 	return r.tidyPrivate(ctx)
+}
+
+// Exclusively runs fn while no write is under way. It is for putting a locked skill back, which cannot wait
+// for a library that is fit for [Repo.Write]: fn runs even if the lock is not to be had within patience.
+func (r *Repo) Exclusively(ctx context.Context, patience time.Duration, fn func()) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := r.whenReady(ctx, func(*gitstore.Store) error {
+		fn()
+		return nil
+	})
+	if err != nil {
+		r.Warn(err)
+		fn()
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/install"
+	"curator/internal/install/records"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -90,7 +91,7 @@ func (a *app) scanTarget(ctx context.Context, target string) (report scan.Report
 	}
 	// A folder can be scanned where there is no library, as in CI. Nothing is accepted there.
 	_ = a.read(func(v *repo.View) error {
-		ids, err := v.AcceptedIDs(ctx)
+		ids, err := records.AcceptedIDs(ctx, v.Store, v.Head)
 		report = report.Accepting(ids)
 		return err
 	})

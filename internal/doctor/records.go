@@ -1,12 +1,16 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/hermes"
+	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/text"
 	"curator/repo"
@@ -27,17 +31,50 @@ func findDamagedUsage(_ context.Context, r *repo.Repo) []Finding {
 }
 
 // RepairUsage rebuilds a damaged usage file, and says what it did. That is "" if it did nothing.
+// It works before it takes the write lock, because an interrupted landing cannot finish while the file is damaged.
 func RepairUsage(ctx context.Context, r *repo.Repo) (string, error) {
-	repair, err := r.RepairUsage(ctx)
-	if repair.Kept == "" {
+	v, err := r.View()
+	if err != nil {
+		return "", err
+	}
+	defer v.Close()
+	var salvaged int
+	var lost []string
+	kept, err := hermes.RepairUsage(ctx, r.Dir, v.Now, func(s *hermes.Salvage) (edits []hermes.RecordEdit) {
+		// Each write imports Hermes's pins, so only a later backup can know more than the marks.
+		s.AddBackupFlags(r.Dir, v.Store.Commit(v.Store.Ref(repo.StateRef(v.Store))).Time)
+		salvaged = len(s.Whole)
+		// The new records go in with the salvage, so that a crash cannot leave a skill looking idle.
+		for _, skill := range v.Library.Skills {
+			if record, isWhole := s.Whole[skill.Name]; !isWhole || record.LastActivity().Before(skill.Memory.Recorded) {
+				lost, edits = append(lost, skill.Path), append(edits, hermes.RecordEdit{Key: skill.Name})
+			}
+		}
+		return append(edits, repo.MarkEdits(v)...)
+	})
+	if kept == "" {
 		return "", err
 	}
 	done := fmt.Sprintf("kept the damaged file as %s, salvaged %s, and took pins and locks from the marks",
-		filepath.Base(repair.Kept), text.Count(repair.Salvaged, "record"))
-	if len(repair.Lost) > 0 {
-		done += fmt.Sprintf(". Idle clocks restart for %s; if you pinned one in Hermes lately, check it with: curator status", text.List(repair.Lost, 5))
+		filepath.Base(kept), text.Count(salvaged, "record"))
+	if len(lost) > 0 {
+		done += ". Idle clocks restart for " + text.List(lost, 5) +
+			"; if you pinned one in Hermes lately, check it with: curator status"
 	}
-	return done, err
+	isDeleted, deletedErr := r.IsDeleted()
+	if err := cmp.Or(err, deletedErr); err != nil || isDeleted {
+		return done, err
+	}
+	mode := repo.Normal
+	if v.IsSetUp() {
+		mode = repo.NoCommit
+	}
+	return done, r.Write(ctx, mode, func(tx *repo.Tx) error {
+		for _, skill := range lost {
+			tx.RestartClock(skill)
+		}
+		return nil
+	})
 }
 
 // findObstacles reports what stops every write, and only a person can settle.
@@ -50,23 +87,82 @@ func findObstacles(_ context.Context, v *repo.View) []Finding {
 	return Of(v.Obstacle(), manifest, suppressed, hub, jobs, state)
 }
 
-func findDisagreements(_ context.Context, v *repo.View) []Finding {
-	if v.Library.Damage != nil || v.IsInterrupted() {
+// disagreement is one way in which Hermes's records can say what the disk or a mark does not. The records give way.
+type disagreement struct {
+	fault, done string
+	inArchive   bool
+	applies     func(*repo.View, *library.Skill) bool
+	mend        func(*repo.Tx, *library.Skill)
+}
+
+var disagreements = []disagreement{{
+	fault: "live, but recorded as archived", done: "recorded as active, with the idle clock restarted",
+	applies: func(v *repo.View, skill *library.Skill) bool {
+		return v.Library.Usage[skill.Name].State == hermes.Archived || skill.Record.State == hermes.Archived
+	},
+	mend: func(tx *repo.Tx, skill *library.Skill) {
+		for _, key := range skill.RecordKeys {
+			tx.EditRecord(hermes.RecordEdit{Key: key, State: hermes.Active})
+		}
+		tx.RestartClock(skill.Path)
+	},
+}, {
+	fault: "in the archive, but recorded as live", done: "recorded as archived", inArchive: true,
+	applies: func(v *repo.View, skill *library.Skill) bool {
+		// Records go by name, and one that a live skill reads is that skill's.
+		isShared := func(live *library.Skill) bool { return slices.Contains(live.RecordKeys, skill.RecordKeys[0]) }
+		isLive := len(skill.RecordKeys) > 0 && skill.Record.State != hermes.Archived
+		return isLive && !slices.ContainsFunc(v.Library.Skills, isShared)
+	},
+	mend: func(tx *repo.Tx, skill *library.Skill) {
+		tx.EditRecord(hermes.RecordEdit{Key: skill.RecordKeys[0], State: hermes.Archived})
+	},
+}, {
+	fault:   "pinned or locked, but the record or the mark file says otherwise",
+	done:    "put back; only curator unpin and curator unlock end a mark",
+	applies: func(v *repo.View, skill *library.Skill) bool { return len(lostMarks(v, skill)) > 0 },
+	mend: func(tx *repo.Tx, skill *library.Skill) {
+		for _, mark := range lostMarks(tx.View, skill) {
+			tx.MirrorMark(skill, mark, true)
+		}
+	},
+}, {
+	fault: "the record of use is gone", done: "restarted the idle clock",
+	applies: func(v *repo.View, skill *library.Skill) bool {
+		own := v.State.Skills[skill.Path]
+		return len(skill.RecordKeys) == 0 && own.Revived.Before(own.Recorded)
+	},
+	mend: func(tx *repo.Tx, skill *library.Skill) { tx.RestartClock(skill.Path) },
+}}
+
+func (d disagreement) skills(v *repo.View) []*library.Skill {
+	skills := v.Library.Skills
+	if d.inArchive {
+		skills = v.Library.Archived()
+	}
+	return slices.DeleteFunc(slices.Clone(skills), func(skill *library.Skill) bool { return !d.applies(v, skill) })
+}
+
+func lostMarks(v *repo.View, skill *library.Skill) []layout.Mark {
+	return slices.DeleteFunc([]layout.Mark{layout.Pinned, layout.Locked}, func(mark layout.Mark) bool {
+		return !v.Library.Marks[mark.File(skill.Path)] || v.Library.IsMirrored(skill, mark) && v.Library.HasMarkFile(skill, mark)
+	})
+}
+
+func findDisagreements(_ context.Context, v *repo.View) (found []Finding) {
+	if v.Library.Damage != nil || v.Repo.IsInterrupted() {
 		return nil
 	}
-	d := v.Disagreements()
-	var found []Finding
-	for _, kind := range []struct {
-		skills      []string
-		fault, done string
-	}{
-		{d.Live, "live, but recorded as archived", "recorded as active, with the idle clock restarted"},
-		{d.Archived, "in the archive, but recorded as live", "recorded as archived"},
-		{d.Unmarked, "pinned or locked, but the record or the mark file says otherwise", "put back; only curator unpin and curator unlock end a mark"},
-		{d.Forgotten, "the record of use is gone", "restarted the idle clock"},
-	} {
-		if len(kind.skills) > 0 {
-			found = append(found, Finding{Message: text.List(kind.skills, 5) + ": " + kind.fault, Fix: saying(kind.done, v.MendRecords)})
+	for _, d := range disagreements {
+		mend := func(tx *repo.Tx) error {
+			for _, skill := range d.skills(tx.View) {
+				d.mend(tx, skill)
+			}
+			return nil
+		}
+		if paths := library.Paths(d.skills(v)); len(paths) > 0 {
+			fix := saying(d.done, func(ctx context.Context) error { return v.Repo.Write(ctx, repo.Normal, mend) })
+			found = append(found, Finding{Message: text.List(paths, 5) + ": " + d.fault, Fix: fix})
 		}
 	}
 	return found

@@ -3,12 +3,14 @@ package gitstore
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"curator/internal/durable"
 	"curator/internal/regular"
 )
 
@@ -71,4 +73,17 @@ func Pointer(workTree string) string {
 		workTree = resolved
 	}
 	return absoluteFrom(workTree, filepath.FromSlash(strings.TrimSpace(target)))
+}
+
+// SetPointer writes that file. Its path is relative, so that it still leads there in a copy of both folders.
+func SetPointer(workTree, gitDir string) error {
+	workTree, workTreeErr := filepath.EvalSymlinks(workTree)
+	gitDir, err := filepath.EvalSymlinks(gitDir)
+	if err := errors.Join(workTreeErr, err); err != nil {
+		return err
+	}
+	if relative, err := filepath.Rel(workTree, gitDir); err == nil {
+		gitDir = relative
+	}
+	return durable.WriteFile(filepath.Join(workTree, ".git"), []byte("gitdir: "+filepath.ToSlash(gitDir)+"\n"), 0o644)
 }

@@ -12,10 +12,10 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hermes/stores"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
-	"curator/repo"
 )
 
 // baseline is the version of a skill that drift is measured from.
@@ -44,7 +44,7 @@ func (d *drifter) upstreamOf(skill *library.Skill) upstream {
 	}
 	up := upstream{"as shipped", d.view.Library.Manifest[skill.Name], d.shippedCopy(skill.Name)}
 	switch {
-	case isInstalled && in.Kind == repo.BundledSource && in.WasContent == up.hash:
+	case isInstalled && in.Kind == records.BundledSource && in.WasContent == up.hash:
 		// curator update has merged a later release since Hermes wrote its manifest.
 		up.hash = in.Content
 	case up.hash == "" && !isEmpty(up.shipped):

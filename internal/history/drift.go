@@ -15,6 +15,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/hermes/stores"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/text"
 	"curator/repo"
@@ -93,7 +94,7 @@ type drifter struct {
 	now          gitstore.Tree
 	calls        callIndex
 	shipped      func() *library.Library
-	installed    map[string]repo.Installation
+	installed    map[string]records.Installation
 	acknowledged acknowledgements
 	// folders counts the live skills by the name of their folder.
 	folders map[string]int
@@ -112,7 +113,7 @@ func newDrifter(ctx context.Context, v *repo.View, src Sources, dirs []string) (
 	}
 	var errs [3]error
 	d.now, errs[0] = v.Present(ctx, dirs...)
-	d.installed, errs[1] = v.Installations(ctx)
+	d.installed, errs[1] = records.Installations(ctx, v.Library, v.Store, v.Head)
 	d.acknowledged, errs[2] = readAcknowledgements(ctx, v)
 	return d, cmp.Or(errs[:]...)
 }

@@ -8,6 +8,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/install/records"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -34,7 +35,7 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
 		c := change.Change{Tree: tx.Tree}
 		c.Action, c.Subject = change.AcceptFinding, fmt.Sprintf("accept: %s in %s", text.Count(len(findings), "finding"), name)
-		repo.NoteAccepted(&c.Header, findings)
+		records.NoteAccepted(&c.Header, findings)
 		_, err := tx.Apply(c, 0)
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/repo"
 )
@@ -18,7 +19,7 @@ const BaseRefs = "refs/curator/upstream/"
 
 func baseRef(content string) string { return BaseRefs + strings.TrimPrefix(content, "sha256:") }
 
-func keepBase(tx *repo.Tx, in repo.Installation, upstream gitstore.Tree) {
+func keepBase(tx *repo.Tx, in records.Installation, upstream gitstore.Tree) {
 	if tx.Store.Ref(baseRef(in.Content)).IsZero() {
 		tx.SetRef(baseRef(in.Content), tx.Store.PutCommit(gitstore.Commit{
 			Tree: upstream.ID(), Author: tx.Store.Commit(tx.Tip).Author, Time: tx.Now, Message: "upstream\n",
@@ -27,7 +28,7 @@ func keepBase(tx *repo.Tx, in repo.Installation, upstream gitstore.Tree) {
 }
 
 // findBase looks for the files that have the installed version's hash. Without them it returns an empty tree.
-func (m *merger) findBase(ctx context.Context, tx *repo.Tx, in repo.Installation) (base gitstore.Tree, found bool, err error) {
+func (m *merger) findBase(ctx context.Context, tx *repo.Tx, in records.Installation) (base gitstore.Tree, found bool, err error) {
 	none := tx.Store.Tree(gitstore.ID{})
 	candidates := []gitstore.Tree{tx.Tree.Dir(in.Path)}
 	if ref := baseRef(in.Content); gitstore.ValidPath(ref) {
@@ -80,13 +81,13 @@ func treeOf(store *gitstore.Store, b *hub.Bundle) gitstore.Tree {
 
 // installationOf adds bundled skills to what history and lock.json say. Hermes's manifest is left as it is,
 // so curator's last update is the installed version until Hermes changes the manifest itself.
-func installationOf(v *repo.View, skill *library.Skill, installed map[string]repo.Installation) (repo.Installation, bool) {
+func installationOf(v *repo.View, skill *library.Skill, installed map[string]records.Installation) (records.Installation, bool) {
 	in, ok := installed[skill.Path]
 	if skill.Origin != library.Bundled {
-		return in, ok && in.Kind != repo.BundledSource
+		return in, ok && in.Kind != records.BundledSource
 	}
 	if shipped := v.Library.Manifest[skill.Name]; !ok || in.WasContent != shipped {
-		in = repo.Installation{Path: skill.Path, Kind: repo.BundledSource, Identifier: skill.Name, Trust: string(hub.Builtin), Content: shipped}
+		in = records.Installation{Path: skill.Path, Kind: records.BundledSource, Identifier: skill.Name, Trust: string(hub.Builtin), Content: shipped}
 	}
 	return in, true
 }

@@ -12,6 +12,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/scan"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -51,7 +52,7 @@ func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow fun
 	if narrow != nil {
 		report = narrow(report)
 	}
-	earlier, err := tx.AcceptedIDs(ctx)
+	earlier, err := records.AcceptedIDs(ctx, tx.Store, tx.Head)
 	if err != nil {
 		return err
 	}
@@ -86,19 +87,19 @@ func blocked(result Result) error {
 }
 
 // record keeps the verdict that the rules gave, whatever a person then allowed.
-func (g *gate) record(skill string) repo.Installation {
+func (g *gate) record(skill string) records.Installation {
 	b := g.bundle
-	return repo.Installation{
+	return records.Installation{
 		Path: skill, Kind: string(b.Source.Kind), Identifier: b.Source.ID, Ref: b.Source.Ref, Revision: b.Revision, Pinned: b.Pinned,
 		Trust: string(b.Trust), Verdict: string(g.report.Verdict), Forced: g.forced, Content: hermes.ContentHash(b.Contents()),
 	}
 }
 
-func (g *gate) commit(tx *repo.Tx, c change.Change, in repo.Installation, result *Result) error {
+func (g *gate) commit(tx *repo.Tx, c change.Change, in records.Installation, result *Result) error {
 	c.Actor, c.Session = change.Hub, tx.Caller.Session
 	c.Reason = fmt.Sprintf("From %s, a %s source. Scan: %s.", g.bundle.Source, in.Trust, g.report.Verdict.Words())
 	c.Extra = in.Trailers()
-	repo.NoteAccepted(&c.Header, g.accepted)
+	records.NoteAccepted(&c.Header, g.accepted)
 	landed, err := tx.Apply(c, 0)
 	if !g.DryRun {
 		result.ID = landed.ID

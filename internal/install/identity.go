@@ -7,14 +7,14 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
+	"curator/internal/install/records"
 	"curator/internal/skillmd"
 	"curator/internal/text"
-	"curator/repo"
 )
 
 // checkSameSkill keeps an update from putting another skill in the installed one's place. A skill may move within
 // its source if it keeps its name, and may take a new name if it keeps its place and its description.
-func (m *merger) checkSameSkill(was repo.Installation, upstream gitstore.Tree, installed ...gitstore.Tree) error {
+func (m *merger) checkSameSkill(was records.Installation, upstream gitstore.Tree, installed ...gitstore.Tree) error {
 	source, next := m.bundle.Source, skillmd.Parse(upstream.Read(skillmd.FileName))
 	isSame := func(tree gitstore.Tree) bool {
 		if !tree.File(skillmd.FileName).Exists() {

@@ -19,6 +19,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -92,7 +93,7 @@ func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request)
 	g := newGate(bundle, req.Options)
 	isThere := false
 	err = r.Write(ctx, req.mode(), func(tx *repo.Tx) error {
-		installed, err := tx.Installations(ctx)
+		installed, err := records.Installations(ctx, tx.Library, tx.Store, tx.Head)
 		if err != nil {
 			return err
 		}
@@ -120,7 +121,7 @@ func newResult(b *hub.Bundle) Result {
 	return Result{Status: Failed, Source: b.Source.String(), Revision: b.Revision, Trust: b.Trust, LeftOut: b.LeftOut}
 }
 
-func sameSource(in repo.Installation, source hub.Source) bool {
+func sameSource(in records.Installation, source hub.Source) bool {
 	return in.Kind == string(source.Kind) && in.Identifier == source.ID
 }
 
@@ -174,9 +175,9 @@ func destination(req Request, b *hub.Bundle) (string, error) {
 const elsewhere = "install it elsewhere with --name NAME or --category FOLDER"
 
 // checkVacant holds even with --force: what is in the way may be a whole category.
-func checkVacant(tx *repo.Tx, skill string, installed map[string]repo.Installation) error {
+func checkVacant(tx *repo.Tx, skill string, installed map[string]records.Installation) error {
 	for _, in := range installed {
-		if path.Base(in.Path) == path.Base(skill) && in.Kind != repo.BundledSource {
+		if path.Base(in.Path) == path.Base(skill) && in.Kind != records.BundledSource {
 			return hint.Errorf("give this one another name with --name NAME, or first run: curator uninstall "+text.ShellWord(in.Path),
 				"%s is already installed, from %s", in.Path, sourceOf(in))
 		}
@@ -206,6 +207,6 @@ func checkVacant(tx *repo.Tx, skill string, installed map[string]repo.Installati
 	return nil
 }
 
-func sourceOf(in repo.Installation) hub.Source {
+func sourceOf(in records.Installation) hub.Source {
 	return hub.Source{Kind: hub.Kind(in.Kind), ID: in.Identifier, Ref: in.Ref}
 }

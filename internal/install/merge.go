@@ -11,6 +11,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/history"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -28,7 +29,7 @@ type merger struct {
 }
 
 func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
-	installed, err := tx.Installations(ctx)
+	installed, err := records.Installations(ctx, tx.Library, tx.Store, tx.Head)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	}
 	in := m.record(skill.Path)
 	in.WasContent, in.WasRevision = was.Content, was.Revision
-	if in.Kind == repo.BundledSource {
+	if in.Kind == records.BundledSource {
 		in.WasContent = tx.Library.Manifest[skill.Name]
 	}
 	if repo.WithoutKeyFiles(merged).ID() != upstream.ID() {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/scan"
 	"curator/repo"
@@ -43,6 +44,6 @@ func ScanSkills(ctx context.Context, v *repo.View, name string) (scan.Report, er
 			}
 		}
 	}
-	ids, err := v.AcceptedIDs(ctx)
+	ids, err := records.AcceptedIDs(ctx, v.Store, v.Head)
 	return scan.NewReport(findings).Accepting(ids), err
 }

@@ -7,6 +7,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hint"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -21,7 +22,7 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 		permit = library.ByCron
 	}
 	err = r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		installed, err := tx.Installations(ctx)
+		installed, err := records.Installations(ctx, tx.Library, tx.Store, tx.Head)
 		if err != nil {
 			return err
 		}
@@ -31,7 +32,7 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 		}
 		for _, skill := range skills {
 			in, ok := installed[skill.Path]
-			if !ok || in.Kind == repo.BundledSource {
+			if !ok || in.Kind == records.BundledSource {
 				return notInstalled(skill, installed, "to put it away, run: curator archive "+text.ShellWord(skill.Path))
 			}
 			// The skills that came inside it go with it. Those written here since stay.
@@ -53,9 +54,9 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 	return landed, err
 }
 
-func notInstalled(skill *library.Skill, installed map[string]repo.Installation, next string) error {
+func notInstalled(skill *library.Skill, installed map[string]records.Installation, next string) error {
 	for outer, in := range installed {
-		if strings.HasPrefix(skill.Path, outer+"/") && in.Kind != repo.BundledSource {
+		if strings.HasPrefix(skill.Path, outer+"/") && in.Kind != records.BundledSource {
 			return hint.Errorf("name that skill instead", "%s is part of %s", skill.Path, outer)
 		}
 	}

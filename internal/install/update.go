@@ -13,6 +13,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/hint"
 	"curator/internal/install/hub"
+	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/text"
 	"curator/repo"
@@ -64,7 +65,7 @@ func Update(ctx context.Context, r *repo.Repo, client *hub.Client, req UpdateReq
 
 type target struct {
 	skill *library.Skill
-	repo.Installation
+	records.Installation
 }
 
 func (u *updater) targets(ctx context.Context) ([]target, error) {
@@ -73,7 +74,7 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 		return nil, err
 	}
 	defer v.Close()
-	installed, err := v.Installations(ctx)
+	installed, err := records.Installations(ctx, v.Library, v.Store, v.Head)
 	if err := cmp.Or(v.Library.Damage, err); err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 	var targets []target
 	for _, skill := range skills {
 		in, ok := installationOf(v, skill, installed)
-		isHermesOwn := ok && in.Kind == repo.BundledSource && isAsShipped(skill, v.Library.Manifest[skill.Name])
+		isHermesOwn := ok && in.Kind == records.BundledSource && isAsShipped(skill, v.Library.Manifest[skill.Name])
 		switch {
 		case ok && !isHermesOwn:
 			targets = append(targets, target{skill, in})

@@ -10,6 +10,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/history"
 	"curator/internal/install"
+	"curator/internal/install/records"
 	"curator/internal/library/layout"
 	"curator/internal/scan"
 	"curator/internal/text"
@@ -27,7 +28,7 @@ type hold struct {
 // findHolds picks from the merged tree what must not go live yet.
 func (m *merge) findHolds(ctx context.Context) ([]hold, error) {
 	before, after := m.tx.Tree, m.joined.Tree
-	accepted, err := m.tx.AcceptedIDs(ctx, m.other)
+	accepted, err := records.AcceptedIDs(ctx, m.tx.Store, m.tx.Head, m.other)
 	if err != nil {
 		return nil, err
 	}

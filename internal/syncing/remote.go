@@ -100,10 +100,7 @@ func (r *remote) label() string { return secrets.Mask(r.name) }
 func (r *remote) tip() gitstore.ID { return r.refs[heads+r.branch] }
 
 // stateRef returns the name of this machine's state, here and on the remote.
-func (r *remote) stateRef() string {
-	config, _ := r.store.LocalConfig()
-	return repo.StateRefs + config["curator.machine"]
-}
+func (r *remote) stateRef() string { return repo.StateRef(r.store) }
 
 // fetch downloads the remote's branch, every machine's state and the bases of installed skills, if they are new.
 func (r *remote) fetch(ctx context.Context) error {

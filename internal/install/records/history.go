@@ -1,4 +1,6 @@
-package repo
+// Package records says where installed skills came from, and which findings a person has accepted.
+// Commits carry both as trailers, and Hermes's lock.json is kept in step with them.
+package records
 
 import (
 	"context"
@@ -69,31 +71,32 @@ func (in Installation) Trailers() []change.Trailer {
 	return trailers
 }
 
-func recordsInstallation(h change.Header) bool {
+// HasInstallation reports whether a commit records an [Installation].
+func HasInstallation(h change.Header) bool {
 	return h.Get("Source-Kind") != "" && len(h.Skills) > 0 && gitstore.ValidPath(h.Skills[0])
 }
 
-// installHistory is what the commits say about one path.
-type installHistory struct {
+// pathHistory is what the commits say about one path.
+type pathHistory struct {
 	// standing are the records that no revert has undone, newest first.
 	standing []Installation
 	// changed is when a record was last made or undone.
 	changed time.Time
 }
 
-func readInstallHistory(ctx context.Context, store *gitstore.Store, head gitstore.ID) (map[string]*installHistory, error) {
+func readHistory(ctx context.Context, store *gitstore.Store, head gitstore.ID) (map[string]*pathHistory, error) {
 	if head.IsZero() {
 		return nil, nil
 	}
 	commits, err := store.Log(ctx, "--topo-order", "--grep=^Curator-Source-Kind:", "--grep=^Curator-Reverts:", "--grep=This reverts commit", head.String(), "--")
-	histories, undoneAt := map[string]*installHistory{}, map[gitstore.ID]time.Time{}
+	histories, undoneAt := map[string]*pathHistory{}, map[gitstore.ID]time.Time{}
 	for _, commit := range commits {
 		h := change.ParseHeader(commit)
 		when, isUndone := undoneAt[commit.ID]
 		if !isUndone {
 			when, undoneAt[h.Reverts] = commit.Time, commit.Time
 		}
-		if !recordsInstallation(h) {
+		if !HasInstallation(h) {
 			continue
 		}
 		in := Installation{Path: h.Skills[0], Pinned: h.Get("Pinned") != "", Forced: h.Get("Forced") != "", commit: commit.ID, action: h.Action, at: commit.Time}
@@ -101,7 +104,7 @@ func readInstallHistory(ctx context.Context, store *gitstore.Store, head gitstor
 			*field.value = h.Get(field.key)
 		}
 		if histories[in.Path] == nil {
-			histories[in.Path] = &installHistory{changed: when}
+			histories[in.Path] = &pathHistory{changed: when}
 		}
 		histories[in.Path].add(in, isUndone, commit.Parent())
 	}
@@ -110,7 +113,7 @@ func readInstallHistory(ctx context.Context, store *gitstore.Store, head gitstor
 
 // add takes records newest first. An undone update or uninstall still says what was there before it,
 // which nothing else does if Hermes made the install. That counts only until an older record turns up.
-func (h *installHistory) add(in Installation, isUndone bool, parent gitstore.ID) {
+func (h *pathHistory) add(in Installation, isUndone bool, parent gitstore.ID) {
 	if last := len(h.standing) - 1; last >= 0 && h.standing[last].action == change.Revert {
 		h.standing = h.standing[:last]
 	}
@@ -128,7 +131,7 @@ func (h *installHistory) add(in Installation, isUndone bool, parent gitstore.ID)
 
 // current returns the record of the skill that head has, or false if it has none, or another skill in its place.
 // It follows a skill that was moved by hand, if lock.json still lists it or its text is unchanged.
-func (h *installHistory) current(ctx context.Context, store *gitstore.Store, head gitstore.ID, isListed bool) (Installation, bool, error) {
+func (h *pathHistory) current(ctx context.Context, store *gitstore.Store, head gitstore.ID, isListed bool) (Installation, bool, error) {
 	if len(h.standing) == 0 {
 		return Installation{}, false, nil
 	}

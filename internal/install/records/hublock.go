@@ -1,32 +1,39 @@
-package repo
+package records
 
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/library"
 	"curator/internal/skillmd"
 )
 
 // Hermes's .hub/lock.json is not tracked. It mirrors history, and keeps the entries that only Hermes knows of.
 
 // Installations returns the source of each live skill that has one, by path, whether curator or Hermes installed it.
-func (v *View) Installations(ctx context.Context) (map[string]Installation, error) {
-	m, err := v.reconcileInstalls(ctx, v.Store, v.Head)
+func Installations(
+	ctx context.Context, lib *library.Library, store *gitstore.Store, head gitstore.ID,
+) (map[string]Installation, error) {
+	m, err := reconcile(ctx, lib.Location, store, head)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := hermes.ReadHubLock(v.Dir)
+	entries, err := hermes.ReadHubLock(lib.Dir)
 	for name, entry := range entries {
 		record, isKept := m.lock.Get(name)
-		skill := v.Library.At(entry.InstallPath)
-		if namesakes := v.Library.Match(v.Library.Skills, name); skill == nil && len(namesakes) == 1 {
+		skill := lib.At(entry.InstallPath)
+		if namesakes := lib.Match(lib.Skills, name); skill == nil && len(namesakes) == 1 {
 			skill = namesakes[0]
 		}
 		if skill == nil || !isKept {
@@ -42,42 +49,36 @@ func (v *View) Installations(ctx context.Context) (map[string]Installation, erro
 	return m.installed, err
 }
 
-func (tx *Tx) mayHaveMovedInstalls() bool {
-	return tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(tx.Abs(".hub/lock.json")))
-}
-
-// mirrorInstalls can be repeated after a crash: it writes only what is missing.
-func (r *Repo) mirrorInstalls(ctx context.Context) error {
-	store := gitstore.Open(r.gitDir, r.Dir)
-	defer store.Close()
+// Mirror brings lock.json and the audit log in step. It can be repeated after a crash: it writes only what is missing.
+func Mirror(ctx context.Context, at library.Location, store *gitstore.Store) error {
 	_, head := store.Head()
-	m, err := r.reconcileInstalls(ctx, store, head)
+	m, err := reconcile(ctx, at, store, head)
 	if err != nil {
 		return err
 	}
 	for _, line := range m.audit {
 		line.Time = store.Commit(head).Time
-		if err := line.Append(r.Dir); err != nil {
+		if err := line.Append(at.Dir); err != nil {
 			return err
 		}
 	}
 	return m.lock.Save()
 }
 
-// installMirror is lock.json as history says it should be, and the lines of the audit log that lead there.
-type installMirror struct {
+// mirror is lock.json as history says it should be, and the lines of the audit log that lead there.
+type mirror struct {
 	lock      *hermes.HubLock
 	audit     []hermes.Audit
 	installed map[string]Installation
 }
 
-func (r *Repo) reconcileInstalls(ctx context.Context, store *gitstore.Store, head gitstore.ID) (*installMirror, error) {
-	lock, lockErr := hermes.OpenHubLock(r.Dir)
-	histories, err := readInstallHistory(ctx, store, head)
+func reconcile(ctx context.Context, at library.Location, store *gitstore.Store, head gitstore.ID) (*mirror, error) {
+	lock, lockErr := hermes.OpenHubLock(at.Dir)
+	histories, err := readHistory(ctx, store, head)
 	if err := cmp.Or(lockErr, err); err != nil {
 		return nil, err
 	}
-	m := &installMirror{lock: lock, installed: map[string]Installation{}}
+	m := &mirror{lock: lock, installed: map[string]Installation{}}
 	live, gone := map[string]bool{}, map[string]bool{}
 	// Of two histories with one name, the later one has the last word.
 	paths := slices.SortedFunc(maps.Keys(histories), func(a, b string) int {
@@ -91,12 +92,14 @@ func (r *Repo) reconcileInstalls(ctx context.Context, store *gitstore.Store, hea
 			continue // Hermes has installed it since.
 		}
 		in, isCurrent, err := history.current(ctx, store, head, isListed)
+		_, statErr := os.Lstat(at.Abs(in.Path + "/" + skillmd.FileName))
+		isGone := errors.Is(statErr, fs.ErrNotExist) || errors.Is(statErr, syscall.ENOTDIR)
 		switch {
 		case err != nil:
 			return nil, err
 		case isCurrent && in.Kind == BundledSource:
 			m.installed[in.Path] = in
-		case isCurrent && exists(r.Abs(in.Path+"/"+skillmd.FileName)):
+		case isCurrent && !isGone:
 			m.installed[in.Path], live[name] = in, true
 			m.set(name, in)
 		case isListed && in.Kind != BundledSource && (entry.Metadata.Commit != "" || in.action == change.Uninstall):
@@ -112,7 +115,7 @@ func (r *Repo) reconcileInstalls(ctx context.Context, store *gitstore.Store, hea
 	return m, store.Err()
 }
 
-func (m *installMirror) set(name string, in Installation) {
+func (m *mirror) set(name string, in Installation) {
 	record, isListed := m.lock.Get(name)
 	if record.Metadata.Commit == in.commit.String() && record.InstallPath == in.Path {
 		return
