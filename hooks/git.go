@@ -122,7 +122,7 @@ func refuseStaleReview(ctx context.Context, c checkout) error {
 	if _, err := c.git(ctx, "merge-base", "--is-ancestor", "HEAD", review); err == nil {
 		return nil
 	}
-	return hint.Errorf("run: git merge --abort, and then: curator accept --all",
+	return hint.Run("run: git merge --abort, and then:", "accept", "--all").Errorf(
 		"the curator branch is stale: the library has changed since it was built")
 }
 

@@ -33,7 +33,7 @@ var (
 )
 
 func stillEdited(file string) error {
-	return hint.Errorf("nothing is lost; once it is plain text and left alone, finish with: curator doctor --fix",
+	return hint.Run("nothing is lost; once it is plain text and left alone, finish with:", "doctor", "--fix").Errorf(
 		"the change is committed but not finished: %s keeps being edited", file)
 }
 

@@ -44,7 +44,7 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 
 func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {
 	isRemoved := change.HasSkill(d.Tree, name) && !change.HasSkill(c.Tree, name)
-	if isRemoved && c.Action != change.Sync {
+	if isRemoved && !c.Action.Kind().Arrives {
 		permit &^= library.ByLock
 	}
 	skill := d.view.Library.At(name)
@@ -63,13 +63,13 @@ func protectionsAgainst(h change.Header, isRemoved bool) library.Protection {
 	if h.Actor == change.Curator {
 		protections |= library.AgainstRunEdit
 	}
-	if h.Action == change.Merge {
+	if h.Action.Kind().Merges {
 		protections |= library.AsBundled | library.AsHub
 	}
 	if isRemoved {
 		protections |= library.ByPin | library.ByCron | library.ByAnchor
 	}
-	if isRemoved && h.Action == change.Archive {
+	if isRemoved && h.Action.Kind().KeepsInstalled {
 		protections |= library.AsHub
 	}
 	return protections
@@ -98,15 +98,14 @@ func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
 		return hint.Errorf("choose another name", "%s would be among Hermes's own files", file)
 	}
 	if skill, mark, isMark := layout.ParseMark(file); isMark && !delta.New.Exists() && mark != layout.Adopted {
-		mayEnd := c.Action == change.Unpin || c.Action == change.Unlock || c.Action == change.Revert || c.Action == change.Sync
-		if !mayEnd || c.Actor == change.Curator {
+		if !c.Action.Kind().EndsMarks || c.Actor == change.Curator {
 			return fmt.Errorf("%s is %s, and only a person ends that", skill, mark)
 		}
 		if err := d.view.RequirePerson(fmt.Sprintf("end the %s mark of %s", mark, skill)); err != nil {
 			return err
 		}
 	}
-	if delta.Old.Mode == gitstore.Gitlink && (c.Action == change.Archive || c.Action == change.Merge) {
+	if delta.Old.Mode == gitstore.Gitlink && c.Action.Kind().Archives {
 		return hint.Errorf("move it with git mv first", "%s is a submodule, which would break if it were moved", file)
 	}
 	if c.Actor == change.Curator && change.Owner(d.Tree, file) == "" && change.Owner(c.Tree, file) == "" {

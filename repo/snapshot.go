@@ -168,7 +168,7 @@ func (tx *Tx) holdEdits() {
 		if edit.Staged {
 			hold(edit.Path, edit.Skill, hint.Errorf("commit it, or unstage it with: git restore --staged "+text.ShellWord(edit.Path), "%s has staged work", edit.Path))
 		} else {
-			hold(edit.Path, edit.Skill, hint.Errorf("commit it with: curator snapshot", "%s has an uncommitted edit", edit.Path))
+			hold(edit.Path, edit.Skill, hint.Run("commit it with:", "snapshot").Errorf("%s has an uncommitted edit", edit.Path))
 		}
 	}
 	for _, file := range tx.unreadable {

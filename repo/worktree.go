@@ -212,7 +212,7 @@ func (w workTree) write(r replacement) error {
 		return err
 	}
 	if w.isBehindLink(file.Path) {
-		return hint.Errorf("move the link away, then run: curator doctor --fix", "%s is behind a symlink, which curator does not write through", name)
+		return hint.Run("move the link away, then run:", "doctor", "--fix").Errorf("%s is behind a symlink, which curator does not write through", name)
 	}
 	if file.Mode == gitstore.Symlink && w.config["core.symlinks"] != "false" {
 		temp := filepath.Join(filepath.Dir(name), durable.TempPrefix+change.NewID())

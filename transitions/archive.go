@@ -24,7 +24,8 @@ func Archive(ctx context.Context, r *repo.Repo, req ArchiveRequest) ([]change.La
 	}
 	return withSkills(ctx, r, req.Skills, func(tx *repo.Tx, skills []*library.Skill) error {
 		for _, skill := range skills {
-			if err := archive(tx, skill, req.Reason, permit); err != nil {
+			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: req.Reason}
+			if err := archive(tx, skill, intent, permit); err != nil {
 				return err
 			}
 		}
@@ -32,15 +33,15 @@ func Archive(ctx context.Context, r *repo.Repo, req ArchiveRequest) ([]change.La
 	})
 }
 
-func archive(tx *repo.Tx, skill *library.Skill, reason string, permit library.Protection) error {
+func archive(tx *repo.Tx, skill *library.Skill, intent change.Intent, permit library.Protection) error {
 	// These come first because git tracks no such skill, which would be a less useful complaint.
 	if err := skill.Check(library.AsExternal | library.AsUnreadable); err != nil {
 		return err
 	}
 	if skill.Private {
-		return tx.ArchivePrivate(skill, reason, permit)
+		return tx.ArchivePrivate(skill, intent.Reason, permit)
 	}
-	c, err := tx.Build(change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: reason})
+	c, err := tx.Build(intent)
 	if err == nil {
 		_, err = tx.Apply(c, permit)
 	}
@@ -69,7 +70,7 @@ func Prune(ctx context.Context, r *repo.Repo, paths []string, days int) ([]chang
 			if !agreed[skill.Path] {
 				continue
 			}
-			if err := archive(tx, skill, IdleReason(skill, tx.Now), 0); err != nil {
+			if err := archive(tx, skill, ArchiveIdle(skill, tx.Now), 0); err != nil {
 				tx.Warn(err)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/library/layout"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -39,7 +38,7 @@ func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Lande
 		var paths []string
 		for _, skill := range skills {
 			if req.On && req.Mark != layout.Locked && !skill.IsLocal() {
-				return hint.Errorf("runs never change it; to keep agents off it too, run: curator lock "+text.ShellWord(skill.Path),
+				return hint.Run("runs never change it; to keep agents off it too, run:", "lock", skill.Path).Errorf(
 					"%w, so it cannot be %s", skill.Check(library.AsExternal|library.AsBundled|library.AsHub), req.Mark)
 			}
 			switch {

@@ -13,7 +13,6 @@ import (
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -85,7 +84,7 @@ func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
 	var unknown *library.UnknownError
 	switch {
 	case errors.As(err, &unknown) && liveErr == nil:
-		return hint.Errorf("for an older version, run: curator restore "+text.ShellWord(live.Path)+" --at COMMIT", "%s is not archived", live.Path)
+		return hint.Run("for an older version, run:", "restore", live.Path, "--at", "COMMIT").Errorf("%s is not archived", live.Path)
 	case errors.As(err, &unknown) && !errors.As(liveErr, new(*library.UnknownError)):
 		return liveErr
 	case err != nil || at == "":
@@ -206,7 +205,7 @@ func restoreVersion(ctx context.Context, tx *repo.Tx, live, at string) error {
 		}
 	}
 	if !change.HasSkill(older, from) {
-		return hint.Errorf("see its versions with: curator log "+text.ShellWord(live), "%s did not exist at %s", live, at)
+		return hint.Run("see its versions with:", "log", live).Errorf("%s did not exist at %s", live, at)
 	}
 	c, err := change.FromHistory(tx.Tree, older, from, live)
 	c.Reason = fmt.Sprintf("As it was at %s.", commit.Short())

@@ -12,7 +12,6 @@ import (
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/review"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -26,7 +25,7 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 		}
 		for _, id := range ids {
 			if p, err := review.Find(tx.Queue, id); err == nil {
-				return hint.Errorf("turn it down with: curator reject "+p.ID, "%s is a proposal, and has not landed", id)
+				return hint.Run("turn it down with:", "reject", p.ID).Errorf("%s is a proposal, and has not landed", id)
 			}
 			target, err := history.Find(ctx, tx.View, id)
 			if err != nil {
@@ -37,7 +36,7 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 				continue
 			}
 			if hasLanded, err := tx.Store.IsAncestor(ctx, target.Commit, tx.Head); err != nil || !hasLanded {
-				return errors.Join(err, hint.Errorf("see the changes with: curator log", "%s is not on the branch %s", id, tx.BranchName()))
+				return errors.Join(err, hint.Run("see the changes with:", "log").Errorf("%s is not on the branch %s", id, tx.BranchName()))
 			}
 			if err := revert(ctx, tx, target); err != nil {
 				return err
@@ -73,7 +72,7 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 			return err
 		}
 		if len(entries) == 0 {
-			return hint.Errorf("see each change's run with: curator log --json", "no change of the run %q has landed", run)
+			return hint.Run("see each change's run with:", "log", "--json").Errorf("no change of the run %q has landed", run)
 		}
 		before := tx.Tip
 		for _, entry := range entries {
@@ -90,7 +89,7 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 
 func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	if target.Action.Kind().Begins || target.Before.ID().IsZero() {
-		return hint.Errorf("to put one skill away, use: curator archive SKILL", "%s began the history, and cannot be undone", target.ID)
+		return hint.Run("to put one skill away, use:", "archive", "SKILL").Errorf("%s began the history, and cannot be undone", target.ID)
 	}
 	c, err := tx.BuildRevert(ctx, target)
 	if err == nil && !target.MergesAway() {
@@ -122,7 +121,7 @@ func checkNotMerged(tx *repo.Tx, c change.Change) error {
 		}
 		removal := tx.State.Removed[live]
 		if removal.Archive == move.From && isMerged(tx, live) && c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
-			return hint.Errorf("to take it out again, run: curator restore "+text.ShellWord(live),
+			return hint.Run("to take it out again, run:", "restore", live).Errorf(
 				"%w, and %s has since been merged into %s", change.ErrUndone, live, removal.Into)
 		}
 	}

@@ -39,24 +39,32 @@ func Exempt(skill *library.Skill, permit library.Protection) error {
 	return nil
 }
 
-// IdleReason is the reason given for archiving an idle skill.
-func IdleReason(skill *library.Skill, now time.Time) string {
-	return fmt.Sprintf(idleReason+".", idleDays(skill, now), skill.IdleSince(now).UTC().Format(time.DateOnly))
-}
+const idleTrailer = "Idle-Since"
 
-const idleReason = "Idle for %d days, since %s"
+// ArchiveIdle is the intent to archive a skill for being idle.
+func ArchiveIdle(skill *library.Skill, now time.Time) change.Intent {
+	since := skill.IdleSince(now).UTC().Format(time.DateOnly)
+	return change.Intent{
+		Action: change.Archive, Skills: []string{skill.Path},
+		Reason: fmt.Sprintf("Idle for %d days, since %s.", idleDays(skill, now), since),
+		Extra:  []change.Trailer{{Key: idleTrailer, Value: since}},
+	}
+}
 
 // IdleSince returns the day of the last use that an idle archive knew of. It is zero for any other change.
 func IdleSince(h change.Header) time.Time {
-	var days int
-	var date string
-	if _, err := fmt.Sscanf(h.Reason, idleReason, &days, &date); err != nil || h.Action != change.Archive {
-		return time.Time{}
+	date := h.Get(idleTrailer)
+	if date == "" && h.Action == change.Archive {
+		// Format 1 had no trailer, only these words.
+		_, _ = fmt.Sscanf(h.Reason, "Idle for %d days, since %10s", new(int), &date)
 	}
-	since, _ := time.Parse(time.DateOnly+".", date)
+	since, _ := time.Parse(time.DateOnly, date)
 	return since
 }
 
 func idleDays(skill *library.Skill, now time.Time) int {
 	return int(now.Sub(skill.IdleSince(now)) / day)
 }
+
+// IdleReason is the reason given for archiving an idle skill.
+func IdleReason(skill *library.Skill, now time.Time) string { return ArchiveIdle(skill, now).Reason }

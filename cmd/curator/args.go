@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/hint"
 	"github.com/urfave/cli/v2"
 )
 
@@ -15,7 +16,7 @@ type wrongCall struct {
 	command string
 }
 
-func (w wrongCall) Hint() string { return "see: " + w.command + " --help" }
+func (w wrongCall) Hint() hint.Hint { return hint.Say("see: " + w.command + " --help") }
 
 func wrongCallf(c *cli.Context, format string, args ...any) error {
 	return wrongCall{fmt.Errorf(format, args...), c.Command.HelpName}

@@ -2,6 +2,17 @@ package main
 
 import "strings"
 
+// libraryFlags are the flags that chose this library.
+func (a *app) libraryFlags() (flags []string) {
+	if a.profile != "" {
+		flags = append(flags, "-p", a.profile)
+	}
+	if a.dir != "" {
+		flags = append(flags, "--dir", a.dir)
+	}
+	return flags
+}
+
 // forThisLibrary adds the flags that chose this library to each command that a hint offers. The packages that write
 // hints know nothing of flags. They offer a command after a colon, or after ", or", and end it with the clause.
 func (a *app) forThisLibrary(hint string) string {

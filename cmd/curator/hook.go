@@ -90,7 +90,7 @@ func (a *app) agentHook(ctx context.Context) (exit int) {
 
 func (a *app) answerAgent(ctx context.Context) (call agent.Call, reply hooks.Reply, err error) {
 	if isTerminal(a.stdin) {
-		return call, reply, hint.Errorf("connect an agent with: curator setup AGENT", "the hook reads an agent's payload on standard input")
+		return call, reply, hint.Run("connect an agent with:", "setup", "AGENT").Errorf("the hook reads an agent's payload on standard input")
 	}
 	payload, err := io.ReadAll(a.stdin)
 	if err != nil {

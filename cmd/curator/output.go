@@ -139,7 +139,7 @@ func (a *app) warn(err error) {
 func (a *app) report(kind string, err error) {
 	color := map[string]string{"error": red, "warning": yellow}[kind]
 	a.note("%s %s", paint(a.hasColor(a.stderr), color, kind+":"), secrets.Mask(err.Error()))
-	if next := hint.Of(err); next != "" {
+	if next := hint.Of(err, a.libraryFlags()...); next != "" {
 		a.note("  %s", secrets.Mask(a.forThisLibrary(next)))
 	}
 }

@@ -38,7 +38,7 @@ func (a *app) prune(c *cli.Context) error {
 		}
 		if !c.Bool("yes") {
 			for _, skill := range idle {
-				a.note("%s  %s", skill.Path, transitions.IdleReason(skill, v.Now))
+				a.note("%s  %s", skill.Path, transitions.ArchiveIdle(skill, v.Now).Reason)
 			}
 		}
 		if err := a.confirm(c.Bool("yes"), "Archive "+text.Count(len(idle), "skill")+"?"); err != nil {

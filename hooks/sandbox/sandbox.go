@@ -19,9 +19,9 @@ import (
 
 // Command returns the command line that runs argv in the sandbox, once it has seen that the sandbox works here.
 func Command(ctx context.Context, lib *library.Library, argv []string) ([]string, error) {
-	const without = "the agent's hooks still put a changed skill back: curator setup AGENT"
+	without := hint.Run("the agent's hooks still put a changed skill back:", "setup", "AGENT")
 	if runtime.GOOS != "linux" {
-		return nil, hint.Errorf(without, "there is no sandbox on %s: it needs Linux and bubblewrap", runtime.GOOS)
+		return nil, without.Errorf("there is no sandbox on %s: it needs Linux and bubblewrap", runtime.GOOS)
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
@@ -30,7 +30,8 @@ func Command(ctx context.Context, lib *library.Library, argv []string) ([]string
 	// Root would otherwise keep the right to undo the mounts.
 	options := slices.Concat([]string{"--dev-bind", "/", "/", "--cap-drop", "CAP_SYS_ADMIN", "--setenv", "CURATOR_ACTOR", "agent"}, mounts(lib), []string{"--"})
 	if out, err := exec.CommandContext(ctx, bwrap, slices.Concat(options, []string{"true"})...).CombinedOutput(); err != nil {
-		return nil, hint.Errorf("it needs user namespaces, which containers often forbid; "+without, "bubblewrap does not work here: %s (%w)", text.Line(string(out)), err)
+		return nil, append(hint.Say("it needs user namespaces, which containers often forbid; "), without...).Errorf(
+ "bubblewrap does not work here: %s (%w)", text.Line(string(out)), err)
 	}
 	return slices.Concat([]string{bwrap}, options, argv), nil
 }

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library/layout"
-	"curator/internal/text"
 )
 
 // ErrUndone reports that there is nothing left of a change to undo.
@@ -80,7 +78,7 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 		err = checkNames(target.Before, tree, c.Tree)
 	}
 	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
-		err = hint.Errorf(fmt.Sprintf("merge them afresh: curator merge %s --into %s", text.ShellWords(c.Skills), text.ShellWord(c.Into)),
+		err = hint.Run("merge them afresh:", slices.Concat([]string{"merge"}, c.Skills, []string{"--into", c.Into})...).Errorf(
 			"the skills have changed since they were in %s", c.Into)
 	}
 	return c, err
@@ -152,12 +150,13 @@ func moveBack(c *Change, target Landed, move Move) error {
 func conflict(now, then gitstore.Tree, file string) error {
 	skill := Owner(then, file)
 	if skill != "" && !HasSkill(now, skill) {
-		return hint.Errorf("bring it back first: curator restore "+text.ShellWord(layout.Unarchived(skill)), "%s is no longer there", skill)
+		return hint.Run("bring it back first:", "restore", layout.Unarchived(skill)).Errorf("%s is no longer there", skill)
 	}
-	next := "revert the later change first, or edit the file by hand"
+	next := hint.Say("revert the later change first, or edit the file by hand")
 	if skill != "" {
-		skill = text.ShellWord(layout.Unarchived(skill))
-		next = fmt.Sprintf("revert the later change first (see: curator log %s), or take an older version whole: curator restore %s --at COMMIT", skill, skill)
+		skill = layout.Unarchived(skill)
+		next = hint.Run("revert the later change first (see:", "log", skill).
+			Run("), or take an older version whole:", "restore", skill, "--at", "COMMIT")
 	}
-	return hint.Errorf(next, "a later change to %s conflicts with the undo", file)
+	return next.Errorf("a later change to %s conflicts with the undo", file)
 }

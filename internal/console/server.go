@@ -58,7 +58,7 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	if err != nil && addr == "" {
 		return Listen(ctx, "0", opts)
 	} else if err != nil {
-		return nil, hint.Wrap(err, "to take any free port, run: curator serve --addr 127.0.0.1:0")
+		return nil, hint.Run("to take any free port, run:", "serve", "--addr", "127.0.0.1:0").Wrap(err)
 	}
 	s := &Server{Options: opts, listener: listener, token: rand.Text()}
 	s.templates = parseTemplates(s.templateFuncs())

@@ -65,7 +65,7 @@ func (s *Store) Refs(prefix string) map[string]ID {
 func (s *Store) Resolve(ctx context.Context, revision string) (ID, error) {
 	out, err := s.Git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if ExitCode(err) > 0 {
-		return ID{}, hint.Errorf("see the changes with: curator log", "%q names no change or commit", revision)
+		return ID{}, hint.Run("see the changes with:", "log").Errorf("%q names no change or commit", revision)
 	} else if err != nil {
 		return ID{}, err
 	}

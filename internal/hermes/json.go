@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"curator/internal/durable"
+	"curator/internal/hint"
 	"curator/internal/regular"
 	"curator/internal/text"
 )
@@ -25,11 +26,15 @@ func (e *DamagedError) Error() string { return fmt.Sprintf("cannot read %s: %v",
 func (e *DamagedError) Unwrap() error { return e.Err }
 
 // Hint says how to repair the file.
-func (e *DamagedError) Hint() string {
-	if errors.Is(e.Err, fs.ErrPermission) {
-		return "make it readable: chmod u+rw " + text.ShellWord(e.Path)
+func (e *DamagedError) Hint() hint.Hint {
+	switch {
+	case errors.Is(e.Err, fs.ErrPermission):
+		return hint.Say("make it readable: chmod u+rw " + text.ShellWord(e.Path))
+	case IsUsageDamage(e):
+		return hint.Run("run:", "doctor", "--fix").
+			Say(" (it keeps the damaged file, and brings pins and locks back from git)")
 	}
-	return e.fix
+	return hint.Say(e.fix)
 }
 
 // readText returns found = false, and no error, for a file that does not exist.

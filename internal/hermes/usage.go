@@ -14,8 +14,6 @@ import (
 // UsageFile is the name of the usage records, in the library.
 const UsageFile = ".usage.json"
 
-const usageFix = "run: curator doctor --fix (it keeps the damaged file, and brings pins and locks back from git)"
-
 // State is where a skill stands in its life.
 type State string
 
@@ -63,7 +61,7 @@ type Usage map[string]Record
 // ReadUsage reads a library's records. A missing file has none; a damaged one is a [DamagedError].
 func ReadUsage(library string) (Usage, error) {
 	path := filepath.Join(library, UsageFile)
-	content, found, err := readText(path, usageFix)
+	content, found, err := readText(path, "")
 	usage := Usage{}
 	if err != nil || !found {
 		return usage, err
@@ -71,7 +69,7 @@ func ReadUsage(library string) (Usage, error) {
 	// Every command reads this file, and gjson does so several times faster. encoding/json explains a fault better.
 	records := gjson.Parse(content)
 	if !gjson.Valid(content) || !records.IsObject() {
-		return usage, &DamagedError{path, cmp.Or(decodeJSON(content, new(fields)), errors.New("it is not valid JSON")), usageFix}
+		return usage, &DamagedError{path, cmp.Or(decodeJSON(content, new(fields)), errors.New("it is not valid JSON")), ""}
 	}
 	records.ForEach(func(key, value gjson.Result) bool {
 		// Hermes ignores values that are not objects.

@@ -35,7 +35,7 @@ func EditUsage(ctx context.Context, library string, edits []RecordEdit, now time
 	defer unlock()
 
 	records := fields{}
-	if err := readJSON(path, usageFix, &records); err != nil {
+	if err := readJSON(path, "", &records); err != nil {
 		return err
 	}
 	changed := false

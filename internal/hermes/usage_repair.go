@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -187,5 +188,5 @@ func RepairUsage(ctx context.Context, library string, now time.Time, complete fu
 // IsUsageDamage reports whether err says that the usage file can be opened and not understood.
 func IsUsageDamage(err error) bool {
 	var damaged *DamagedError
-	return errors.As(err, &damaged) && damaged.Hint() == usageFix
+	return errors.As(err, &damaged) && filepath.Base(damaged.Path) == UsageFile && !errors.Is(damaged, fs.ErrPermission)
 }

@@ -33,7 +33,7 @@ func At(ctx context.Context, v *repo.View, when string) (gitstore.ID, error) {
 		return gitstore.ID{}, err
 	}
 	if len(commits) == 0 {
-		return gitstore.ID{}, hint.Errorf("see when it starts with: curator log", "the history starts after %s", when)
+		return gitstore.ID{}, hint.Run("see when it starts with:", "log").Errorf("the history starts after %s", when)
 	}
 	return commits[0].ID, nil
 }

@@ -62,14 +62,14 @@ func FindBackup(ctx context.Context, v *repo.View, id string) (Backup, error) {
 		return backups[i], nil
 	}
 	if id == "" {
-		return Backup{}, hint.Errorf("take one with: curator backup", "there is no backup yet")
+		return Backup{}, hint.Run("take one with:", "backup").Errorf("there is no backup yet")
 	}
 	if _, err := os.Stat(v.Abs(".curator_backups/" + id + "/skills.tar.gz")); err == nil {
 		return Backup{}, hint.Errorf("run curator snapshot, then: hermes curator rollback --id "+text.ShellWord(id), "%s is a backup that Hermes made", id)
 	}
 	commit, err := At(ctx, v, id)
 	if err != nil {
-		return Backup{}, hint.Errorf("see the backups with: curator rollback --list", "no backup %q: %w", id, err)
+		return Backup{}, hint.Run("see the backups with:", "rollback", "--list").Errorf("no backup %q: %w", id, err)
 	}
 	found := v.Store.Commit(commit)
 	return Backup{id, commit, found.Time, change.ParseHeader(found).Subject}, nil

@@ -92,7 +92,7 @@ func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
 // Find returns the change that an id, or any git revision, names.
 func Find(ctx context.Context, v *repo.View, id string) (change.Landed, error) {
 	if v.Head.IsZero() {
-		return change.Landed{}, hint.Errorf("start one with: curator init", "%s has no history yet", v.Dir)
+		return change.Landed{}, hint.Run("start one with:", "init").Errorf("%s has no history yet", v.Dir)
 	}
 	if len(id) >= 4 && len(id) <= 8 && strings.Trim(id, "0123456789abcdef") == "" {
 		commits, err := v.Store.Log(ctx, "--grep=^Curator-Id: "+id, v.Head.String(), "--")

@@ -85,25 +85,26 @@ func (e *ProtectedError) Reason() string {
 }
 
 // Hint says how a person can lift the protection.
-func (e *ProtectedError) Hint() string {
-	skill := text.ShellWord(e.Skill.Path)
+func (e *ProtectedError) Hint() hint.Hint {
+	skill := e.Skill.Path
 	switch e.Protection {
 	case ByLock:
-		return "to allow changes, run: curator unlock " + skill
+		return hint.Run("to allow changes, run:", "unlock", skill)
 	case ByPin:
-		return "to allow this, run: curator unpin " + skill
+		return hint.Run("to allow this, run:", "unpin", skill)
 	case AsExternal:
-		return "change it where it lives, or remove the link"
+		return hint.Say("change it where it lives, or remove the link")
 	case AsPrivate:
-		return "to share it, remove the rule; find that with: git check-ignore -v " + text.ShellWord(e.Skill.Path+"/SKILL.md")
+		return hint.Say("to share it, remove the rule; find that with: git check-ignore -v " +
+			text.ShellWord(skill+"/SKILL.md"))
 	case AsBundled:
-		return "runs leave it alone; to put it away, run: curator archive " + skill
+		return hint.Run("runs leave it alone; to put it away, run:", "archive", skill)
 	case AsHub:
-		return "runs leave it alone; to remove it, run: curator uninstall " + skill
+		return hint.Run("runs leave it alone; to remove it, run:", "uninstall", skill)
 	case ByCron:
-		return "change the job first, or run: curator archive --force " + skill
+		return hint.Run("change the job first, or run:", "archive", "--force", skill)
 	case ByAnchor:
-		return "move or remove " + e.Skill.Anchor + " first"
+		return hint.Say("move or remove " + e.Skill.Anchor + " first")
 	}
-	return hint.Of(e.Skill.Problem)
+	return hint.Find(e.Skill.Problem)
 }

@@ -63,7 +63,7 @@ func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 		return err
 	}
 	s.result.Keys = keys
-	return hint.Errorf("take a real key out of history as docs/sync.md describes; pass anything else with: curator sync --pass "+keys[0].ID,
+	return hint.Run("take a real key out of history as docs/sync.md describes; pass anything else with:", "sync", "--pass", keys[0].ID).Errorf(
 		"the outgoing commits hold %s, so nothing was pushed", text.Count(len(keys), "key-like string"))
 }
 
@@ -78,7 +78,7 @@ func (s *session) passed(found []Key) ([]string, error) {
 			continue
 		}
 		if !slices.ContainsFunc(found, func(key Key) bool { return key.ID == id }) {
-			return nil, hint.Errorf("see the findings with: curator sync", "no finding has the id %q", id)
+			return nil, hint.Run("see the findings with:", "sync").Errorf("no finding has the id %q", id)
 		}
 		ids = append(ids, id)
 	}

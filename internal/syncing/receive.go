@@ -198,7 +198,7 @@ func (m *merge) land(ctx context.Context, holds []hold) (err error) {
 func (m *merge) checkReviewBranch() error {
 	for _, p := range m.tx.Queue {
 		if m.Review && len(m.holds) > 0 && isHold(p) && p.Commit.IsZero() {
-			return hint.Errorf("sync without --review, then decide on it with: curator review",
+			return hint.Run("sync without --review, then decide on it with:", "review").Errorf(
 				"the held change to %s clashes with other work here", text.List(p.Skills, 3))
 		}
 	}

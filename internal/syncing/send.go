@@ -84,7 +84,7 @@ func (s *session) explainRefusal(ctx context.Context, remote *remote, refusal er
 	if s.Review {
 		return refusal
 	}
-	return hint.Wrap(refusal, "if the branch takes only pull requests, push one with: curator sync --review")
+	return hint.Run("if the branch takes only pull requests, push one with:", "sync", "--review").Wrap(refusal)
 }
 
 // frozenName names a copy for this machine and its latest run. A name that is taken is never moved.

@@ -132,8 +132,9 @@ func (s *session) attempt(ctx context.Context) error {
 		return err
 	}
 	if conflicts := s.result.Conflicts; len(conflicts) > 0 {
-		return hint.Errorf("choose the side that wins the conflicting lines: curator sync --ours PATH, or curator sync --theirs PATH",
-			"both sides changed %s, so nothing was merged or pushed", text.List(conflicts, 3))
+		return hint.Run("choose the side that wins the conflicting lines:", "sync", "--ours", "PATH").
+			Run(", or", "sync", "--theirs", "PATH").
+			Errorf("both sides changed %s, so nothing was merged or pushed", text.List(conflicts, 3))
 	}
 	if err := s.send(ctx, remote); err != nil || len(s.result.Holds) == 0 {
 		return err
@@ -143,17 +144,17 @@ func (s *session) attempt(ctx context.Context) error {
 
 func heldError(holds []Hold) error {
 	if len(holds) == 1 {
-		return hint.Errorf("read it with: curator review "+holds[0].ID+", accept or reject it, then sync again",
+		return hint.Run("read it with:", "review", holds[0].ID).Say(", accept or reject it, then sync again").Errorf(
 			"%s, so that waits for review; the rest is in step", holds[0].Waits)
 	}
-	which := " --all"
+	accept := []string{"accept", "--all"}
 	if slices.ContainsFunc(holds, func(h Hold) bool { return h.approval == change.OneByOne }) {
-		which = ""
+		accept = []string{"accept"}
 		for _, h := range holds {
-			which += " " + h.ID
+			accept = append(accept, h.ID)
 		}
 	}
-	return hint.Errorf("go through them with: curator review; to take them all: curator accept"+which,
+	return hint.Run("go through them with:", "review").Run("; to take them all:", accept...).Errorf(
 		"%d incoming changes wait for review; the rest is in step", len(holds))
 }
 

@@ -41,7 +41,7 @@ func (c *Client) fetchClawHub(ctx context.Context, b *Bundle) error {
 	var skill clawHubSkill
 	err := v.getJSON(ctx, address(route, url.Values{}), &skill)
 	if errors.Is(err, errConflict) {
-		return hint.Errorf("name one as clawhub/OWNER/"+slug+"; see them with: curator search "+text.ShellWord(slug),
+		return hint.Run("name one as clawhub/OWNER/"+slug+"; see them with:", "search", slug).Errorf(
 			"several publishers have a skill of that name")
 	}
 	if err != nil {
@@ -81,7 +81,7 @@ func (c *Client) fetchClawHub(ctx context.Context, b *Bundle) error {
 func (s clawHubSkill) check(owner string) error {
 	switch {
 	case owner != "" && !strings.EqualFold(s.Owner.Handle, owner):
-		return hint.Errorf("check the publisher's name with: curator search WORDS",
+		return hint.Run("check the publisher's name with:", "search", "WORDS").Errorf(
 			"ClawHub answered with the skill of %s, not of %s",
 			cmp.Or(text.Line(s.Owner.Handle), "an unnamed publisher"), owner)
 	case s.Moderation.IsMalwareBlocked:

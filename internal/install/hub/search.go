@@ -202,14 +202,14 @@ func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, e
 	}
 	switch {
 	case len(hits) == 0 && len(failures) > 0:
-		return Source{}, hint.Errorf(sourceForms, "found no skill named %q, and %s did not answer; the first: %w", name, text.Count(len(failures), "source"), failures[0])
+		return Source{}, sourceForms.Errorf("found no skill named %q, and %s did not answer; the first: %w", name, text.Count(len(failures), "source"), failures[0])
 	case len(hits) == 0:
-		return Source{}, hint.Errorf(sourceForms, "no source has a skill named %q", name)
+		return Source{}, sourceForms.Errorf("no source has a skill named %q", name)
 	case len(hits) > 1:
 		return Source{}, fmt.Errorf("%s: %w", name, severalSkills(hits))
 	case len(failures) > 0 && hits[0].Kind != Official:
 		// The skill that was meant may be at the source that is down.
-		return Source{}, hint.Errorf("if that is the one, run: curator install "+text.ShellWord(text.Line(hits[0].Identifier)),
+		return Source{}, hint.Run("if that is the one, run:", "install", text.Line(hits[0].Identifier)).Errorf(
 			"found %s, but %s did not answer", text.Line(hits[0].Identifier), text.Count(len(failures), "source"))
 	case hits[0].Kind == Git:
 		return parseGit(hits[0].Identifier), nil

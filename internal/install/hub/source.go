@@ -76,7 +76,8 @@ func withoutPassword(address string) string {
 	return address
 }
 
-const sourceForms = "give a folder, a git URL, owner/repo/path or a URL to a SKILL.md, or look with: curator search WORDS"
+var sourceForms = hint.Run("give a folder, a git URL, owner/repo/path or a URL to a SKILL.md, or look with:",
+	"search", "WORDS")
 
 // parse reads a source as typed. It gives the zero Kind for a bare name, which needs a search.
 func parse(typed string) (Source, error) {
@@ -84,7 +85,7 @@ func parse(typed string) (Source, error) {
 		return source, nil
 	}
 	if filepath.IsAbs(typed) || strings.HasPrefix(typed, ".") || strings.HasPrefix(typed, "~") {
-		return Source{}, hint.Errorf(sourceForms, "there is no folder %s", typed)
+		return Source{}, sourceForms.Errorf("there is no folder %s", typed)
 	}
 	if address, ok := strings.CutPrefix(typed, "github.com/"); ok {
 		typed = "https://github.com/" + address
@@ -102,7 +103,7 @@ func parseIdentifier(typed string) (Source, error) {
 	}
 	id, ref, _ := strings.Cut(strings.Trim(typed, "/"), "@")
 	if checkPath(id) != nil || strings.HasPrefix(id, "-") {
-		return Source{}, hint.Errorf(sourceForms, "%q is not a source", typed)
+		return Source{}, sourceForms.Errorf("%q is not a source", typed)
 	}
 	first, rest, nested := strings.Cut(id, "/")
 	switch {
@@ -127,7 +128,7 @@ func parseURL(typed string) (Source, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		if marked || strings.HasPrefix(typed, "-") {
-			return Source{}, hint.Errorf(sourceForms, "%q is not a source", withoutPassword(typed))
+			return Source{}, sourceForms.Errorf("%q is not a source", withoutPassword(typed))
 		}
 		return parseGit(typed), nil
 	}

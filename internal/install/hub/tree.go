@@ -164,7 +164,7 @@ func (p place) candidates(ctx context.Context, source Source) ([]gitstore.File, 
 	case p.dir == "" || source.Kind == Bundled:
 		return nil, hint.Errorf("a skill is a folder with a "+skillmd.FileName, "it holds no such skill")
 	}
-	return nil, hint.Errorf("see what is there with: curator install --list "+text.ShellWord(source.String()), "it has no skill at %s", p.dir)
+	return nil, hint.Run("see what is there with:", "install", "--list", source.String()).Errorf("it has no skill at %s", p.dir)
 }
 
 func (c *Client) fetchFromTree(ctx context.Context, b *Bundle) error {

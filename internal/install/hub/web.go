@@ -138,7 +138,7 @@ func (v *visit) get(ctx context.Context, address string, limit int) ([]byte, *ur
 	switch resp.StatusCode {
 	case http.StatusOK:
 	case http.StatusNotFound, http.StatusGone:
-		return nil, resp.Request.URL, hint.Errorf("check the spelling, or look with: curator search WORDS", "%s: %w", where, errNotFound)
+		return nil, resp.Request.URL, hint.Run("check the spelling, or look with:", "search", "WORDS").Errorf("%s: %w", where, errNotFound)
 	case http.StatusConflict:
 		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %w", where, errConflict)
 	default:

@@ -73,7 +73,7 @@ func readWellKnown(ctx context.Context, v *visit, source Source) (base string, s
 	}
 	skills = slices.DeleteFunc(index.Skills, func(s wellKnownSkill) bool { return name != "" && s.Name != name })
 	if len(skills) == 0 {
-		return "", nil, hint.Errorf("see what it holds with: curator install --list "+text.ShellWord(withoutPassword(base)), "the index has no such skill")
+		return "", nil, hint.Run("see what it holds with:", "install", "--list", withoutPassword(base)).Errorf("the index has no such skill")
 	}
 	return base, skills, nil
 }
