@@ -53,7 +53,7 @@ func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {
 	if len(locked) == 0 || view.Head.IsZero() {
 		return s, nil
 	}
-	edits, err := view.Uncommitted(ctx)
+	edits, err := view.Uncommitted(ctx, locked...)
 	tree := view.Store.TreeOf(view.Head)
 	for _, edit := range edits {
 		if skill := change.Owner(tree, edit.Path); slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {

@@ -30,8 +30,9 @@ type Edit struct {
 }
 
 // Uncommitted returns the outside edits, without the write lock. The files' bytes are in the view's store.
-func (v *View) Uncommitted(ctx context.Context) ([]Edit, error) {
-	found, err := v.sortFiles(ctx)
+// Given folders, it looks at those alone.
+func (v *View) Uncommitted(ctx context.Context, dirs ...string) ([]Edit, error) {
+	found, err := v.sortFiles(ctx, dirs...)
 	if err != nil {
 		return nil, err
 	}

@@ -48,8 +48,8 @@ type workFiles struct {
 	moved []string
 }
 
-func (v *View) sortFiles(ctx context.Context) (workFiles, error) {
-	listing, err := v.Store.List(ctx)
+func (v *View) sortFiles(ctx context.Context, dirs ...string) (workFiles, error) {
+	listing, err := v.Store.List(ctx, dirs...)
 	if err != nil {
 		return workFiles{}, err
 	}

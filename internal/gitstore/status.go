@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,7 +38,10 @@ func (s *Store) Status(ctx context.Context) ([]Dirty, error) {
 }
 
 // List is [Store.Status] with the ignored and the indexed files.
-func (s *Store) List(ctx context.Context) (Listing, error) { return s.list(ctx, "--ignored=matching") }
+// Given folders, it looks at those alone.
+func (s *Store) List(ctx context.Context, dirs ...string) (Listing, error) {
+	return s.list(ctx, "--ignored=matching", dirs...)
+}
 
 // Ignored returns [Listing.Ignored].
 func (s *Store) Ignored(ctx context.Context) ([]string, error) {
@@ -46,12 +50,13 @@ func (s *Store) Ignored(ctx context.Context) ([]string, error) {
 }
 
 // list overrides every setting and index bit that lets git pass over an edit.
-func (s *Store) list(ctx context.Context, ignored string) (Listing, error) {
+func (s *Store) list(ctx context.Context, ignored string, dirs ...string) (Listing, error) {
 	var index []byte
 	var indexErr error
 	var reading sync.WaitGroup
-	reading.Go(func() { index, indexErr = s.Git(ctx, "ls-files", "-z", "--stage", "-v") })
-	out, err := s.Git(ctx, "-c", "core.untrackedCache=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default",
+	git := func(args ...string) ([]byte, error) { return s.Git(ctx, slices.Concat(args, []string{"--"}, dirs)...) }
+	reading.Go(func() { index, indexErr = git("ls-files", "-z", "--stage", "-v") })
+	out, err := git("-c", "core.untrackedCache=false", "-c", "core.trustctime=true", "-c", "core.checkStat=default",
 		"status", "--porcelain", "-z", ignored, "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
 	reading.Wait()
 	if err != nil || indexErr != nil {
