@@ -82,7 +82,8 @@ func Make(ctx context.Context, req Request) Plan {
 	pl.plan.Eligible, pl.plan.Groups = len(pl.eligible), len(found.Groups)
 	for _, skill := range pl.tooYoung() {
 		age := text.Count(req.View.Settings.MinAgeDays, "day")
-		pl.leaveAlone([]string{skill}, fmt.Errorf("%s overlaps another skill, but is not merged until it is %s old", skill, age))
+		why := fmt.Errorf("%s overlaps another skill, but is not merged until it is %s old", skill, age)
+		pl.leaveAlone([]string{skill}, why)
 	}
 	var unjudged []judge.Offer
 	if req.Model == nil {
@@ -113,7 +114,8 @@ func (pl *planner) askModel(ctx context.Context, found overlap.Result) (unjudged
 	}
 	plan, log := &pl.plan, pass.Log()
 	plan.Log, plan.Offered, plan.Judged, plan.Calls, plan.Limit = log, log.Offered, log.Judged, log.Calls, log.Limit
-	plan.PromptTokens, plan.CompletionTokens, plan.CachedTokens = log.Usage.Prompt, log.Usage.Completion, log.Usage.Cached
+	usage := log.Usage
+	plan.PromptTokens, plan.CompletionTokens, plan.CachedTokens = usage.Prompt, usage.Completion, usage.Cached
 	for _, why := range slices.Compact(slices.Sorted(slices.Values(log.Abandoned))) {
 		plan.Notes = append(plan.Notes, "A batch was given up: "+why+". The next run offers it again.")
 	}

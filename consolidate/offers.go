@@ -23,10 +23,6 @@ func (pl *planner) firstOffers(found overlap.Result) []judge.Offer {
 	groups := slices.Clone(found.Groups)
 	// Neighbours in the library share a batch, where the model can join their groups.
 	slices.SortFunc(groups, func(a, b overlap.Group) int { return strings.Compare(a.Skills[0], b.Skills[0]) })
-	ungrouped := library.Paths(pl.eligible)
-	for _, group := range groups {
-		ungrouped = slices.DeleteFunc(ungrouped, func(skill string) bool { return slices.Contains(group.Skills, skill) })
-	}
 	var offers []judge.Offer
 	for group, skills := range pl.unsettled(groups) {
 		offers = append(offers, pl.offer(found, string(group.Kind)+"; "+strings.Join(group.Reasons, "; "), skills))
@@ -35,8 +31,11 @@ func (pl *planner) firstOffers(found overlap.Result) []judge.Offer {
 		return offers
 	}
 	_, fresh := pl.withoutDeclined(library.Paths(pl.eligible))
-	ungrouped = slices.DeleteFunc(ungrouped, func(skill string) bool { return !slices.Contains(fresh, skill) })
-	if len(ungrouped) > 0 && (len(offers) > 0 || len(pl.eligible) > 1 && slices.ContainsFunc(ungrouped, pl.isUnjudged)) {
+	ungrouped := slices.DeleteFunc(slices.Clone(fresh), func(skill string) bool {
+		return slices.ContainsFunc(groups, func(g overlap.Group) bool { return slices.Contains(g.Skills, skill) })
+	})
+	hasNews := len(pl.eligible) > 1 && slices.ContainsFunc(ungrouped, pl.isUnjudged)
+	if len(ungrouped) > 0 && (len(offers) > 0 || hasNews) {
 		if len(offers) == 0 {
 			ungrouped = fresh
 		}

@@ -140,8 +140,9 @@ func (pl *planner) isNew(skill string) bool {
 }
 
 // resolve finds a skill that a call is about to change, and the proposal that it is the target of, if any.
-func (pl *planner) resolve(name string, against library.Protection) (skill string, earlier *change.Proposal, err error) {
-	if skill, err = pl.find(name); err != nil {
+func (pl *planner) resolve(name string, against library.Protection) (string, *change.Proposal, error) {
+	skill, err := pl.find(name)
+	if err != nil {
 		if near := library.Near(pl.eligible, name); errors.Is(err, errNoSkill) && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, ", "))
 		}
@@ -150,7 +151,7 @@ func (pl *planner) resolve(name string, against library.Protection) (skill strin
 	if !pl.isNew(skill) {
 		err = pl.mayChange(pl.View.Library.At(skill), against)
 	}
-	earlier = pl.pending[skill]
+	earlier := pl.pending[skill]
 	if err == nil && earlier != nil && earlier.Target() != skill {
 		err = fmt.Errorf("%s is already merged into %s", skill, earlier.Into)
 	}
@@ -211,7 +212,7 @@ func present(list []*change.Proposal) []*change.Proposal {
 	return slices.DeleteFunc(slices.Clone(list), func(p *change.Proposal) bool { return p == nil })
 }
 
-// proposals lists the proposals by path: the order of the model's replies must not matter.
+// proposals lists what is pending, by path: the order of the model's replies must not matter.
 func (pl *planner) proposals() []*change.Proposal {
 	var list []*change.Proposal
 	for skill, p := range pl.pending {

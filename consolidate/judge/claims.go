@@ -17,10 +17,12 @@ const numberWords = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleve
 var claimWords = sync.OnceValue(func() claimPatterns {
 	return claimPatterns{
 		clause: regexp.MustCompile(`[.!]\s+|[;。；]|,? but |,? and (?:I )?(?:left|kept) `),
-		deed:   regexp.MustCompile(`(?i)\b(merged|consolidated|combined|absorbed|folded|archived|pruned|deleted|removed)\b|^(consolidations|prunings):|合并|归档|整合`),
-		denial: regexp.MustCompile(`(?i)\b(not|no|none|nothing|never|cannot|could|should|would|refused|already|left|kept)\b|n['’]t|\[\]|[未没不无]|保留|建议`),
-		name:   regexp.MustCompile("`[^`]+`|[\\w.]+(?:[-_/][\\w.]*\\w)+"),
-		count:  regexp.MustCompile(`(?i)\b(\d+|` + numberWords + `)\s*(?:\w+ )?(?:skills?\b|个)`),
+		deed: regexp.MustCompile(`(?i)\b(merged|consolidated|combined|absorbed|folded|archived|pruned|deleted|removed)\b` +
+			`|^(consolidations|prunings):|合并|归档|整合`),
+		denial: regexp.MustCompile(`(?i)\b(not|no|none|nothing|never|cannot|could|should|would|refused|already|left|kept)\b` +
+			`|n['’]t|\[\]|[未没不无]|保留|建议`),
+		name:  regexp.MustCompile("`[^`]+`|[\\w.]+(?:[-_/][\\w.]*\\w)+"),
+		count: regexp.MustCompile(`(?i)\b(\d+|` + numberWords + `)\s*(?:\w+ )?(?:skills?\b|个)`),
 	}
 })
 

@@ -79,7 +79,8 @@ func checkCarried(before gitstore.Tree, c Change, copied Move) error {
 	// The copy differs from the source only in paths, and it has them as they must now be.
 	source, umbrella := fieldsOfCopy(before, c.Tree, copied), Fields(c.Tree, c.Into)
 	if lost := skillmd.Missing(source, umbrella); len(lost) > 0 {
-		return fmt.Errorf("%s would stop working as it does: %s lacks its %s", copied.From, c.Into, text.Line(lost[0].Key()))
+		return fmt.Errorf("%s would stop working as it does: %s lacks its %s",
+			copied.From, c.Into, text.Line(lost[0].Key()))
 	}
 	if added := skillmd.Missing(skillmd.OfClass(umbrella, skillmd.Gate), source); len(added) > 0 {
 		return fmt.Errorf("%s would come under the gate %s of %s", copied.From, text.Line(added[0].Key()), c.Into)
@@ -128,7 +129,9 @@ func oddNamesIn(tree gitstore.Tree) mention.OddNames {
 }
 
 // rewrites compares two files, which may differ only in the paths that it returns.
-func rewrites(before gitstore.Tree, was gitstore.File, after gitstore.Tree, is gitstore.File) ([]mention.Rewrite, bool) {
+func rewrites(
+	before gitstore.Tree, was gitstore.File, after gitstore.Tree, is gitstore.File,
+) ([]mention.Rewrite, bool) {
 	if was.Same(is) || was.Mode != is.Mode {
 		return nil, was.Same(is)
 	}
@@ -155,7 +158,8 @@ func checkUmbrella(before gitstore.Tree, c Change) error {
 		if found < 0 {
 			// The model reads this, and it may be another line that shows this one to hold a secret.
 			shown := text.Cut(strings.Split(secrets.Mask(body), "\n")[i], 60)
-			return fmt.Errorf("%s/%s would lose the line %q: an umbrella keeps all its text", c.Into, skillmd.FileName, shown)
+			return fmt.Errorf("%s/%s would lose the line %q: an umbrella keeps all its text",
+				c.Into, skillmd.FileName, shown)
 		}
 		remaining = remaining[found+1:]
 	}
@@ -170,7 +174,8 @@ func listRewrites(before gitstore.Tree, c *Change) []string {
 		for _, file := range OwnFiles(before, copied.From) {
 			found, _ := rewrites(before, file, c.Tree, c.Tree.File(names[file.Path]))
 			for _, rewrite := range found {
-				lines = appendNew(lines, fmt.Sprintf("in the copy of %s: %s is now %s", file.Path, rewrite.Old, rewrite.New))
+				line := fmt.Sprintf("in the copy of %s: %s is now %s", file.Path, rewrite.Old, rewrite.New)
+				lines = appendNew(lines, line)
 			}
 		}
 	}

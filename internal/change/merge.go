@@ -33,7 +33,8 @@ func CountSources(tree gitstore.Tree, umbrella string) (count int) {
 // UmbrellaPath returns the path for a new umbrella. A bare name goes in the category that most of its sources are in.
 func UmbrellaPath(name string, sources []string) (string, error) {
 	folder := path.Base(name)
-	isSlug := strings.Trim(folder, "abcdefghijklmnopqrstuvwxyz0123456789._-") == "" && strings.TrimLeft(folder, "._-") == folder
+	isSlug := strings.Trim(folder, "abcdefghijklmnopqrstuvwxyz0123456789._-") == "" &&
+		strings.TrimLeft(folder, "._-") == folder
 	if !gitstore.ValidPath(name) || !isSlug || len(folder) > 64 {
 		return "", hint.Errorf("use up to 64 lower-case letters, digits and hyphens", "%q cannot name a skill", name)
 	}
@@ -138,7 +139,8 @@ func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into stri
 		}
 	}
 	if off := b.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {
-		return hint.Errorf("merge them into one of themselves", "%s is disabled, and a new umbrella would not be", sources[0])
+		return hint.Errorf("merge them into one of themselves",
+			"%s is disabled, and a new umbrella would not be", sources[0])
 	}
 	return nil
 }

@@ -80,7 +80,8 @@ func readText(tree gitstore.Tree, file gitstore.File) (string, bool) {
 }
 
 func placeIn(tree gitstore.Tree, library, file, skill string) mention.Place {
-	return mention.Place{Library: library, File: file, Skill: skill, Exists: func(p string) bool { return exists(tree, p) }}
+	inTree := func(p string) bool { return exists(tree, p) }
+	return mention.Place{Library: library, File: file, Skill: skill, Exists: inTree}
 }
 
 func (r *relocation) respell(content, file, skill string) string {
@@ -100,7 +101,8 @@ func (r *relocation) respell(content, file, skill string) string {
 		}
 		if spelled := m.Spell(base, target); spelled != m.Spell(m.Base, m.Target) {
 			// A path that lost its last separator would no longer read as a path.
-			if m.Form == mention.Relative && !strings.ContainsAny(spelled, `/\`) && !strings.HasSuffix(content[:m.Start], "](") {
+			isLink := strings.HasSuffix(content[:m.Start], "](")
+			if m.Form == mention.Relative && !strings.ContainsAny(spelled, `/\`) && !isLink {
 				spelled = "./" + spelled
 			}
 			out.WriteString(content[done:m.Start] + spelled)
@@ -161,7 +163,8 @@ func pointsInto(r relocation, file, owner, content string, protection error) err
 		}
 	}
 	sources := strings.Join(needed, ", ")
-	return hint.Errorf("merge the others without "+sources, "%s must stay: %s points into it, and %s", sources, file, protection.Error())
+	return hint.Errorf("merge the others without "+sources,
+		"%s must stay: %s points into it, and %s", sources, file, protection.Error())
 }
 
 // renameRelated makes related_skills name the umbrella, unless a name still means another live skill.
@@ -174,13 +177,16 @@ func (b *Builder) renameRelated(before, after gitstore.Tree, sources []string, i
 	var edits []gitstore.File
 	for _, file := range b.index.candidates(after, slices.Collect(maps.Keys(gone)), nil) {
 		skill := path.Dir(file.Path)
-		if path.Base(file.Path) != skillmd.FileName || !file.IsRegular() || Owner(after, skill) != skill || skill != into && b.mayEdit(skill) != nil {
+		isSkillFile := path.Base(file.Path) == skillmd.FileName && file.IsRegular()
+		if !isSkillFile || Owner(after, skill) != skill || skill != into && b.mayEdit(skill) != nil {
 			continue
 		}
 		content, ok := readText(after, file)
 		renamed := skillmd.RenameRelated([]byte(content), func(entry string) string {
 			switch {
-			case slices.ContainsFunc(sources, func(source string) bool { return layout.Within(entry, into+"/references/"+path.Base(source)) }):
+			case slices.ContainsFunc(sources, func(source string) bool {
+				return layout.Within(entry, into+"/references/"+path.Base(source))
+			}):
 			case !gone[entry] || b.index.isLive(after, entry):
 				return entry
 			}

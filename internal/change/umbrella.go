@@ -55,7 +55,9 @@ func writeUmbrella(tree, before gitstore.Tree, in Intent, copies []Move) (gitsto
 }
 
 // joinSources gathers what carries over from the sources, and their index lines.
-func joinSources(tree gitstore.Tree, own skillmd.Doc, into string, copies []Move) (joined skillmd.Doc, entries []string) {
+func joinSources(
+	tree gitstore.Tree, own skillmd.Doc, into string, copies []Move,
+) (joined skillmd.Doc, entries []string) {
 	joined.Tags = slices.Clone(own.Tags)
 	licenses := strings.Split(own.License, " AND ")
 	var names []string
@@ -72,7 +74,8 @@ func joinSources(tree gitstore.Tree, own skillmd.Doc, into string, copies []Move
 		}
 		entries = append(entries, entry)
 	}
-	joined.License = strings.Join(slices.DeleteFunc(licenses, func(license string) bool { return license == "" }), " AND ")
+	licenses = slices.DeleteFunc(licenses, func(license string) bool { return license == "" })
+	joined.License = strings.Join(licenses, " AND ")
 	joined.Description = "Covers " + strings.Join(names, ", ") + "."
 	return joined, entries
 }
@@ -138,7 +141,8 @@ func dropFromIndex(content, link string) string {
 		}
 	}
 	content = kept.String()
-	if head, rest, found := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content)))); found && !strings.HasPrefix(rest, "- [") {
+	head, rest, found := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content))))
+	if found && !strings.HasPrefix(rest, "- [") {
 		return head + rest
 	}
 	return content

@@ -13,7 +13,9 @@ import (
 )
 
 // Unmerge brings one source of a merge back, and takes it out of its umbrella.
-func (b *Builder) Unmerge(ctx context.Context, tree gitstore.Tree, merge Landed, source string, follow Follow) (Change, error) {
+func (b *Builder) Unmerge(
+	ctx context.Context, tree gitstore.Tree, merge Landed, source string, follow Follow,
+) (Change, error) {
 	c := Change{Header{
 		Action: Restore, Subject: Subject(Restore, []string{source}, ""), Reason: "Taken out of " + merge.Into + ".",
 		Skills: []string{source}, Into: merge.Into,
@@ -106,12 +108,14 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 			continue
 		}
 		edited := back.carry(file, Owner(c.Tree, file.Path))
-		merged, clean, err := c.Tree.Store().MergeFile(ctx, merge.Before.File(edited.Path), c.Tree.File(edited.Path), edited)
+		base, archived := merge.Before.File(edited.Path), c.Tree.File(edited.Path)
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, base, archived, edited)
 		if err != nil {
 			return err
 		}
 		if !clean {
-			return hint.Errorf("make the two agree, then try again", "%s and its archived original were both edited, and the edits conflict", file.Path)
+			return hint.Errorf("make the two agree, then try again",
+				"%s and its archived original were both edited, and the edits conflict", file.Path)
 		}
 		edits = append(edits, merged)
 	}
@@ -124,7 +128,7 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 	return nil
 }
 
-// hasLeft reports whether a file of a copy belonged to a skill that was merged into it earlier, and was taken out since.
+// hasLeft reports whether a file of a copy belonged to a skill that was merged into it, and taken out since.
 // Any other file that was deleted from a copy comes back from the archive.
 func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file string) bool {
 	for dir := path.Dir(file); dir != copied; dir = path.Dir(dir) {
@@ -137,7 +141,9 @@ func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file
 
 // revertBystanders undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
 // so a file that has changed too much since is simply left.
-func (b *Builder) revertBystanders(ctx context.Context, c *Change, original gitstore.Tree, merge Landed, follow Follow) error {
+func (b *Builder) revertBystanders(
+	ctx context.Context, c *Change, original gitstore.Tree, merge Landed, follow Follow,
+) error {
 	var edits []gitstore.File
 	for _, delta := range merge.After.Diff(merge.Before) {
 		file := delta.Old.Path
@@ -175,7 +181,8 @@ func followFile(tree gitstore.Tree, file, skill string, follow Follow) gitstore.
 	return tree.File(layout.Rebase(file, skill, follow(skill)))
 }
 
-// trimUmbrella removes what a merge wrote in its umbrella, once its last source has left, and the umbrella if that was all.
+// trimUmbrella removes what a merge wrote in its umbrella, once its last source has left.
+// It removes the umbrella if that was all.
 func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) {
 	own, file := merge.Into+"/"+skillmd.FileName, umbrellaFile(c.Tree, home)
 	if !file.IsRegular() {

@@ -28,7 +28,8 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 				continue
 			}
 		}
-		tx.Queue[slices.IndexFunc(tx.Queue, func(queued change.Proposal) bool { return queued.ID == p.ID })].Commit = landed.Commit
+		i := slices.IndexFunc(tx.Queue, func(queued change.Proposal) bool { return queued.ID == p.ID })
+		tx.Queue[i].Commit = landed.Commit
 	}
 	if err := tx.CheckReviewBranch(); err != nil {
 		if len(tx.Queue) > 0 {

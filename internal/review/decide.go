@@ -34,7 +34,8 @@ func Land(ctx context.Context, tx *repo.Tx, p change.Proposal) (change.Landed, e
 		return change.Landed{}, err
 	}
 	if why := outdatedNow(tx, p); why != "" {
-		return change.Landed{}, hint.Errorf("the next run looks at its skills again", "proposal %s is out of date: %s", p.ID, why)
+		return change.Landed{}, hint.Errorf("the next run looks at its skills again",
+			"proposal %s is out of date: %s", p.ID, why)
 	}
 	landed, err := Apply(ctx, tx.Draft, p)
 	if err != nil {
@@ -86,7 +87,10 @@ func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 	})
 }
 
-func decide(ctx context.Context, r *repo.Repo, action string, which Selection, one func(*repo.Tx, change.Proposal, *Outcome) error) (Outcome, error) {
+// A decision accepts or rejects one proposal.
+type decision func(*repo.Tx, change.Proposal, *Outcome) error
+
+func decide(ctx context.Context, r *repo.Repo, action string, which Selection, one decision) (Outcome, error) {
 	if err := r.RequirePerson(action); err != nil {
 		return Outcome{}, err
 	}
@@ -126,7 +130,7 @@ func choose(tx *repo.Tx, which Selection) ([]change.Proposal, error) {
 	return chosen, nil
 }
 
-// Show returns what accepting a proposal would do now, or else what it would have done when the review branch was built.
+// Show returns what accepting a proposal would do now, or else its commit on the review branch.
 func Show(ctx context.Context, v *repo.View, p change.Proposal) (change.Landed, error) {
 	c, err := Apply(ctx, v.Preview(), p)
 	if err != nil && v.Store.Has(p.Commit) {

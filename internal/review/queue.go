@@ -25,9 +25,14 @@ func Waiting(v *repo.View) []change.Proposal {
 	suspect := func(string) bool { return true }
 	if v.Store.Has(v.State.Pruned) {
 		touched := change.Touched(v.Store.TreeOf(v.State.Pruned), head)
-		suspect = func(skill string) bool { _, found := slices.BinarySearch(touched, skill); return found }
+		suspect = func(skill string) bool {
+			_, found := slices.BinarySearch(touched, skill)
+			return found
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(v.Queue), func(p change.Proposal) bool { return outdated(v, head, p, suspect) != "" })
+	return slices.DeleteFunc(slices.Clone(v.Queue), func(p change.Proposal) bool {
+		return outdated(v, head, p, suspect) != ""
+	})
 }
 
 // WaitingOnDisk is [Waiting], less the proposals whose skills have uncommitted edits. It runs git.
@@ -38,7 +43,10 @@ func WaitingOnDisk(ctx context.Context, v *repo.View) ([]change.Proposal, error)
 	}
 	edits, err := v.Uncommitted(ctx)
 	return slices.DeleteFunc(waiting, func(p change.Proposal) bool {
-		return !p.NeverOutdated && slices.ContainsFunc(edits, func(edit repo.Edit) bool { _, isInput := p.Inputs[edit.Skill]; return isInput })
+		return !p.NeverOutdated && slices.ContainsFunc(edits, func(edit repo.Edit) bool {
+			_, isInput := p.Inputs[edit.Skill]
+			return isInput
+		})
 	}), err
 }
 
@@ -110,13 +118,16 @@ func Busy(queue []change.Proposal) map[string]bool {
 // Find returns the proposal with this id, or with this commit on the review branch. Four characters are enough.
 func Find(queue []change.Proposal, id string) (change.Proposal, error) {
 	matches := slices.DeleteFunc(slices.Clone(queue), func(p change.Proposal) bool {
-		return len(id) < 4 || !strings.HasPrefix(p.ID, id) && (p.Commit.IsZero() || !strings.HasPrefix(p.Commit.String(), id))
+		isCommit := !p.Commit.IsZero() && strings.HasPrefix(p.Commit.String(), id)
+		return len(id) < 4 || !strings.HasPrefix(p.ID, id) && !isCommit
 	})
 	switch len(matches) {
 	case 0:
-		return change.Proposal{}, hint.Errorf("see those that wait with: curator review", "no waiting proposal has the id %q", id)
+		return change.Proposal{}, hint.Errorf("see those that wait with: curator review",
+			"no waiting proposal has the id %q", id)
 	case 1:
 		return matches[0], nil
 	}
-	return change.Proposal{}, hint.Errorf("give more of it", "%d proposals have an id that starts with %q", len(matches), id)
+	return change.Proposal{}, hint.Errorf("give more of it",
+		"%d proposals have an id that starts with %q", len(matches), id)
 }

@@ -17,7 +17,8 @@ func (r *Report) markdown() string {
 	if r.Model != "" {
 		fmt.Fprintf(&out, "Model: %s via %s · ", code(r.Model), code(r.Provider))
 	}
-	fmt.Fprintf(&out, "Duration: %.1fs · Skills: %d → %d (%+d)\n", r.DurationSeconds, r.Counts.Before, r.Counts.After, r.Counts.Delta)
+	fmt.Fprintf(&out, "Duration: %.1fs · Skills: %d → %d (%+d)\n",
+		r.DurationSeconds, r.Counts.Before, r.Counts.After, r.Counts.Delta)
 	auto := r.AutoTransitions
 	fmt.Fprintf(&out, "\n## Rules\n\n- checked: %d\n- marked stale: %d\n- archived: %d\n- reactivated: %d\n",
 		auto.Checked, auto.MarkedStale, auto.Archived, auto.Reactivated)
@@ -28,15 +29,15 @@ func (r *Report) markdown() string {
 		}
 	}
 	section(&out, "Merged into umbrellas", r.Consolidated, func(skill Removed) string {
-		return fmt.Sprintf("%s → %s. %s Undo: `curator revert %s`", code(skill.Path), code(skill.Into), prose(skill.Reason), skill.Change)
+		return withUndo(code(skill.Path)+" → "+code(skill.Into), skill.Reason, skill.Change)
 	})
 	section(&out, "Pruned", r.Pruned, func(skill Removed) string {
-		return fmt.Sprintf("%s. %s Undo: `curator revert %s`", code(skill.Path), prose(skill.Reason), skill.Change)
+		return withUndo(code(skill.Path), skill.Reason, skill.Change)
 	})
 	var edits []string
 	for _, c := range r.Commits {
 		if c.Action == change.Edit {
-			edits = append(edits, fmt.Sprintf("%s. %s Undo: `curator revert %s`", code(strings.Join(c.Skills, ", ")), prose(c.Reason), c.ID))
+			edits = append(edits, withUndo(code(strings.Join(c.Skills, ", ")), c.Reason, c.ID))
 		}
 	}
 	section(&out, "Edited", edits, func(line string) string { return line })
@@ -44,19 +45,29 @@ func (r *Report) markdown() string {
 	section(&out, "Waiting for review", r.queue, func(p change.Proposal) string {
 		return fmt.Sprintf("%s, because %s. Accept: `curator accept %s`", code(p.Title()), prose(p.Why), p.ID)
 	})
-	section(&out, "Left alone", r.Skipped, func(skip Skip) string { return code(strings.Join(skip.Skills, ", ")) + ": " + prose(skip.Reason) })
-	section(&out, "Stale and reactivated", r.StateTransitions, func(t Transition) string { return fmt.Sprintf("%s: %s → %s", code(t.Path), t.From, t.To) })
+	section(&out, "Left alone", r.Skipped, func(skip Skip) string {
+		return code(strings.Join(skip.Skills, ", ")) + ": " + prose(skip.Reason)
+	})
+	section(&out, "Stale and reactivated", r.StateTransitions, func(t Transition) string {
+		return fmt.Sprintf("%s: %s → %s", code(t.Path), t.From, t.To)
+	})
 	section(&out, "Claims with no change behind them", r.UnbackedClaims, prose)
 	if r.LLMError != nil {
 		fmt.Fprintf(&out, "\n## The model failed\n\n%s\n", prose(*r.LLMError))
 	}
 	if r.LLMFinal != "" {
-		fmt.Fprintf(&out, "\n## The model's reply\n\n    %s\n", strings.ReplaceAll(text.Safe(r.LLMFinal), "\n", "\n    "))
+		indented := strings.ReplaceAll(text.Safe(r.LLMFinal), "\n", "\n    ")
+		fmt.Fprintf(&out, "\n## The model's reply\n\n    %s\n", indented)
 	}
 	if len(r.Commits) > 0 {
-		fmt.Fprintf(&out, "\n## Recovery\n\n- One skill: `curator restore SKILL`\n- The whole run: `curator revert --run %s`\n", r.Run)
+		out.WriteString("\n## Recovery\n\n- One skill: `curator restore SKILL`\n")
+		fmt.Fprintf(&out, "- The whole run: `curator revert --run %s`\n", r.Run)
 	}
 	return out.String()
+}
+
+func withUndo(what, reason, id string) string {
+	return fmt.Sprintf("%s. %s Undo: `curator revert %s`", what, prose(reason), id)
 }
 
 func section[T any](out *strings.Builder, title string, items []T, line func(T) string) {

@@ -9,7 +9,7 @@ import (
 // keptReports is a year of weekly runs. What older runs changed stays in git.
 const keptReports = 52
 
-// pruneReports removes the oldest of curator's own reports. It leaves Hermes's, and any other file in a report's folder.
+// pruneReports removes the oldest of curator's own reports. It leaves Hermes's, and any other file.
 func pruneReports(dir string) {
 	entries, _ := os.ReadDir(dir)
 	if len(entries) <= keptReports {
@@ -19,7 +19,8 @@ func pruneReports(dir string) {
 	for _, entry := range slices.Backward(entries) {
 		folder := filepath.Join(dir, entry.Name())
 		// Hermes's reports list no commits.
-		if report, err := readReport(folder); !entry.IsDir() || err != nil || report.Commits == nil || report.Run != entry.Name() {
+		report, err := readReport(folder)
+		if !entry.IsDir() || err != nil || report.Commits == nil || report.Run != entry.Name() {
 			continue
 		}
 		seen++

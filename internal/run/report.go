@@ -151,7 +151,8 @@ func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
 			}
 		}
 		for _, moved := range c.Moves {
-			removed := Removed{Name: nameOf(tx, c, moved.From), Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
+			name := nameOf(tx, c, moved.From)
+			removed := Removed{Name: name, Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
 			r.Archived = append(r.Archived, removed.Name)
 			if c.Into != "" {
 				removed.Into = change.Name(c.After, c.Into)
@@ -210,14 +211,14 @@ func (r *Report) tally() {
 // Summary is the run in one line, as Hermes words it.
 func (r *Report) Summary() string {
 	var parts []string
-	for _, part := range []struct {
-		n    int
-		what string
-	}{{r.AutoTransitions.MarkedStale, "marked stale"}, {r.AutoTransitions.Archived, "archived"}, {r.AutoTransitions.Reactivated, "reactivated"}} {
-		if part.n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", part.n, part.what))
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
 		}
 	}
+	add(r.AutoTransitions.MarkedStale, "marked stale")
+	add(r.AutoTransitions.Archived, "archived")
+	add(r.AutoTransitions.Reactivated, "reactivated")
 	summary := "auto: " + cmp.Or(strings.Join(parts, ", "), "no changes") + "; llm: "
 	switch {
 	case r.LLMError != nil:

@@ -39,13 +39,15 @@ func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
 			continue
 		}
 		if next == hermes.Archived {
-			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}, Reason: transitions.IdleReason(skill, tx.Now)}
+			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}}
+			intent.Reason = transitions.IdleReason(skill, tx.Now)
 			idle = append(idle, change.Proposal{Intent: intent, IdleSince: skill.IdleSince(tx.Now)})
 			next = hermes.Stale
 		}
 		if next != skill.State {
 			tx.SetState(skill, next)
-			run.report.StateTransitions = append(run.report.StateTransitions, Transition{skill.Name, skill.Path, skill.State, next})
+			transition := Transition{skill.Name, skill.Path, skill.State, next}
+			run.report.StateTransitions = append(run.report.StateTransitions, transition)
 		}
 	}
 	return idle

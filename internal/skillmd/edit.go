@@ -126,7 +126,8 @@ func fieldLines(lines []string, key string, nested bool) (from, to int, indent s
 		if trimmed == "" {
 			continue
 		}
-		continues := depth(lines[i]) == len(indent) && (strings.HasPrefix(trimmed, "- ") || trimmed == "]" || trimmed == "}")
+		isListPart := strings.HasPrefix(trimmed, "- ") || trimmed == "]" || trimmed == "}"
+		continues := depth(lines[i]) == len(indent) && isListPart
 		if depth(lines[i]) <= len(indent) && !continues {
 			break
 		}

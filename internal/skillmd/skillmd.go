@@ -56,6 +56,9 @@ func Parse(data []byte) Doc {
 	}
 	metadata := field(fields, "metadata")
 	hermes := field(metadata, "hermes")
+	nestedList := func(key string) []string {
+		return list(field(hermes, key), field(metadata, key), field(fields, key))
+	}
 	doc.Name = scalar(field(fields, "name"))
 	doc.Description = scalar(field(fields, "description"))
 	doc.Version = scalar(field(fields, "version"))
@@ -64,8 +67,8 @@ func Parse(data []byte) Doc {
 	doc.Compatibility = scalar(field(fields, "compatibility"))
 	doc.Platforms = list(field(fields, "platforms"))
 	doc.Environments = list(field(fields, "environments"))
-	doc.Tags = list(field(hermes, "tags"), field(metadata, "tags"), field(fields, "tags"))
-	doc.Related = list(field(hermes, "related_skills"), field(metadata, "related_skills"), field(fields, "related_skills"))
+	doc.Tags = nestedList("tags")
+	doc.Related = nestedList("related_skills")
 	return doc
 }
 

@@ -49,7 +49,7 @@ func MergeAll(req llmtest.Request) llmtest.Reply {
 	return reply
 }
 
-// MergeAndRevise is [MergeAll], and repeats each call that failed the routing check with the keywords that were suggested.
+// MergeAndRevise is [MergeAll], and repeats each call that failed the routing check with the suggested keywords.
 func MergeAndRevise(req llmtest.Request) llmtest.Reply {
 	const opening = 2
 	first := MergeAll(llmtest.Request{Messages: req.Messages[:min(opening, len(req.Messages))]})

@@ -80,7 +80,8 @@ func (at Place) resolve(token string) (Mention, bool) {
 	}
 	parts := strings.Split(token, separator)
 	for i := range parts[:len(parts)-1] {
-		m := Mention{Start: len(strings.Join(parts[:i+1], separator)) + len(separator), Form: Rooted, separator: separator}
+		start := len(strings.Join(parts[:i+1], separator)) + len(separator)
+		m := Mention{Start: start, Form: Rooted, separator: separator}
 		if i == 0 && isFolderVariable(parts[0]) {
 			m.Form, m.Base = Variable, at.Skill
 		} else if !at.isLibrary(parts[:i+1]) {

@@ -33,7 +33,8 @@ func isPathChar(r rune) bool {
 	if r >= utf8.RuneSelf {
 		return unicode.IsLetter(r) || unicode.IsDigit(r)
 	}
-	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune(`/\-_.~${}@+%`, r)
+	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' ||
+		strings.ContainsRune(`/\-_.~${}@+%`, r)
 }
 
 func isASCII(r rune) bool { return r < utf8.RuneSelf }

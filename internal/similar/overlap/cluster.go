@@ -19,7 +19,8 @@ func (s *space) cluster(start [][]int, links []link, r rule) [][]int {
 	setOf := membership(sets, len(s.skills))
 	var waiting queue
 	for _, l := range links {
-		if a, b := s.skills[l.a], s.skills[l.b]; l.score >= r.floor && !a.Archived && !b.Archived && a.Class == b.Class {
+		a, b := s.skills[l.a], s.skills[l.b]
+		if l.score >= r.floor && !a.Archived && !b.Archived && a.Class == b.Class {
 			waiting = append(waiting, l)
 		}
 	}

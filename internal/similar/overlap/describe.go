@@ -78,11 +78,13 @@ func (s *space) reasons(members []int, shared []string) []string {
 	if all(func(other Skill) bool { return other.Name == first.Name }) {
 		reasons = append(reasons, "same name")
 	}
-	if first.Doc.Description != "" && all(func(other Skill) bool { return other.Doc.Description == first.Doc.Description }) {
+	sameDescription := func(other Skill) bool { return other.Doc.Description == first.Doc.Description }
+	if first.Doc.Description != "" && all(sameDescription) {
 		reasons = append(reasons, "same description")
 	}
 	for _, folder := range []string{first.Path, path.Dir(first.Path)} {
-		if folder != "." && all(func(other Skill) bool { return other.Path == folder || path.Dir(other.Path) == folder }) {
+		inFolder := func(other Skill) bool { return other.Path == folder || path.Dir(other.Path) == folder }
+		if folder != "." && all(inFolder) {
 			reasons = append(reasons, "same category: "+folder)
 		}
 	}
@@ -142,7 +144,8 @@ func joinPairs(words []string, text string) []string {
 
 func chain(left, right, text string) string {
 	first, size := utf8.DecodeRuneInString(right)
-	if joined := left + right[size:]; terms.Unspaced(first) && strings.HasSuffix(left, right[:size]) && strings.Contains(text, joined) {
+	joined := left + right[size:]
+	if terms.Unspaced(first) && strings.HasSuffix(left, right[:size]) && strings.Contains(text, joined) {
 		return joined
 	}
 	return ""

@@ -59,7 +59,8 @@ func digest(dir string) string {
 			return err
 		}
 		if entry.IsDir() {
-			if _, err := fs.Stat(files, path.Join(file, skillmd.FileName)); err == nil && !inSupportFolder(file) || layout.Hidden(entry.Name(), false) {
+			_, err := fs.Stat(files, path.Join(file, skillmd.FileName))
+			if err == nil && !inSupportFolder(file) || layout.Hidden(entry.Name(), false) {
 				return fs.SkipDir
 			}
 			return nil

@@ -115,7 +115,8 @@ func fold(r rune) rune {
 		return r
 	case r >= 'A' && r <= 'Z':
 		return r + 'a' - 'A'
-	case r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.Is(unicode.Mc, r) || unicode.Is(unicode.Mn, r) && r < 0xfe00):
+	case r >= utf8.RuneSelf &&
+		(unicode.IsLetter(r) || unicode.Is(unicode.Mc, r) || unicode.Is(unicode.Mn, r) && r < 0xfe00):
 		return unicode.ToLower(r)
 	}
 	return 0
