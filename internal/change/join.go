@@ -36,38 +36,17 @@ type Kept struct {
 }
 
 // Merge works the join out, in memory.
-func (j Join) Merge(ctx context.Context) (Joined, error) {
-	kept := j.align()
-	joined := Joined{Kept: kept}
-	var deleted, written []gitstore.File
-	for _, delta := range j.Base.Diff(j.Theirs) {
-		ours := j.Ours.File(delta.New.Path)
-		merged, clean, err := j.mergeFile(ctx, delta.Old, ours, delta.New)
-		switch {
-		case err != nil:
-			return joined, err
-		case !clean:
-			joined.Conflicts = append(joined.Conflicts, ours.Path)
-		case merged.Exists() && delta.Old.Exists() && ours.Exists() != delta.New.Exists():
+func (j Join) Merge(ctx context.Context) (joined Joined, err error) {
+	joined.Kept = j.align()
+	merge := func(ctx context.Context, base, ours, theirs gitstore.File) (gitstore.File, bool, error) {
+		merged, clean, err := j.mergeFile(ctx, base, ours, theirs)
+		if clean && merged.Exists() && base.Exists() && ours.Exists() != theirs.Exists() {
 			joined.Kept = append(joined.Kept, Kept{ours.Path, "one side deleted it, and the other edited it"})
 		}
-		if !merged.Exists() {
-			deleted = append(deleted, merged)
-		} else if !merged.Same(ours) {
-			written = append(written, merged)
-		}
+		return merged, clean, err
 	}
-	joined.Tree = j.Ours.With(deleted...)
-	cleared := joined.Tree.With(removals(written)...)
-	joined.Tree = joined.Tree.With(slices.DeleteFunc(written, func(file gitstore.File) bool {
-		// One side has a file where the other has a folder.
-		blocked := obstacle(cleared, []gitstore.File{file})
-		if blocked != "" && j.winner(blocked) == "" {
-			joined.Conflicts = appendNew(joined.Conflicts, blocked)
-		}
-		return blocked != "" && j.winner(blocked) != gitstore.Theirs
-	})...)
-	return joined, nil
+	joined.Tree, joined.Conflicts, err = ThreeWay{merge, j.winner}.Apply(ctx, j.Ours, j.Base.Diff(j.Theirs))
+	return joined, err
 }
 
 func (j *Join) winner(file string) gitstore.Side {

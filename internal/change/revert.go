@@ -70,8 +70,8 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 		err = ErrUndone
 	}
 	// Merging again takes every source: one that has gone elsewhere since would be in two places.
-	if gone := slices.IndexFunc(target.Moves, func(move Move) bool { return !HasSkill(tree, move.To) }); err == nil && gone >= 0 &&
-		len(target.Copies) > 0 && !target.MergesAway() {
+	gone := slices.IndexFunc(target.Moves, func(move Move) bool { return !HasSkill(tree, move.To) })
+	if err == nil && gone >= 0 && len(target.Copies) > 0 && !target.MergesAway() {
 		err = conflict(tree, target.After, target.Moves[gone].To)
 	}
 	if err == nil {
@@ -92,32 +92,28 @@ func revertPaths(ctx context.Context, c *Change, target Landed) error {
 			return err
 		}
 	}
-	var edits []gitstore.File
-	homes := map[string]string{}
-	for _, delta := range after.Diff(target.Before) {
+	// Each file is undone where its skill is now. then maps those paths back.
+	deltas, homes, then := after.Diff(target.Before), map[string]string{}, map[string]string{}
+	for i, delta := range deltas {
 		owner := Owner(after, delta.Old.Path)
 		if _, known := homes[owner]; !known {
 			homes[owner] = cmp.Or(liveAt(after, c.Tree, owner), owner)
 		}
 		file := layout.Rebase(delta.Old.Path, owner, homes[owner])
-		merged, clean, err := c.Tree.Store().MergeFile(ctx, delta.Old.At(file), c.Tree.File(file), delta.New.At(file))
-		if err != nil {
-			return err
-		}
+		deltas[i], then[file] = gitstore.Delta{Old: delta.Old.At(file), New: delta.New.At(file)}, delta.Old.Path
+	}
+	merge := func(ctx context.Context, base, ours, theirs gitstore.File) (gitstore.File, bool, error) {
+		merged, clean, err := c.Tree.Store().MergeFile(ctx, base, ours, theirs)
+		owner := Owner(after, then[ours.Path])
 		isOrphan := merged.Exists() && owner != "" && !HasSkill(c.Tree, homes[owner])
-		if !clean || isOrphan {
-			return conflict(c.Tree, after, delta.Old.Path)
-		}
-		edits = append(edits, merged)
+		return merged, clean && !isOrphan, err
 	}
-	deleted := slices.DeleteFunc(slices.Clone(edits), gitstore.File.Exists)
-	written := slices.DeleteFunc(edits, func(file gitstore.File) bool { return !file.Exists() })
-	c.Tree = c.Tree.With(deleted...)
-	if blocked := obstacle(c.Tree.With(removals(written)...), written); blocked != "" {
-		return conflict(c.Tree, after, blocked)
+	tree, conflicts, err := ThreeWay{merge, func(string) gitstore.Side { return "" }}.Apply(ctx, c.Tree, deltas)
+	if len(conflicts) > 0 {
+		return conflict(c.Tree, after, cmp.Or(then[conflicts[0]], conflicts[0]))
 	}
-	c.Tree = c.Tree.With(written...)
-	return nil
+	c.Tree = tree
+	return err
 }
 
 // moveBack reverses one move, from wherever the skill is now. If the archive was emptied, the files come from history.

@@ -51,7 +51,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if err := m.checkSameSkill(was, upstream, base, local); err != nil {
 		return err
 	}
-	merged, conflicts, err := m.merge(ctx, base, local, upstream)
+	merged, conflicts, err := m.threeWay(tx.Store).Apply(ctx, local, base.Diff(upstream))
 	if err != nil {
 		return err
 	}
@@ -82,38 +82,23 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	return m.commit(tx, c, in, &m.result)
 }
 
-func (m *merger) merge(ctx context.Context, base, local, upstream gitstore.Tree) (merged gitstore.Tree, conflicts []string, err error) {
-	var deleted, written []gitstore.File
-	for _, delta := range base.Diff(upstream) {
-		ours := local.File(delta.New.Path)
+func (m *merger) threeWay(store *gitstore.Store) change.ThreeWay {
+	var winner gitstore.Side
+	if m.theirs {
+		winner = gitstore.Theirs
+	}
+	merge := func(ctx context.Context, base, ours, theirs gitstore.File) (gitstore.File, bool, error) {
 		// Hermes's installs lose execute bits, which is no edit.
-		if ours.ID == delta.New.ID && ours.IsRegular() {
-			ours = delta.New
+		if ours.ID == theirs.ID && ours.IsRegular() {
+			return theirs, true, nil
 		}
-		file, clean, err := local.Store().MergeFile(ctx, delta.Old, ours, delta.New)
-		switch {
-		case err != nil:
-			return merged, nil, err
-		case !clean && !m.theirs:
-			conflicts = append(conflicts, ours.Path)
-		case !clean:
-			file = delta.New
+		merged, clean, err := store.MergeFile(ctx, base, ours, theirs)
+		if !clean && m.theirs {
+			return theirs, true, err
 		}
-		if file.Exists() {
-			written = append(written, file)
-		} else {
-			deleted = append(deleted, file)
-		}
+		return merged, clean, err
 	}
-	kept := local.With(deleted...)
-	merged = kept.With(written...)
-	// A file that takes the place of a local folder, or the reverse, would drop what was there.
-	for _, delta := range kept.Diff(merged) {
-		if !delta.New.Exists() && !m.theirs {
-			conflicts = append(conflicts, delta.Old.Path)
-		}
-	}
-	return merged, conflicts, nil
+	return change.ThreeWay{MergeFile: merge, Winner: func(string) gitstore.Side { return winner }}
 }
 
 func conflictError(skill string, files []string, hasBase bool) error {
