@@ -7,6 +7,7 @@ import (
 
 	"curator/guard/shell"
 	"curator/internal/agent"
+	"curator/internal/library"
 )
 
 // command refuses the commands that would end a protection, or pass the agent off as a person.
@@ -15,7 +16,7 @@ func (j judge) command(c shell.Command, vars map[string]string) *Refusal {
 	if slices.Contains(c.Args, "--help") || slices.Contains(c.Args, "-h") {
 		return nil
 	}
-	inLibrary := c.Repo != "" && samePath(j.real.resolve(c.Repo), j.library)
+	inLibrary := c.Repo != "" && library.SamePath(j.real.resolve(c.Repo), j.root)
 	if (c.Name == "curator" || inLibrary) && hidesAgent(vars) {
 		return protected("the environment that tells an agent from a person")
 	}

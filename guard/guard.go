@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,28 +16,21 @@ import (
 
 	"curator/guard/shell"
 	"curator/internal/agent"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
-// Skill names a protected skill.
-type Skill struct {
-	// Path is the skill's folder, with slashes: relative to the library, or absolute if it lives outside.
-	Path string
-	// Name is the name in its frontmatter, if known.
-	Name string
-}
-
 // Rules say what an agent must leave alone.
 type Rules struct {
 	// Library is the absolute path of the skills folder.
 	Library string
-	Locked  []Skill
+	Locked  []library.Ref
 	// MoreLocked is asked for further locks, only when a call shows a change. It may be nil.
-	MoreLocked func() []Skill
+	MoreLocked func() []library.Ref
 	// Pinned is asked only when a call deletes something in the library. It may be nil.
-	Pinned func() []Skill
+	Pinned func() []library.Ref
 	// Protected lists the files and folders that locks depend on, by absolute path.
 	Protected []string
 	// Getenv gives the agent's environment. Nil means this process's.
@@ -77,15 +69,18 @@ type Refusal struct {
 
 // Error gives the text for the agent.
 func (r *Refusal) Error() string {
-	return r.Problem + " Do not try another way. Describe the change that you wanted to the user, who can make it or allow it."
+	return r.Problem + " Do not try another way." +
+		" Describe the change that you wanted to the user, who can make it or allow it."
 }
 
-func locked(skill Skill) *Refusal {
-	return &Refusal{skill.Path, fmt.Sprintf("The user has locked the skill %q: you can read and use it, but not change it.", skill.Path)}
+func locked(skill library.Ref) *Refusal {
+	const problem = "The user has locked the skill %q: you can read and use it, but not change it."
+	return &Refusal{skill.Path, fmt.Sprintf(problem, skill.Path)}
 }
 
-func pinned(skill Skill) *Refusal {
-	return &Refusal{skill.Path, fmt.Sprintf("The user has pinned the skill %q: you can edit it, but not delete it.", skill.Path)}
+func pinned(skill library.Ref) *Refusal {
+	const problem = "The user has pinned the skill %q: you can edit it, but not delete it."
+	return &Refusal{skill.Path, fmt.Sprintf(problem, skill.Path)}
 }
 
 func protected(what string) *Refusal {
@@ -103,7 +98,7 @@ func (r Rules) Check(call agent.Call) Verdict {
 		r.Locked = slices.Concat(r.Locked, r.MoreLocked())
 	}
 	j := judge{Rules: r, real: resolver{}}
-	j.library = j.real.resolve(r.Library)
+	j.root = j.real.resolve(r.Library)
 	v := Verdict{Reads: in.Reads, Loads: in.loads, Opaque: in.opaque, Background: in.Background, Dir: in.Dir}
 	unit := call.Agent().ToolTimeoutUnit
 	v.Timeout = time.Duration(min(max(in.args.Timeout, 0), float64(24*time.Hour/unit))) * unit
@@ -124,32 +119,27 @@ func (r Rules) Check(call agent.Call) Verdict {
 	return v
 }
 
-// Reserved refuses a new skill that has one of these names, if a locked skill has it too.
-// Hermes loads neither of two skills with one name, so a twin would disable the locked one.
-func (r Rules) Reserved(names ...string) *Refusal {
-	for _, skill := range r.Locked {
-		if i := slices.IndexFunc(names, skill.called); i >= 0 {
-			return &Refusal{skill.Path, fmt.Sprintf("The name %q belongs to the locked skill %q, and a lock reserves its name.", names[i], skill.Path)}
-		}
+// reserved refuses a new skill that has one of these names, if a lock reserves it.
+func (j judge) reserved(names ...string) *Refusal {
+	taken := library.Reserved(j.Locked, names...)
+	if taken == nil {
+		return nil
 	}
-	return nil
-}
-
-func (s Skill) called(name string) bool {
-	name = strings.Trim(filepath.ToSlash(strings.TrimSpace(name)), "/")
-	return name != "" && slices.ContainsFunc([]string{s.Path, path.Base(s.Path), s.Name}, func(own string) bool { return samePath(own, name) })
+	const problem = "The name %q belongs to the locked skill %q, and a lock reserves its name."
+	return &Refusal{taken.Holder, fmt.Sprintf(problem, taken.Name, taken.Holder)}
 }
 
 type judge struct {
 	Rules
-	real    resolver
-	library string
+	real resolver
+	// root is the library, with links resolved.
+	root string
 }
 
-func (j judge) folders(skill Skill) []string {
+func (j judge) folders(skill library.Ref) []string {
 	dir := filepath.FromSlash(skill.Path)
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(j.library, dir)
+		dir = filepath.Join(j.root, dir)
 	}
 	return j.real.spellings(dir, false)
 }
@@ -157,26 +147,28 @@ func (j judge) folders(skill Skill) []string {
 func (j judge) effect(e shell.Effect) *Refusal {
 	for _, skill := range j.Locked {
 		for _, dir := range j.folders(skill) {
-			if rel, ok := under(dir, e.Path); ok && e.Reaches == nil && !isExempt(e, dir, rel) || sweeps(e, dir, true) {
+			rel, inside := under(dir, e.Path)
+			if inside && e.Reaches == nil && !isExempt(e, dir, rel) || reachesSkill(e, dir) {
 				return locked(skill)
 			}
 		}
 	}
 	for _, file := range j.Protected {
 		for _, file := range j.real.spellings(file, false) {
-			if _, ok := under(file, e.Path); ok || e.Reaches == nil && sweeps(e, file, false) && exists(file) {
+			_, inside := under(file, e.Path)
+			if inside || e.Reaches == nil && reaches(e, file) && exists(file) {
 				return protected(file)
 			}
 		}
 	}
-	_, inside := under(j.library, e.Path)
-	_, above := under(e.Path, j.library)
+	_, inside := under(j.root, e.Path)
+	_, above := under(e.Path, j.root)
 	if !e.Remove || j.Pinned == nil || !inside && !above {
 		return nil
 	}
 	for _, skill := range j.Pinned() {
 		for _, dir := range j.folders(skill) {
-			if samePath(e.Path, dir) && e.Reaches == nil || sweeps(e, filepath.Join(dir, skillmd.FileName), false) {
+			if library.SamePath(e.Path, dir) && e.Reaches == nil || reaches(e, filepath.Join(dir, skillmd.FileName)) {
 				return pinned(skill)
 			}
 		}
@@ -184,17 +176,23 @@ func (j judge) effect(e shell.Effect) *Refusal {
 	return nil
 }
 
-// sweeps reports whether e reaches target, or with walk a file of the skill there.
-func sweeps(e shell.Effect, target string, walk bool) bool {
+// reaches reports whether e changes target, which is its path or lies below it.
+func reaches(e shell.Effect, target string) bool {
 	rel, ok := under(e.Path, target)
-	switch {
-	case e.Reaches == nil:
-		return ok && (e.Deep || rel == "" || e.Remove && isLink(e.Path))
-	case !walk:
+	if e.Reaches != nil {
 		return ok && e.Reaches(rel)
-	case !ok:
-		rel, ok = under(target, e.Path)
-		if !ok || isExempt(e, target, rel) {
+	}
+	return ok && (e.Deep || rel == "" || e.Remove && isLink(e.Path))
+}
+
+// reachesSkill is reaches for a skill's folder. An effect that picks its files must pick one of the skill's.
+func reachesSkill(e shell.Effect, target string) bool {
+	if e.Reaches == nil {
+		return reaches(e, target)
+	}
+	if _, above := under(e.Path, target); !above {
+		rel, inside := under(target, e.Path)
+		if !inside || isExempt(e, target, rel) {
 			return false
 		}
 		target = e.Path
@@ -225,17 +223,17 @@ func (j judge) content(e shell.Effect, content string) *Refusal {
 	if agent.TurnsHooksOff(e.Path, content) {
 		return protected("the hooks that " + e.Path + " would turn off")
 	}
-	rel, inside := under(j.library, e.Path)
-	if !inside || e.Remove || file != skillmd.FileName || !discovered(j.library, filepath.Dir(rel)) {
+	rel, inside := under(j.root, e.Path)
+	if !inside || e.Remove || file != skillmd.FileName || !discovered(j.root, filepath.Dir(rel)) {
 		return nil
 	}
 	name := skillmd.RecordName([]byte(content))
 	old, err := regular.ReadFile(e.Path)
 	switch {
 	case err != nil:
-		return j.Reserved(filepath.Base(dir), name)
+		return j.reserved(filepath.Base(dir), name)
 	case skillmd.RecordName(old) != name:
-		return j.Reserved(name)
+		return j.reserved(name)
 	}
 	return nil
 }
@@ -243,22 +241,22 @@ func (j judge) content(e shell.Effect, content string) *Refusal {
 // operation judges one action of a tool that manages skills by name.
 func (j judge) operation(op operation) *Refusal {
 	if op.Action == "create" {
-		if refusal := j.Reserved(op.Name, skillmd.RecordName([]byte(op.Content))); refusal != nil {
+		if refusal := j.reserved(op.Name, skillmd.RecordName([]byte(op.Content))); refusal != nil {
 			return refusal
 		}
-		dir := filepath.Join(j.library, op.Category, op.Name)
+		dir := filepath.Join(j.root, op.Category, op.Name)
 		return j.effect(shell.Effect{Path: j.real.resolve(filepath.Join(dir, skillmd.FileName))})
 	}
 	for _, skill := range j.Locked {
 		// Deleting a skill takes the skills nested in it.
-		if skill.called(op.Name) || op.Action == "delete" && slices.Contains(strings.Split(skill.Path, "/"), op.Name) {
+		if skill.IsCalled(op.Name) || op.Action == "delete" && slices.Contains(strings.Split(skill.Path, "/"), op.Name) {
 			return locked(skill)
 		}
 	}
 	deletes := op.Action == "delete" || op.Action == "remove_file" && op.FilePath == skillmd.FileName
 	if deletes && j.Pinned != nil {
 		for _, skill := range j.Pinned() {
-			if skill.called(op.Name) {
+			if skill.IsCalled(op.Name) {
 				return pinned(skill)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"curator/guard"
 	"curator/internal/agent"
+	"curator/internal/library"
 	"curator/internal/testenv"
 )
 
@@ -21,15 +22,15 @@ type fixture struct {
 
 func newFixture(t testing.TB) fixture {
 	home, _ := filepath.EvalSymlinks(t.TempDir())
-	library := testenv.LockHome(t, home)
-	testenv.Write(t, library, map[string]string{".git": "", ".usage.json": "{}", ".curator-marks/ops/deploy.locked": ""})
-	env := map[string]string{"HOME": home, "S": library, "L": library + "/ops/deploy"}
+	dir := testenv.LockHome(t, home)
+	testenv.Write(t, dir, map[string]string{".git": "", ".usage.json": "{}", ".curator-marks/ops/deploy.locked": ""})
+	env := map[string]string{"HOME": home, "S": dir, "L": dir + "/ops/deploy"}
 	return fixture{guard.Rules{
-		Library: library,
-		Locked:  []guard.Skill{{Path: "ops/deploy", Name: "ship-it"}},
-		Pinned:  func() []guard.Skill { return []guard.Skill{{Path: "tax"}} },
+		Library: dir,
+		Locked:  []library.Ref{{Path: "ops/deploy", Name: "ship-it"}},
+		Pinned:  func() []library.Ref { return []library.Ref{{Path: "tax"}} },
 		Protected: []string{
-			library + "/.git", library + "/.usage.json", library + "/.curator-marks",
+			dir + "/.git", dir + "/.usage.json", dir + "/.curator-marks",
 			home + "/.hermes/curator", home + "/.hermes/config.yaml",
 		},
 		Getenv: func(name string) string { return env[name] },
@@ -166,7 +167,7 @@ func TestCapturedPayloads(t *testing.T) {
 	home := t.TempDir()
 	rules := guard.Rules{
 		Library: home + "/.hermes/skills",
-		Locked:  []guard.Skill{{Path: "devops/deploy-shop"}},
+		Locked:  []library.Ref{{Path: "devops/deploy-shop"}},
 		Getenv:  func(name string) string { return map[string]string{"HOME": home}[name] },
 	}
 	lines := strings.Split(strings.ReplaceAll(string(data), "/home/user", home), "\n")

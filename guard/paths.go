@@ -4,11 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"curator/guard/shell"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
@@ -52,14 +52,10 @@ func (r resolver) spellings(path string, entryOnly bool) []string {
 	return []string{entry}
 }
 
-func samePath(a, b string) bool {
-	return a == b || (runtime.GOOS == "darwin" || runtime.GOOS == "windows") && strings.EqualFold(a, b)
-}
-
 // under returns path relative to dir, if it is dir or lies below it. Both are clean.
 func under(dir, path string) (rel string, ok bool) {
 	dir = strings.TrimSuffix(dir, separator)
-	if len(path) < len(dir) || !samePath(path[:len(dir)], dir) {
+	if len(path) < len(dir) || !library.SamePath(path[:len(dir)], dir) {
 		return "", false
 	}
 	if len(path) == len(dir) {
@@ -76,7 +72,8 @@ func isExempt(e shell.Effect, dir, rel string) bool {
 		return true
 	}
 	for i := range parts {
-		if sub := filepath.Join(parts[:i+1]...); sub != "" && exists(filepath.Join(dir, sub, skillmd.FileName)) && discovered(dir, sub) {
+		sub := filepath.Join(parts[:i+1]...)
+		if sub != "" && exists(filepath.Join(dir, sub, skillmd.FileName)) && discovered(dir, sub) {
 			return true
 		}
 	}

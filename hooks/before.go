@@ -13,7 +13,9 @@ import (
 	"curator/guard"
 	"curator/hooks/watch"
 	"curator/internal/agent"
+	"curator/internal/change"
 	"curator/internal/hermes"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/setup"
 )
@@ -25,16 +27,17 @@ const callLimit = 11 * time.Minute
 // before judges a call, and opens a lease if it goes ahead. It starts a process only to repair the git hooks.
 func (h *hook) before(ctx context.Context) *guard.Refusal {
 	if !h.Exists() || h.call.Session == setup.ProbeSession {
-		return h.judge(skillsAt(h.watch.Marked(layout.Locked))).Refusal
+		return h.judge(h.marks().With(layout.Locked)).Refusal
 	}
 	unlock, err := h.watch.Lock(ctx)
 	if err != nil {
 		h.warn(err)
-		return h.judge(skillsAt(h.watch.Marked(layout.Locked))).Refusal
+		return h.judge(h.marks().With(layout.Locked)).Refusal
 	}
 	defer unlock()
 	leases := h.watch.Leases()
-	baseline, err := h.watch.Baseline(func() bool { return !slices.ContainsFunc(leases, isOpenCall) && !h.IsInterrupted() })
+	isQuiet := func() bool { return !slices.ContainsFunc(leases, isOpenCall) && !h.IsInterrupted() }
+	baseline, err := h.watch.Baseline(isQuiet)
 	h.warn(err)
 	h.warn(h.watch.NoteHook())
 	h.completeCall(leases)
@@ -76,31 +79,52 @@ func (h *hook) completeCall(leases []watch.Lease) {
 	}
 }
 
-func lockedIn(baseline *watch.Baseline) []guard.Skill {
-	skills := make([]guard.Skill, len(baseline.Skills))
+func lockedIn(baseline *watch.Baseline) []library.Ref {
+	skills := make([]library.Ref, len(baseline.Skills))
 	for i, skill := range baseline.Skills {
-		skills[i] = guard.Skill{Path: skill.Path, Name: skill.Name}
+		skills[i] = library.Ref{Path: skill.Path, Name: skill.Name}
 	}
 	return skills
 }
 
-func skillsAt(paths []string) []guard.Skill {
-	skills := make([]guard.Skill, len(paths))
-	for i, path := range paths {
-		skills[i].Path = path
-	}
-	return skills
+// marks reads the mark files on disk and on the live branch.
+func (h *hook) marks() library.Marks {
+	_, tip := h.store.Head()
+	marks, _, err := library.ReadMarks(h.Dir, change.MarkFiles(h.store.TreeOf(tip)))
+	h.warn(err)
+	return marks
 }
 
-func (h *hook) judge(locked []guard.Skill) guard.Verdict {
+// flagged lists the skills with a mark if Hermes has flagged one that is not known. Only then is the library read.
+func (h *hook) flagged(mark layout.Mark, known []library.Ref) []library.Ref {
+	found, err := library.HasOtherFlags(h.Dir, mark, known)
+	h.warn(err)
+	if !found {
+		return nil
+	}
+	h.prepare()
+	view, err := h.View()
+	if err != nil {
+		h.warn(err)
+		return nil
+	}
+	defer view.Close()
+	return view.Library.Marked(mark)
+}
+
+func (h *hook) judge(locked []library.Ref) guard.Verdict {
+	pinned := func() []library.Ref { return append(h.marks().With(layout.Pinned), h.flagged(layout.Pinned, nil)...) }
 	v := guard.Rules{
-		Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: sync.OnceValue(h.pinned),
-		MoreLocked: func() []guard.Skill { return h.lockedInHermes(locked) },
+		Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: sync.OnceValue(pinned),
+		MoreLocked: func() []library.Ref { return h.flagged(layout.Locked, locked) },
 	}.Check(h.call)
 	for _, dir := range h.otherLibraries(v.Writes) {
-		marks := filepath.Join(dir, layout.MarksDir)
-		other := guard.Rules{Library: dir, Locked: skillsAt(watch.MarkedIn(dir, layout.Locked)), Protected: []string{marks}}
-		other.Pinned = func() []guard.Skill { return skillsAt(watch.MarkedIn(dir, layout.Pinned)) }
+		marks, _, err := library.ReadMarks(dir, nil)
+		h.warn(err)
+		other := guard.Rules{
+			Library: dir, Locked: marks.With(layout.Locked), Protected: []string{filepath.Join(dir, layout.MarksDir)},
+			Pinned: func() []library.Ref { return marks.With(layout.Pinned) },
+		}
 		v.Refusal = cmp.Or(v.Refusal, other.Check(h.call).Refusal)
 	}
 	return v

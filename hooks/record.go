@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/scan"
 	"curator/internal/text"
@@ -64,7 +66,7 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 		}
 	}
 	after := tx.Tree.With(files...)
-	review := inspection{tx, after, change.InferMoves(tx.Tree, after), guard.Rules{Locked: marked(tx.Library, layout.Locked)}}
+	review := inspection{tx, after, change.InferMoves(tx.Tree, after)}
 	var kept []repo.Edit
 	for _, skill := range slices.Sorted(maps.Keys(bySkill)) {
 		edits := bySkill[skill]
@@ -90,7 +92,7 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 func writesOf(store *gitstore.Store, edits []repo.Edit) []change.Write {
 	writes := make([]change.Write, len(edits))
 	for i, edit := range edits {
-		writes[i] = (change.Write{Path: edit.Path, Mode: edit.Mode, Delete: !edit.Exists()})
+		writes[i] = change.Write{Path: edit.Path, Mode: edit.Mode, Delete: !edit.Exists()}
 		if edit.Exists() {
 			writes[i].Data = store.Blob(edit.ID)
 		}
@@ -103,7 +105,6 @@ type inspection struct {
 	tx    *repo.Tx
 	after gitstore.Tree
 	moves []change.Move
-	rules guard.Rules
 }
 
 // objection says why a call's change to a skill must not stand.
@@ -121,7 +122,8 @@ func (in inspection) objection(skill string) (p change.Proposal, objected bool) 
 		}
 	}
 	if !change.HasSkill(in.after, skill) {
-		return change.Proposal{Why: "the user has pinned it, so it may not be deleted"}, in.wasPinned(skill)
+		wasPinned := in.tx.Library.WasPinned(skill, change.Name(before, skill))
+		return change.Proposal{Why: "the user has pinned it, so it may not be deleted"}, wasPinned
 	}
 	var names []string
 	if name := change.Name(in.after, skill); !change.HasSkill(before, skill) {
@@ -129,21 +131,14 @@ func (in inspection) objection(skill string) (p change.Proposal, objected bool) 
 	} else if name != change.Name(before, skill) {
 		names = []string{name}
 	}
-	if refusal := in.rules.Reserved(names...); refusal != nil && refusal.Skill != skill {
-		return change.Proposal{OverLock: true, Why: "it takes the name of the locked skill " + refusal.Skill}, true
+	if taken, ok := errors.AsType[*library.ReservedError](in.tx.Library.CheckNames(skill, names...)); ok {
+		return change.Proposal{OverLock: true, Why: "it takes the name of the locked skill " + taken.Holder}, true
 	}
 	var dangers []string
 	for _, finding := range scan.NewDangers(scanFiles(before, was), scanFiles(in.after, skill)) {
 		dangers = append(dangers, finding.String())
 	}
 	return change.Proposal{Why: "the scan found new danger in it: " + text.List(dangers, 3)}, len(dangers) > 0
-}
-
-// wasPinned also sees a pin that was set in Hermes, which cannot be imported once its skill has gone.
-func (in inspection) wasPinned(skill string) bool {
-	lib, mark, name := in.tx.Library, layout.Pinned.File(skill), change.Name(in.tx.Tree, skill)
-	isItsFlag := len(lib.Named(name)) == 0 && !in.tx.State.Mirrored[mark]
-	return lib.Marks[mark] || lib.Usage[name].Pinned && isItsFlag
 }
 
 func scanFiles(tree gitstore.Tree, skill string) []scan.File {

@@ -136,7 +136,7 @@ func propose(tx *repo.Tx, p change.Proposal, skill, reason string, writes []chan
 		return nil
 	}
 	p.Actor, p.Approval, p.NeverOutdated = change.Agent, change.OneByOne, true
-	p.OverPin = tx.Library.Marks[layout.Pinned.File(skill)]
+	p.OverPin = tx.Library.Marks.Has(skill, layout.Pinned)
 	p.Intent = change.Intent{Action: change.Edit, Skills: []string{skill}, Reason: reason, Writes: writes}
 	p, err := tx.Enqueue(p)
 	isTwin := func(other change.Proposal) bool { return other.IntentBlob == p.IntentBlob && other.ID != p.ID }

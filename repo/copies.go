@@ -95,7 +95,7 @@ func (c copier) walk(dir string, visit func(file string, info fs.FileInfo) error
 
 // isDisposable reports whether a file or folder of this name is made again whenever it is missing.
 func isDisposable(name string) bool {
-	return name == "__pycache__" || name == ".DS_Store" || strings.HasPrefix(name, durable.TempPrefix)
+	return layout.IsDisposable(name) || strings.HasPrefix(name, durable.TempPrefix)
 }
 
 // fill copies what git will not write: the files that it does not track, and the permissions that it does not store.

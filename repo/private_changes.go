@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -44,8 +45,8 @@ func (p *privateHistory) commits(from gitstore.ID) iter.Seq2[gitstore.Commit, ch
 
 // marks returns the mark files, private ones included, as the write has them now.
 func (tx *Tx) marks() map[string]bool {
-	marks := marksIn(tx.Tree)
-	maps.Copy(marks, marksIn(tx.private.files))
+	marks := change.MarkFiles(tx.Tree)
+	maps.Copy(marks, change.MarkFiles(tx.private.files))
 	return marks
 }
 
@@ -272,10 +273,8 @@ func (tx *Tx) checkRoomFor(dir, name string) error {
 	if tx.hasSkillOnDisk(dir) || change.HasSkill(tx.Tree, dir) || change.HasSkill(tx.private.files, dir) {
 		return hint.Errorf("move it away first", "%s cannot come back: another skill is in the way", dir)
 	}
-	for _, other := range tx.Library.Named(name) {
-		if other.Locked && tx.Caller.Agent {
-			return fmt.Errorf("%s would take the name of a locked skill: %w", dir, other.Check(library.ByLock))
-		}
+	if err := tx.Library.CheckNames(dir, name, path.Base(dir)); err != nil && tx.Caller.Agent {
+		return err
 	}
 	return tx.disk.checkFolder(dir)
 }

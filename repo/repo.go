@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"curator/internal/caller"
+	"curator/internal/agent"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library"
@@ -32,7 +32,7 @@ const ReviewBranch = "refs/heads/curator"
 type Options struct {
 	library.Location
 	Settings settings.Settings
-	Caller   caller.Caller
+	Caller   agent.Caller
 	// Clock may be nil, for the real one.
 	Clock func() time.Time
 	// Warn, if set, is told of anything that was skipped or repaired along the way.

@@ -35,11 +35,13 @@ func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
 }
 
 // untracked are caches, environments and key files, at any depth.
-var untracked = append([]string{
-	durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp",
-	"node_modules/", "__pycache__/", "*.pyc", ".venv/", "venv/", "site-packages/", ".tox/", ".nox/",
-	".pytest_cache/", ".mypy_cache/", ".ruff_cache/",
-}, layout.KeyRules...)
+var untracked = func() []string {
+	rules := []string{durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp", "*.pyc"}
+	for _, folder := range layout.CacheFolders {
+		rules = append(rules, folder+"/")
+	}
+	return append(rules, layout.KeyRules...)
+}()
 
 // isAlwaysIgnored reports whether our own rules ignore a file or folder of this name wherever it is.
 func isAlwaysIgnored(file string) bool {

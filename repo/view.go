@@ -13,7 +13,6 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library"
-	"curator/internal/library/layout"
 )
 
 // View is a library, its history and what curator remembers of it, at one instant.
@@ -68,22 +67,14 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 		if err == nil {
 			err = v.readQueue()
 		}
-		marks := marksIn(store.TreeOf(v.Head))
-		maps.Copy(marks, marksIn(v.private.files))
+		marks := change.MarkFiles(store.TreeOf(v.Head))
+		maps.Copy(marks, change.MarkFiles(v.private.files))
 		return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
 	}})
 	for _, skill := range v.Library.Skills {
 		skill.Private = change.HasSkill(v.private.files, skill.Path) && !change.HasSkill(store.TreeOf(v.Head), skill.Path)
 	}
 	return v, cmp.Or(err, store.Err(), v.private.store.Err())
-}
-
-func marksIn(tree gitstore.Tree) map[string]bool {
-	marks := map[string]bool{}
-	for file := range tree.Files(layout.MarksDir, nil) {
-		marks[file.Path] = true
-	}
-	return marks
 }
 
 // Close releases the repository, and reports any object that could not be read meanwhile.

@@ -115,13 +115,7 @@ func whyKept(tx *repo.Tx, want gitstore.Tree, name string, upstreams map[string]
 	case layout.IsArchived(name) || !change.HasSkill(want, name):
 		return nil
 	}
-	called := change.Name(want, name)
-	for _, other := range tx.Library.Skills {
-		if other.Locked && (other.Name == called || other.Folder() == path.Base(name)) {
-			return fmt.Errorf("%s would take the name of the locked skill %s", name, other.Path)
-		}
-	}
-	return nil
+	return tx.Library.CheckNames(name, change.Name(want, name), path.Base(name))
 }
 
 // keep returns want with a skill as it is now, at both ends of any move, so that it is neither doubled nor dropped.

@@ -12,6 +12,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
@@ -74,12 +75,7 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	w := b.w
 	tree, steps := w.store.TreeOf(tip), w.commitsSince(b.Tip, tip)
 	started := time.Now()
-	locked, dirs := markedOnDisk(w.at.Dir, layout.Locked)
-	for file := range tree.Files(layout.MarksDir, nil) {
-		if skill, mark, _ := layout.ParseMark(file.Path); mark == layout.Locked {
-			locked[skill] = true
-		}
-	}
+	marks, dirs, _ := library.ReadMarks(w.at.Dir, change.MarkFiles(tree)) // The committed ones hold anyway.
 	if err := w.store.Err(); err != nil {
 		return err // The known locks hold.
 	}
@@ -94,15 +90,16 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	var errs []error
 	b.Skills = slices.DeleteFunc(b.Skills, func(skill *Skill) bool {
 		mark := layout.Locked.File(skill.Path)
-		ended := !locked[skill.Path] && (followDisk || slices.ContainsFunc(steps, func(s step) bool { return !s.before.File(mark).Same(s.after.File(mark)) }))
-		delete(locked, skill.Path)
+		changesMark := func(s step) bool { return !s.before.File(mark).Same(s.after.File(mark)) }
+		ended := !marks[mark] && (followDisk || slices.ContainsFunc(steps, changesMark))
+		delete(marks, mark)
 		if !ended && !followDisk {
 			errs = append(errs, b.takeFrom(tree, skill, touched(steps, skill.Path)))
 		}
 		return ended
 	})
-	for _, dir := range slices.Sorted(maps.Keys(locked)) {
-		skill := &Skill{Path: dir}
+	for _, added := range marks.With(layout.Locked) {
+		skill := &Skill{Path: added.Path}
 		b.Skills = append(b.Skills, skill)
 		errs = append(errs, b.capture(skill))
 		if !followDisk {
@@ -110,37 +107,6 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// Marked returns the skills that have a mark, on disk or on the live branch.
-func (w *Watch) Marked(mark layout.Mark) []string {
-	skills, _ := markedOnDisk(w.at.Dir, mark)
-	_, tip := w.store.Head()
-	for file := range w.store.TreeOf(tip).Files(layout.MarksDir, nil) {
-		if skill, found, _ := layout.ParseMark(file.Path); found == mark {
-			skills[skill] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(skills))
-}
-
-// MarkedIn returns the skills that have a mark file in some library.
-func MarkedIn(library string, mark layout.Mark) []string {
-	skills, _ := markedOnDisk(library, mark)
-	return slices.Sorted(maps.Keys(skills))
-}
-
-func markedOnDisk(library string, mark layout.Mark) (skills map[string]bool, dirs []string) {
-	skills = map[string]bool{}
-	_ = fs.WalkDir(os.DirFS(library), layout.MarksDir, func(file string, entry fs.DirEntry, _ error) error {
-		if entry == nil || entry.IsDir() {
-			dirs = append(dirs, file)
-		} else if skill, found, _ := layout.ParseMark(file); found == mark {
-			skills[skill] = true
-		}
-		return nil
-	})
-	return skills, dirs
 }
 
 type step struct{ before, after gitstore.Tree }

@@ -4,14 +4,11 @@ package library
 
 import (
 	"errors"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"curator/internal/hermes"
-	"curator/internal/hint"
 	"curator/internal/library/layout"
 	"curator/internal/text"
 )
@@ -44,7 +41,7 @@ type Library struct {
 	// Jobs is the number of cron jobs.
 	Jobs int
 	// Marks are the mark files, committed or on disk.
-	Marks map[string]bool
+	Marks Marks
 	// Warnings are about folders that could not be searched and skills that could not be read.
 	Warnings []error
 	// Damage reports a state file that could not be read. Protections may then be missing, so nothing may be written.
@@ -53,6 +50,7 @@ type Library struct {
 	byPath   map[string]*Skill
 	byName   map[string][]*Skill
 	archived func() []*Skill
+	mirrored Marks
 	// strayKeys holds the keys of records that are no skill's exact name, by their folded spelling.
 	strayKeys map[string][]string
 }
@@ -77,7 +75,7 @@ func Load(in Input) *Library {
 	}
 	found := discover(in.Location, in.ExternalDirs)
 	state.Wait()
-	marks, err := readMarks(in.Location, recalled.CommittedMarks)
+	marks, _, err := ReadMarks(in.Dir, recalled.CommittedMarks)
 	l.Marks, l.Damage = marks, errors.Join(l.Damage, err)
 
 	l.Skills, l.Warnings = found.skills, found.warnings
@@ -97,7 +95,8 @@ func Load(in Input) *Library {
 		l.attachRecord(skill)
 		skill.Origin = l.originOf(skill, hub)
 	}
-	l.attachMarks(recalled.MirroredMarks)
+	l.mirrored = recalled.MirroredMarks
+	l.attachMarks()
 	l.attachAnchors(found.links)
 	l.Jobs = len(jobs)
 	l.attachJobs(jobs)
@@ -141,9 +140,11 @@ func (l *Library) loadArchived() []*Skill {
 
 // attachRecord joins the records under the skill's name, folder and path: real libraries use all three.
 func (l *Library) attachRecord(skill *Skill) {
-	for _, key := range append([]string{skill.Name, skill.Folder(), skill.Path}, l.strayKeys[text.Fold(skill.Name)]...) {
+	keys := append([]string{skill.Name, skill.Folder(), skill.Path}, l.strayKeys[text.Fold(skill.Name)]...)
+	for _, key := range keys {
 		record, ok := l.Usage[key]
-		if belongsToAnother := key != skill.Name && len(l.byName[key]) > 0; !ok || belongsToAnother || slices.Contains(skill.RecordKeys, key) {
+		belongsToAnother := key != skill.Name && len(l.byName[key]) > 0
+		if !ok || belongsToAnother || slices.Contains(skill.RecordKeys, key) {
 			continue
 		}
 		if len(skill.RecordKeys) > 0 {
@@ -192,21 +193,4 @@ func (l *Library) originOf(skill *Skill, hub map[string]hermes.HubEntry) Origin 
 		return Agent
 	}
 	return User
-}
-
-func readMarks(in Location, committed map[string]bool) (map[string]bool, error) {
-	marks := map[string]bool{}
-	for file := range committed {
-		marks[file] = true
-	}
-	err := filepath.WalkDir(in.Abs(layout.MarksDir), func(file string, entry fs.DirEntry, err error) error {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if relative, err := filepath.Rel(in.Dir, file); err == nil && entry != nil && !entry.IsDir() {
-			marks[filepath.ToSlash(relative)] = true
-		}
-		return nil
-	})
-	return marks, hint.Wrap(err, "make it readable: it says which skills are pinned and locked")
 }

@@ -2,15 +2,88 @@ package library
 
 import (
 	"errors"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 
+	"curator/internal/hermes"
+	"curator/internal/hint"
 	"curator/internal/library/layout"
 )
 
+// Marks is a set of mark files.
+type Marks map[string]bool
+
+// ReadMarks returns the committed marks together with those on disk, and the folders that it looked in.
+// It reads no skill, so it is quick enough for a hook.
+func ReadMarks(dir string, committed Marks) (marks Marks, folders []string, err error) {
+	marks = Marks{}
+	maps.Copy(marks, committed)
+	root := filepath.Join(dir, layout.MarksDir) + string(filepath.Separator) // The separator follows a link.
+	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, problem error) error {
+		if !errors.Is(problem, fs.ErrNotExist) && !errors.Is(problem, syscall.ENOTDIR) {
+			err = errors.Join(err, problem)
+		}
+		file = path.Join(layout.MarksDir, filepath.ToSlash(strings.TrimPrefix(file, root)))
+		if entry == nil || entry.IsDir() {
+			folders = append(folders, file)
+		} else {
+			marks[file] = true
+		}
+		return nil
+	})
+	return marks, folders, hint.Wrap(err, "make it readable: it says which skills are pinned and locked")
+}
+
+// Has reports whether there is a mark for a path, with or without a skill there.
+func (m Marks) Has(skill string, mark layout.Mark) bool { return m[mark.File(skill)] }
+
+// With lists the paths that have a mark, in order.
+func (m Marks) With(mark layout.Mark) (skills []Ref) {
+	for file := range m {
+		if skill, found, ok := layout.ParseMark(file); ok && found == mark {
+			skills = append(skills, Ref{Path: skill})
+		}
+	}
+	slices.SortFunc(skills, func(a, b Ref) int { return strings.Compare(a.Path, b.Path) })
+	return skills
+}
+
+// Marked lists the live skills that have a mark, whether by its file or by a flag that was set in Hermes.
+func (l *Library) Marked(mark layout.Mark) (skills []Ref) {
+	for _, skill := range l.Skills {
+		if skill.Has(mark) {
+			skills = append(skills, Ref{skill.Path, skill.Name})
+		}
+	}
+	return skills
+}
+
+// WasPinned reports whether the skill that was at dir, and was called name, is pinned though its folder has gone.
+func (l *Library) WasPinned(dir, name string) bool {
+	flagIsItsOwn := len(l.Named(name)) == 0 && !l.mirrored.Has(dir, layout.Pinned)
+	return l.Marks.Has(dir, layout.Pinned) || l.Usage[name].Pinned && flagIsItsOwn
+}
+
+// HasOtherFlags reports whether Hermes's records pin or lock anything but the known skills. Such a flag holds at once,
+// but has no mark file until curator next writes. Records go by name, so only [Load] can say whose it is.
+func HasOtherFlags(dir string, mark layout.Mark, known []Ref) (bool, error) {
+	usage, err := hermes.ReadUsage(dir)
+	for key, record := range usage {
+		if hasFlag(record, mark) && !slices.ContainsFunc(known, func(r Ref) bool { return path.Base(r.Path) == key }) {
+			return true, err
+		}
+	}
+	return false, err
+}
+
 // attachMarks sets the flags from the mark files, and from the pins and locks that were set in Hermes.
-func (l *Library) attachMarks(mirrored map[string]bool) {
+func (l *Library) attachMarks() {
 	for file := range l.Marks {
 		if path, mark, ok := layout.ParseMark(file); ok && l.byPath[path] != nil {
 			*l.byPath[path].flag(mark) = true
@@ -18,7 +91,7 @@ func (l *Library) attachMarks(mirrored map[string]bool) {
 	}
 	// Records go by name, so a flag that mirrors one skill's mark says nothing of another with that name.
 	explained := map[layout.Mark]map[string]bool{layout.Pinned: {}, layout.Locked: {}, layout.Adopted: {}}
-	for _, files := range []map[string]bool{l.Marks, mirrored} {
+	for _, files := range []Marks{l.Marks, l.mirrored} {
 		for file := range files {
 			if path, mark, ok := layout.ParseMark(file); ok && l.byPath[path] != nil {
 				for _, key := range l.byPath[path].MirrorKeys(mark) {
@@ -33,7 +106,7 @@ func (l *Library) attachMarks(mirrored map[string]bool) {
 		}
 		for _, mark := range []layout.Mark{layout.Pinned, layout.Locked} {
 			for _, key := range skill.MirrorKeys(mark) {
-				if l.recordHas(key, mark) && !explained[mark][key] {
+				if hasFlag(l.Usage[key], mark) && !explained[mark][key] {
 					*skill.flag(mark) = true
 				}
 			}
@@ -45,14 +118,15 @@ func (l *Library) attachMarks(mirrored map[string]bool) {
 // Such a skill has only a path and a name.
 func (l *Library) FindMarked(names []string, mark layout.Mark) ([]*Skill, error) {
 	var left []*Skill
-	for file := range l.Marks {
-		if dir, kind, ok := layout.ParseMark(file); ok && kind == mark && l.byPath[dir] == nil {
-			left = append(left, &Skill{Path: dir, Name: path.Base(dir)})
+	for _, marked := range l.Marks.With(mark) {
+		if l.byPath[marked.Path] == nil {
+			left = append(left, &Skill{Path: marked.Path, Name: path.Base(marked.Path)})
 		}
 	}
 	return findAll(names, func(name string) (*Skill, error) {
 		skill, err := l.Find(name)
-		if matches := l.Match(left, name); len(matches) == 1 && (errors.As(err, new(*UnknownError)) || err == nil && !skill.Has(mark)) {
+		isNotLive := errors.As(err, new(*UnknownError)) || err == nil && !skill.Has(mark)
+		if matches := l.Match(left, name); len(matches) == 1 && isNotLive {
 			return matches[0], nil
 		}
 		return skill, err
@@ -70,14 +144,13 @@ func (s *Skill) MirrorKeys(mark layout.Mark) []string {
 	return append([]string{first}, others...)
 }
 
-func (l *Library) recordHas(key string, mark layout.Mark) bool {
-	record := l.Usage[key]
+func hasFlag(record hermes.Record, mark layout.Mark) bool {
 	return mark == layout.Pinned && record.Pinned || mark == layout.Locked && record.Locked
 }
 
 // IsMirrored reports whether Hermes's record shows the skill's pin or lock.
 func (l *Library) IsMirrored(skill *Skill, mark layout.Mark) bool {
-	return slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return l.recordHas(key, mark) })
+	return slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return hasFlag(l.Usage[key], mark) })
 }
 
 // HasMarkFile reports whether the skill's mark is on disk.

@@ -88,7 +88,7 @@ func IsPlainName(name string) bool {
 // isClutter reports whether a path is a cache, an environment or private settings, which a library does not track.
 func isClutter(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return slices.Contains([]string{"node_modules", "__pycache__", ".venv", ".env", ".DS_Store", "__MACOSX"}, part)
+		return layout.IsCache(part) || part == ".env" || part == "__MACOSX"
 	})
 }
 

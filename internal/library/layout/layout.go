@@ -3,6 +3,7 @@ package layout
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -19,13 +20,12 @@ const (
 // Support folders hide their content only directly beside a SKILL.md.
 func Hidden(name string, parentIsSkill bool) bool {
 	switch name {
-	case ".git", ".github", ".hub", ArchiveDir, MarksDir, ".curator_backups", ".locks", ".venv", "venv", "node_modules",
-		"site-packages", "__pycache__", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache":
+	case ".git", ".github", ".hub", ArchiveDir, MarksDir, ".curator_backups", ".locks":
 		return true
 	case "references", "templates", "scripts", "assets":
 		return parentIsSkill
 	}
-	return false
+	return slices.Contains(CacheFolders, name)
 }
 
 // Within reports whether file is dir or lies under it.
@@ -48,10 +48,13 @@ func Unarchived(skill string) string {
 		return skill
 	}
 	// Some Hermes runs filed their archives under a folder named for the run.
-	if first, rest, nested := strings.Cut(inner, "/"); nested && strings.HasPrefix(first, "curator-") && hasShape(first, "-####-##-##") {
+	first, rest, nested := strings.Cut(inner, "/")
+	if nested && strings.HasPrefix(first, "curator-") && hasShape(first, "-####-##-##") {
 		inner = rest
 	}
-	for _, stamp := range []string{"-##############", "-########-######", "_########_######", "-########T######Z", "-####-##-##T##-##-##Z"} {
+	for _, stamp := range []string{
+		"-##############", "-########-######", "_########_######", "-########T######Z", "-####-##-##T##-##-##Z",
+	} {
 		if len(path.Base(inner)) > len(stamp) && hasShape(inner, stamp) {
 			return inner[:len(inner)-len(stamp)]
 		}
