@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"curator/internal/regular"
 )
 
 // git follows the commands that overwrite files without making a commit, and
@@ -93,7 +95,7 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 			sweep(o.operands...)
 		}
 	case "checkout", "switch":
-		paths := slices.DeleteFunc(slices.Clone(o.operands), func(arg string) bool { return !exists(s.abs(arg)) })
+		paths := slices.DeleteFunc(slices.Clone(o.operands), func(arg string) bool { return !regular.HasEntry(s.abs(arg)) })
 		if i := slices.Index(args, "--"); i >= 0 {
 			paths = args[i+1:]
 		}
@@ -126,7 +128,7 @@ func workTree(path string) string {
 	if path == "" {
 		return ""
 	}
-	for path = filepath.Clean(path); !exists(filepath.Join(path, ".git")); path = filepath.Dir(path) {
+	for path = filepath.Clean(path); !regular.HasEntry(filepath.Join(path, ".git")); path = filepath.Dir(path) {
 		if filepath.Dir(path) == path {
 			return ""
 		}

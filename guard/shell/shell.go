@@ -282,11 +282,6 @@ func (s *scope) isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func (s *scope) chdir(path string) {
 	s.vars["OLDPWD"] = s.dir
 	s.dir = s.abs(path)

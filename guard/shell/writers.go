@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"curator/internal/regular"
 )
 
 // writer records the files that a well-known program changes.
@@ -158,7 +160,7 @@ func (s *scope) transferOne(name string, o options, source, target string) {
 	case o.has("delete"):
 		s.add(Effect{Path: target, Deep: true})
 	case s.isDir(source):
-		s.add(Effect{Path: target, Deep: true, Reaches: func(rel string) bool { return exists(filepath.Join(from, rel)) }})
+		s.add(Effect{Path: target, Deep: true, Reaches: func(rel string) bool { return regular.HasEntry(filepath.Join(from, rel)) }})
 	default:
 		s.write(target)
 	}

@@ -26,9 +26,10 @@ const (
 
 var errNoAnswer = errors.New("the model gave no answer")
 
-// answer has the model do an eval's task with one version of the skill, which is all that differs between the two sides.
+// answer has the model do an eval's task with one version of the skill, which is all that differs
+// between the two sides.
 func (t *tester) answer(ctx context.Context, v Version, e eval) (answer string, used llm.Usage, err error) {
-	req := llm.Request{Messages: []llm.Message{llm.System(briefing(v)), llm.User(e.prompt)}}
+	req := llm.Request{Messages: []llm.Message{llm.System(skillPrompt(v)), llm.User(e.prompt)}}
 	if len(v.supportFiles()) > 0 {
 		req.Tools = []llm.Tool{{
 			Name: "skill_view", Description: "Read one of the skill's files.",
@@ -56,7 +57,7 @@ func (t *tester) answer(ctx context.Context, v Version, e eval) (answer string, 
 	return "", used, errNoAnswer
 }
 
-func briefing(v Version) string {
+func skillPrompt(v Version) string {
 	if v.Skill == "" {
 		return answerPrompt
 	}

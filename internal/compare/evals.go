@@ -78,8 +78,8 @@ func parseEvals(content string, read func(file string) []byte) ([]eval, error) {
 		target = &file.Evals
 	}
 	err := json.Unmarshal([]byte(content), target)
-	if at, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d is not valid JSON", 1+strings.Count(content[:max(at.Offset-1, 0)], "\n"))
+	if line := text.BadJSONLine(content, err); line > 0 {
+		return nil, fmt.Errorf("line %d is not valid JSON", line)
 	}
 	if err != nil || len(file.Evals) == 0 {
 		return nil, errors.New(`it has no list of "evals"`)

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"sync"
 
 	"curator/internal/llm"
+	"curator/internal/text"
 )
 
 const gradePrompt = `You grade one answer against numbered expectations. The user's message is JSON.
@@ -27,20 +27,13 @@ func (t *tester) grade(ctx context.Context, e eval, answer string) ([]bool, erro
 	for i, expectation := range e.expectations {
 		numbered[i] = fmt.Sprintf("%d: %s", i+1, expectation)
 	}
-	var sheet strings.Builder
-	encoder := json.NewEncoder(&sheet)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	err := encoder.Encode(struct {
+	sheet := text.JSON(struct {
 		Task         string   `json:"task"`
 		Expected     string   `json:"expected_output,omitempty"`
 		Answer       string   `json:"answer"`
 		Expectations []string `json:"expectations"`
-	}{e.prompt, e.expected, answer, numbered})
-	if err != nil {
-		return nil, err
-	}
-	req := llm.Request{Messages: []llm.Message{llm.System(gradePrompt), llm.User(sheet.String())}}
+	}{e.prompt, e.expected, answer, numbered}, " ")
+	req := llm.Request{Messages: []llm.Message{llm.System(gradePrompt), llm.User(sheet + "\n")}}
 	for range 2 {
 		reply, err := t.chat(ctx, req)
 		if errors.Is(err, llm.ErrCutOff) || errors.Is(err, llm.ErrContextOverflow) {

@@ -29,7 +29,8 @@ type subject struct {
 }
 
 // NewPlan picks the two versions of a skill, and its evals. B is the second revision, or else the skill as it is now.
-// A is the first revision, or else the last version that differs from B. A skill that was merged is followed to its umbrella.
+// A is the first revision, or else the last version that differs from B.
+// A skill that was merged is followed to its umbrella.
 func NewPlan(ctx context.Context, v *repo.View, name string, revisions []string, runs int) (Plan, error) {
 	s, err := findSubject(ctx, v, name)
 	if err != nil {
@@ -160,7 +161,8 @@ func (s subject) before(ctx context.Context, b Version) (Version, error) {
 		"%s has only one version", s.live)
 }
 
-// holder returns the live skill in which an agent would find the subject: itself, the umbrella that it went into, or "".
+// holder returns the live skill in which an agent would find the subject: itself, the umbrella that it
+// went into, or "".
 func (s subject) holder(ctx context.Context, commit gitstore.ID, tree gitstore.Tree) (string, error) {
 	seen := map[string]bool{"": true}
 	for skill := s.live; !seen[skill]; {

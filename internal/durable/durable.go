@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"curator/internal/regular"
 )
 
 // TempPrefix starts the name of a file that is still being written.
@@ -25,9 +27,7 @@ func Step(name string) {
 // WriteFile replaces the file at path, and makes its folder if need be.
 // If path is a symlink, its target is replaced: people keep their settings in dotfile repositories.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = regular.RealPath(path)
 	if err := Replace(path, data, perm); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"curator/internal/hint"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -40,11 +41,11 @@ type folder struct {
 }
 
 func discover(at Location, externalDirs []string) *discovery {
-	root := realPath(at.Dir)
+	root := regular.RealPath(at.Dir)
 	d := &discovery{followLinks: true, followed: map[string]bool{root: true}}
 	var outside []string
 	for _, dir := range externalDirs {
-		switch dir = realPath(dir); {
+		switch dir = regular.RealPath(dir); {
 		case within(root, dir):
 		case within(dir, root):
 			d.externalDirs = append(d.externalDirs, at.Dir+strings.TrimPrefix(dir, root))
@@ -139,7 +140,7 @@ func (d *discovery) list(f folder) ([]fs.DirEntry, bool) {
 
 func (d *discovery) follow(f folder) {
 	target, err := filepath.EvalSymlinks(f.dir)
-	if err != nil || d.followed[target] || within(realPath(filepath.Dir(f.dir)), target) {
+	if err != nil || d.followed[target] || within(regular.RealPath(filepath.Dir(f.dir)), target) {
 		return
 	}
 	if info, err := os.Stat(target); err != nil || !info.IsDir() {

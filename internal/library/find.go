@@ -11,6 +11,7 @@ import (
 	"github.com/xrash/smetrics"
 
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -120,7 +121,7 @@ func (s *Skill) spellings() []string {
 // Relative turns a path as a person types it (absolute, with a final slash, or down to SKILL.md) into a library path.
 func (l Location) Relative(typed string) string {
 	if filepath.IsAbs(typed) {
-		for _, root := range []string{l.Dir, realPath(l.Dir)} {
+		for _, root := range []string{l.Dir, regular.RealPath(l.Dir)} {
 			typed = strings.TrimPrefix(typed, root+string(filepath.Separator))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"curator/internal/hermes"
+	"curator/internal/regular"
 )
 
 // Location says where a library and its settings are.
@@ -31,7 +32,7 @@ func Locate(dir, profile string, getenv func(string) string) (Location, error) {
 		return Location{}, err
 	}
 	switch parent := filepath.Dir(dir); {
-	case home != "" && realPath(dir) == realPath(filepath.Join(home, "skills")):
+	case home != "" && regular.RealPath(dir) == regular.RealPath(filepath.Join(home, "skills")):
 		return Location{Dir: filepath.Join(home, "skills"), Home: home, InHome: true}, nil
 	case filepath.Base(dir) == "skills" && hermes.IsHome(parent):
 		return Location{Dir: dir, Home: parent, InHome: true}, nil
@@ -60,11 +61,4 @@ func (l Location) Abs(path string) string {
 		return path
 	}
 	return filepath.Join(l.Dir, path)
-}
-
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -17,7 +18,7 @@ func (l *Library) attachAnchors(links []link) {
 	if len(links) == 0 {
 		return
 	}
-	root := realPath(l.Dir)
+	root := regular.RealPath(l.Dir)
 	for _, link := range links {
 		if holder := l.Owner(path.Dir(link.path)); holder != nil {
 			holder.Anchor = link.path
@@ -61,7 +62,7 @@ func (l *Library) attachJobs(jobs []hermes.Job) {
 // pathsIn finds the skills that paths through the library's folder lead into.
 func (l *Library) pathsIn(prose string) []*Skill {
 	var skills []*Skill
-	for _, folder := range []string{filepath.Base(l.Dir), filepath.Base(realPath(l.Dir))} {
+	for _, folder := range []string{filepath.Base(l.Dir), filepath.Base(regular.RealPath(l.Dir))} {
 		for _, rest := range strings.Split(prose, folder+"/")[1:] {
 			rest, _, _ = strings.Cut(rest, "\n")
 			// A folder's name can hold spaces, so the path may end at any break.

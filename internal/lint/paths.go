@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"curator/internal/change/mention"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -28,7 +28,8 @@ func (l *linter) checkPaths(skill *library.Skill, doc skillmd.Doc) {
 		}
 		if m.Form == mention.Rooted {
 			// "skills/plugins" with no folder before it and no file in it is prose.
-			if lead := strings.TrimSuffix(doc.Body[:m.Start], "skills/"); !strings.HasSuffix(lead, "/") && path.Ext(spelled) == "" {
+			lead := strings.TrimSuffix(doc.Body[:m.Start], "skills/")
+			if !strings.HasSuffix(lead, "/") && path.Ext(spelled) == "" {
 				continue
 			}
 			spelled = "skills/" + spelled
@@ -42,10 +43,7 @@ func (l *linter) checkPaths(skill *library.Skill, doc skillmd.Doc) {
 	}
 }
 
-func (l *linter) exists(target string) bool {
-	_, err := os.Stat(l.lib.Abs(target))
-	return err == nil
-}
+func (l *linter) exists(target string) bool { return regular.Exists(l.lib.Abs(target)) }
 
 // meantForSkill tells a skill's own missing file from a file of the project that the skill works on.
 // scripts/build.sh could be either, so it counts only if the skill has a scripts folder.
@@ -55,7 +53,8 @@ func (l *linter) meantForSkill(skill, target string) bool {
 		return path.Base(target) == skillmd.FileName
 	}
 	folder, file, _ := strings.Cut(inner, "/")
-	if extension := path.Ext(file); extension == "" || strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+	extension := path.Ext(file)
+	if extension == "" || strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return false
 	}
 	return folder == "references" || layout.Hidden(folder, true) && !layout.Hidden(folder, false) && l.exists(skill+"/"+folder)

@@ -14,30 +14,30 @@ import (
 )
 
 // attempt sends the request once.
-func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *failure) {
-	if err := l.key.Renew(ctx); err != nil {
+func (c *Client) attempt(ctx context.Context, a account, req Request) (Reply, *failure) {
+	if err := a.key.Renew(ctx); err != nil {
 		return Reply{}, &failure{error: err, fix: hint.Of(err), next: otherKey}
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.channel.Timeout)
 	defer cancel()
-	x := &exchange{client: c, to: l.endpoint, request: req}
-	config := openai.DefaultConfig(l.key.Secret())
-	config.BaseURL, _, _ = strings.Cut(l.BaseURL, "?")
+	x := &exchange{client: c, to: a.endpoint, request: req}
+	config := openai.DefaultConfig(a.key.Secret())
+	config.BaseURL, _, _ = strings.Cut(a.BaseURL, "?")
 	config.HTTPClient = x
-	resp, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.wire(l.Model, req))
+	resp, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, c.wire(a.Model, req))
 	if x.status == 0 {
-		return Reply{}, c.explainSilence(l, err)
+		return Reply{}, c.explainNoResponse(a, err)
 	}
 	// With a message in hand, only the token counts can have failed to decode.
 	if x.status >= 300 || x.message == nil || len(resp.Choices) == 0 || resp.Choices[0].FinishReason == "error" {
-		return Reply{}, c.explainResponse(l, x)
+		return Reply{}, c.explainResponse(a, x)
 	}
 	choice := resp.Choices[0]
-	reply := Reply{Model: l.Model, Provider: l.Provider, Usage: usageOf(resp.Usage, req, x.message)}
-	if failed := explainCutPrompt(l, x, resp.Usage.PromptTokens); failed != nil {
+	reply := Reply{Model: a.Model, Provider: a.Provider, Usage: usageOf(resp.Usage, req, x.message)}
+	if failed := explainCutPrompt(a, x, resp.Usage.PromptTokens); failed != nil {
 		return reply, failed
 	}
-	if failed := c.explainEnding(l, x, string(choice.FinishReason), reply.Usage); failed != nil {
+	if failed := c.explainEnding(a, x, string(choice.FinishReason), reply.Usage); failed != nil {
 		return reply, failed
 	}
 	reply.Text = withoutThinking(choice.Message.Content)
@@ -54,12 +54,12 @@ func (c *Client) attempt(ctx context.Context, l lane, req Request) (Reply, *fail
 	// Some models have nothing to add after their tools have run. Anywhere else, silence is a fault.
 	mayBeSilent := choice.FinishReason != "" && len(req.Messages) > 0 && req.Messages[len(req.Messages)-1].answers != ""
 	if strings.TrimSpace(reply.Text) == "" && len(reply.ToolCalls) == 0 && !mayBeSilent {
-		return reply, noAnswer(l, "its reply was empty")
+		return reply, noAnswer(a, "its reply was empty")
 	}
 	completeCalls(reply.ToolCalls)
 	reply.Message = Message{
 		Role: openai.ChatMessageRoleAssistant, Content: content,
-		calls: slices.Clone(reply.ToolCalls), raw: x.message, author: l.endpoint,
+		calls: slices.Clone(reply.ToolCalls), raw: x.message, author: a.endpoint,
 	}
 	return reply, nil
 }

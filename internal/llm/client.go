@@ -27,11 +27,11 @@ const (
 
 // Client reaches the configured model, or its fallbacks. It is safe for concurrent use.
 type Client struct {
-	channel provider.Channel
-	http    *http.Client
-	sleep   func(context.Context, time.Duration) error
-	lanes   []lane
-	// current is the lane that answered last. The next call starts there.
+	channel  provider.Channel
+	http     *http.Client
+	sleep    func(context.Context, time.Duration) error
+	accounts []account
+	// current is the account that answered last. The next call starts there.
 	current atomic.Int64
 	// keys are the configured secrets, whatever their shape.
 	keys []string
@@ -40,8 +40,8 @@ type Client struct {
 	notices []string
 }
 
-// lane is an endpoint with one of its keys.
-type lane struct {
+// account is an endpoint with one of its keys.
+type account struct {
 	*endpoint
 	key provider.Key
 	// resumeAt holds every call back while the provider has asked for a pause, in Unix nanoseconds.
@@ -95,10 +95,10 @@ func New(s settings.Settings) (*Client, error) {
 		e.contextTokens.Store(int64(e.ContextTokens))
 		c.keys = append(c.keys, e.secrets()...)
 		for _, key := range e.Keys {
-			c.lanes = append(c.lanes, lane{e, key, new(atomic.Int64)})
+			c.accounts = append(c.accounts, account{e, key, new(atomic.Int64)})
 		}
 		if len(e.Keys) == 0 {
-			c.lanes = append(c.lanes, lane{endpoint: e, resumeAt: new(atomic.Int64)})
+			c.accounts = append(c.accounts, account{endpoint: e, resumeAt: new(atomic.Int64)})
 		}
 	}
 	return c, nil
@@ -120,19 +120,19 @@ func (e *endpoint) secrets() []string {
 	return slices.DeleteFunc(append(all, password), func(s string) bool { return s == "" })
 }
 
-func (c *Client) lane() lane { return c.lanes[c.current.Load()] }
+func (c *Client) account() account { return c.accounts[c.current.Load()] }
 
 // Model names the model in use, which changes if a fallback takes over.
-func (c *Client) Model() string { return c.lane().Model }
+func (c *Client) Model() string { return c.account().Model }
 
 // Provider names the provider in use.
-func (c *Client) Provider() string { return c.lane().Provider }
+func (c *Client) Provider() string { return c.account().Provider }
 
 // ContextTokens is the model's whole window. It shrinks if the server reports a smaller one with [ErrContextOverflow].
-func (c *Client) ContextTokens() int { return int(c.lane().contextTokens.Load()) }
+func (c *Client) ContextTokens() int { return int(c.account().contextTokens.Load()) }
 
 // ReplyTokens is how much of the window a request must leave free.
-func (c *Client) ReplyTokens() int { return c.replyTokens(c.lane().endpoint) }
+func (c *Client) ReplyTokens() int { return c.replyTokens(c.account().endpoint) }
 
 func (c *Client) replyTokens(e *endpoint) int {
 	window := int(e.contextTokens.Load())
@@ -162,8 +162,8 @@ func (c *Client) mask(s string) string { return c.maskKeys(s, 16) }
 
 func (c *Client) maskKeys(s string, shortest int) string {
 	keys := slices.Clone(c.keys)
-	for _, l := range c.lanes {
-		keys = append(keys, l.key.Secret()) // It may have been renewed.
+	for _, a := range c.accounts {
+		keys = append(keys, a.key.Secret()) // It may have been renewed.
 	}
 	for _, key := range keys {
 		if len(key) >= shortest {
@@ -181,7 +181,7 @@ func (c *Client) Probe(ctx context.Context) (Reply, error) {
 		Tools:    []Tool{{"ready", "Report that you are ready.", json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`)}},
 	}
 	req.replyTokens = probeReplyTokens
-	reply, failed := c.persist(ctx, c.lanes[0], req, 0)
+	reply, failed := c.sendWithRetries(ctx, c.accounts[0], req, 0)
 	if failed != nil && !errors.Is(failed, ErrCutOff) {
 		return reply, failed
 	}

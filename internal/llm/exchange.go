@@ -16,7 +16,7 @@ const maxResponseBytes = 16 << 20
 var errTooLarge = errors.New("the response is larger than 16 MB")
 
 // exchange is go-openai's HTTP client for one attempt. It adds to the request what go-openai cannot
-// express, evens out the response, and keeps what go-openai would throw away.
+// express, normalizes the response, and keeps what go-openai would throw away.
 type exchange struct {
 	client  *Client
 	to      *endpoint
@@ -58,7 +58,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, errTooLarge
 	}
 	x.status, x.header = resp.StatusCode, resp.Header
-	resp.Body = io.NopCloser(bytes.NewReader(x.evenOut()))
+	resp.Body = io.NopCloser(bytes.NewReader(x.normalized()))
 	return resp, nil
 }
 
@@ -86,8 +86,8 @@ func (x *exchange) patch(payload object) error {
 	return nil
 }
 
-// evenOut returns the response as go-openai can decode it, or as it came if it holds no message.
-func (x *exchange) evenOut() []byte {
+// normalized returns the response as go-openai can decode it, or as it came if it holds no message.
+func (x *exchange) normalized() []byte {
 	var response struct {
 		Choices []struct {
 			Message      object          `json:"message"`

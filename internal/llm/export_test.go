@@ -12,7 +12,7 @@ func RecordPauses(c *Client) *[]time.Duration {
 		if d > 0 {
 			pauses = append(pauses, d)
 		}
-		for _, l := range c.lanes {
+		for _, l := range c.accounts {
 			l.resumeAt.Store(0)
 		}
 		return ctx.Err()

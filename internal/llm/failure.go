@@ -19,17 +19,17 @@ import (
 type failure struct {
 	error
 	fix  string
-	next recourse
-	// mayPass is true if the same request may work after pause.
-	mayPass bool
-	pause   time.Duration
+	next nextStep
+	// isTemporary is true if the same request may work after pause.
+	isTemporary bool
+	pause       time.Duration
 }
 
-type recourse int
+type nextStep int
 
 const (
 	// giveUp is for a fault in the settings or the request, which a fallback would only hide.
-	giveUp recourse = iota
+	giveUp nextStep = iota
 	otherKey
 	otherProvider
 )
@@ -37,12 +37,12 @@ const (
 func (f *failure) Unwrap() error { return f.error }
 func (f *failure) Hint() string  { return f.fix }
 
-func fail(next recourse, fix, format string, args ...any) *failure {
+func fail(next nextStep, fix, format string, args ...any) *failure {
 	return &failure{error: fmt.Errorf(format, args...), fix: fix, next: next}
 }
 
 func (f *failure) retryAfter(pause time.Duration) *failure {
-	f.mayPass, f.pause = true, pause
+	f.isTemporary, f.pause = true, pause
 	return f
 }
 
@@ -55,8 +55,8 @@ func showURL(u *url.URL) string {
 
 func (e *endpoint) modelName() string { return secrets.Excerpt(e.Model, 100) }
 
-// explainSilence is for an attempt that got no whole response.
-func (c *Client) explainSilence(l lane, err error) *failure {
+// explainNoResponse is for an attempt that got no whole response.
+func (c *Client) explainNoResponse(a account, err error) *failure {
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err // The outer error quotes the whole URL.
 	}
@@ -66,25 +66,25 @@ func (c *Client) explainSilence(l lane, err error) *failure {
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case isLookup:
-		failed := fail(otherProvider, "check the network, and the host in "+l.URLAt, "cannot find the host of %s", l.address())
-		failed.mayPass, failed.pause = lookup.IsTemporary, noPauseGiven
+		failed := fail(otherProvider, "check the network, and the host in "+a.URLAt, "cannot find the host of %s", a.address())
+		failed.isTemporary, failed.pause = lookup.IsTemporary, noPauseGiven
 		return failed
 	case isNetwork && dial.Op == "proxyconnect":
-		return fail(otherProvider, "check HTTPS_PROXY, or list the host in NO_PROXY", "cannot reach the proxy for %s: %s", l.address(), cause)
+		return fail(otherProvider, "check HTTPS_PROXY, or list the host in NO_PROXY", "cannot reach the proxy for %s: %s", a.address(), cause)
 	case isNetwork && dial.Op == "dial" && strings.Contains(cause, "refused"): // Windows has its own error number.
-		return fail(otherProvider, "start the model's server, or correct the host and port in "+l.URLAt, "connection refused: nothing listens at %s", l.address())
+		return fail(otherProvider, "start the model's server, or correct the host and port in "+a.URLAt, "connection refused: nothing listens at %s", a.address())
 	case isNetwork && dial.Op == "dial":
-		return fail(otherProvider, "check the network, and the host in "+l.URLAt, "cannot connect to %s: %s", l.address(), cause)
+		return fail(otherProvider, "check the network, and the host in "+a.URLAt, "cannot connect to %s: %s", a.address(), cause)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fail(otherProvider, "raise timeout under [curator.llm], or choose a faster model", "%s gave no reply within %v", l.address(), c.channel.Timeout)
+		return fail(otherProvider, "raise timeout under [curator.llm], or choose a faster model", "%s gave no reply within %v", a.address(), c.channel.Timeout)
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return fail(giveUp, "write http:// in "+l.URLAt, "%s does not speak https", l.address())
+		return fail(giveUp, "write http:// in "+a.URLAt, "%s does not speak https", a.address())
 	case isCertificate:
-		return fail(giveUp, "if you run that server, name its authority's certificate in SSL_CERT_FILE", "%s is not trusted: %s", l.address(), cause)
+		return fail(giveUp, "if you run that server, name its authority's certificate in SSL_CERT_FILE", "%s is not trusted: %s", a.address(), cause)
 	case errors.Is(err, errTooLarge), !isNetwork && strings.Contains(cause, "invalid header"):
-		return fail(giveUp, "check "+l.URLAt+", and any extra_headers", "cannot talk to %s: %s", l.address(), cause)
+		return fail(giveUp, "check "+a.URLAt+", and any extra_headers", "cannot talk to %s: %s", a.address(), cause)
 	}
-	return fail(otherProvider, "check the server and the network, then run again", "the connection to %s dropped: %s", l.address(), cause).retryAfter(noPauseGiven)
+	return fail(otherProvider, "check the server and the network, then run again", "the connection to %s dropped: %s", a.address(), cause).retryAfter(noPauseGiven)
 }
 
 // quote makes a server's words fit for a message. A refusal is the likeliest to repeat the key, whole or starred.

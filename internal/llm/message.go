@@ -1,12 +1,13 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
 
 	"github.com/sashabaranov/go-openai"
+
+	"curator/internal/text"
 )
 
 // Message is one turn of a conversation.
@@ -37,13 +38,7 @@ type object map[string]json.RawMessage
 func (o object) set(key string, value any) { o[key] = encode(value) }
 
 // encode is for values that cannot fail to marshal.
-func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
-}
+func encode(value any) json.RawMessage { return []byte(text.JSON(value, "")) }
 
 // rawMessage keeps the fields that go-openai drops.
 type rawMessage struct {

@@ -19,29 +19,29 @@ const (
 	longestPause = 2 * time.Minute
 )
 
-// Chat asks the model for its next turn. It retries what may pass, then tries the other keys and the fallbacks.
+// Chat asks the model for its next turn. It retries temporary failures, then tries the other keys and the fallbacks.
 func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
 	var all error
 	var down *endpoint
 	var spent Usage
 	start := int(c.current.Load())
-	for i := range c.lanes {
-		at := (start + i) % len(c.lanes)
-		l := c.lanes[at]
-		if l.endpoint == down {
+	for i := range c.accounts {
+		at := (start + i) % len(c.accounts)
+		a := c.accounts[at]
+		if a.endpoint == down {
 			continue
 		}
-		reply, failed := c.persist(ctx, l, req, c.channel.Retries)
+		reply, failed := c.sendWithRetries(ctx, a, req, c.channel.Retries)
 		spent = spent.Add(reply.Usage)
 		reply.Usage = spent
 		switch {
 		case failed == nil:
-			c.settleOn(at, all)
+			c.startAt(at, all)
 			return reply, nil
 		case ctx.Err() != nil:
 			return reply, context.Cause(ctx)
 		case errors.Is(failed, ErrContextOverflow), errors.Is(failed, ErrCutOff), errors.Is(failed, ErrFiltered):
-			c.settleOn(at, all)
+			c.startAt(at, all)
 			return reply, failed
 		case all == nil:
 			all = failed
@@ -52,37 +52,37 @@ func (c *Client) Chat(ctx context.Context, req Request) (Reply, error) {
 			break
 		}
 		if failed.next != otherKey {
-			down = l.endpoint
+			down = a.endpoint
 		}
 	}
 	return Reply{Usage: spent}, all
 }
 
-// settleOn makes later calls start at the lane that worked after others had failed.
-func (c *Client) settleOn(at int, failures error) {
+// startAt makes later calls start at the account that worked after others had failed.
+func (c *Client) startAt(at int, failures error) {
 	if failures != nil && c.current.Swap(int64(at)) != int64(at) {
-		c.notice(fmt.Sprintf("%v; went on with %s", failures, c.lanes[at].describe()))
+		c.notice(fmt.Sprintf("%v; went on with %s", failures, c.accounts[at].describe()))
 	}
 }
 
-func (l lane) describe() string {
-	if len(l.Keys) > 1 {
-		return fmt.Sprintf("%s at %s, with the key from %v", l.modelName(), l.Provider, l.key)
+func (a account) describe() string {
+	if len(a.Keys) > 1 {
+		return fmt.Sprintf("%s at %s, with the key from %v", a.modelName(), a.Provider, a.key)
 	}
-	return l.modelName() + " at " + l.Provider
+	return a.modelName() + " at " + a.Provider
 }
 
-// persist sends the request on one lane until it is answered, or more attempts are of no use.
-func (c *Client) persist(ctx context.Context, l lane, req Request, retries int) (Reply, *failure) {
+// sendWithRetries sends the request on one account until it is answered, or more attempts are of no use.
+func (c *Client) sendWithRetries(ctx context.Context, a account, req Request, retries int) (Reply, *failure) {
 	var spent Usage
 	for tries := 0; ; tries++ {
-		if err := c.sleep(ctx, time.Until(time.Unix(0, l.resumeAt.Load()))); err != nil {
+		if err := c.sleep(ctx, time.Until(time.Unix(0, a.resumeAt.Load()))); err != nil {
 			return Reply{Usage: spent}, &failure{error: err}
 		}
-		reply, failed := c.adapt(ctx, l, req)
+		reply, failed := c.sendAdapting(ctx, a, req)
 		spent = spent.Add(reply.Usage)
 		reply.Usage = spent
-		if failed == nil || !failed.mayPass || tries == retries || failed.pause > longestPause {
+		if failed == nil || !failed.isTemporary || tries == retries || failed.pause > longestPause {
 			return reply, failed
 		}
 		pause := failed.pause
@@ -90,18 +90,18 @@ func (c *Client) persist(ctx context.Context, l lane, req Request, retries int) 
 			pause = min(firstBackoff<<tries, longestPause/4)
 			pause -= rand.N(pause / 4) // Parallel calls should not all come back at once.
 		}
-		if resume := time.Now().Add(pause).UnixNano(); resume > l.resumeAt.Load() {
-			l.resumeAt.Store(resume)
+		if resume := time.Now().Add(pause).UnixNano(); resume > a.resumeAt.Load() {
+			a.resumeAt.Store(resume)
 		}
 	}
 }
 
-// adapt sends the request again for as long as each refusal teaches something about the server.
-func (c *Client) adapt(ctx context.Context, l lane, req Request) (Reply, *failure) {
+// sendAdapting sends the request again for as long as each refusal teaches something about the server.
+func (c *Client) sendAdapting(ctx context.Context, a account, req Request) (Reply, *failure) {
 	for {
-		known := l.quirks.Load()
-		reply, failed := c.attempt(ctx, l, req)
-		if failed == nil || known == l.quirks.Load() {
+		known := a.quirks.Load()
+		reply, failed := c.attempt(ctx, a, req)
+		if failed == nil || known == a.quirks.Load() {
 			return reply, failed
 		}
 	}

@@ -59,7 +59,8 @@ func callsInText(content string, tools []Tool) (string, []ToolCall) {
 	return strings.TrimSpace(wrappers.Replace(prose.String() + rest)), calls
 }
 
-// nameBefore reads the forms that put the name ahead of the arguments: Llama's <function=name> and Mistral's name[ARGS].
+// nameBefore reads the forms that put the name ahead of the arguments: Llama's <function=name> and
+// Mistral's name[ARGS].
 func nameBefore(prose string, tools []Tool) (name, before string) {
 	prose = strings.TrimRight(prose, " \n")
 	for _, tool := range tools {

@@ -43,10 +43,10 @@ func FuzzResponse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		x := exchange{body: []byte(body)}
-		if x.evenOut(); x.message != nil {
+		if x.normalized(); x.message != nil {
 			x.message.restore(object{"tool_calls": []byte("[{},{}]")}, strings.TrimSpace)
 		}
-		readComplaint(400, x.body).window()
+		readErrorResponse(400, x.body).window()
 		_, calls := callsInText(withoutThinking(body), []Tool{{Name: "look"}})
 		for _, call := range calls {
 			if call.Name != "look" {

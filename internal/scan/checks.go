@@ -37,7 +37,10 @@ func words(s string) []string {
 // HTTPS, a lasting host, an installer's name, and a word of the address that the text also uses.
 func (d *document) isOwnInstaller(command string) bool {
 	address := firstURL(command)
-	if address == nil || address.Scheme != "https" || address.User != nil || term("SHADY_DOWNLOAD").MatchString(command) || !term("INSTALLER_PATH").MatchString(address.Path) {
+	if address == nil || address.Scheme != "https" || address.User != nil {
+		return false
+	}
+	if term("SHADY_DOWNLOAD").MatchString(command) || !term("INSTALLER_PATH").MatchString(address.Path) {
 		return false
 	}
 	host := address.Hostname()

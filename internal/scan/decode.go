@@ -68,7 +68,8 @@ func (d *document) encodedRuns() []span {
 		}
 	}
 	for _, s := range d.statements {
-		if line := d.lower[s.start:s.end]; strings.Contains(line, "chr") || strings.Contains(line, "charcode") || strings.Contains(line, "bytes(") {
+		line := d.lower[s.start:s.end]
+		if strings.Contains(line, "chr") || strings.Contains(line, "charcode") || strings.Contains(line, "bytes(") {
 			for _, m := range term("CHARACTER_CODES").FindAllStringIndex(line, -1) {
 				runs = append(runs, span{s.start + m[0], s.start + m[1]})
 			}

@@ -40,10 +40,12 @@ func newDocument(name, content string) *document {
 	d := &document{text: content, lower: lowerASCII(content), keys: secrets.FindIn(name, content)}
 	ext := strings.ToLower(path.Ext(name))
 	markdown := slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, ext) && !strings.HasPrefix(content, "#!")
-	if first, _, _ := strings.Cut(d.lower, "\n"); !markdown && (strings.HasPrefix(first, "#!") && strings.Contains(first, "sh") || !isOtherLanguage(ext)) {
+	first, _, _ := strings.Cut(d.lower, "\n")
+	namesShell := strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
+	if !markdown && (namesShell || !isOtherLanguage(ext)) {
 		d.shell = append(d.shell, span{0, len(content)})
 	}
-	c := cutter{document: d, markdown: markdown}
+	c := splitter{document: d, markdown: markdown}
 	offset := 0
 	for line := range strings.Lines(d.lower) {
 		d.lineStarts = append(d.lineStarts, offset)
@@ -54,12 +56,15 @@ func newDocument(name, content string) *document {
 	return d
 }
 
+var otherLanguages = strings.Fields(`py python js javascript mjs jsx ts typescript tsx json yaml yml toml html xml xsd
+	svg css go rust rs java c cpp rb ruby sql tex latex markdown md mermaid csv`)
+
 func isOtherLanguage(name string) bool {
-	return slices.Contains(strings.Fields("py python js javascript mjs jsx ts typescript tsx json yaml yml toml html xml xsd svg css go rust rs java c cpp rb ruby sql tex latex markdown md mermaid csv"), strings.TrimPrefix(name, "."))
+	return slices.Contains(otherLanguages, strings.TrimPrefix(name, "."))
 }
 
-// cutter is the state of the walk over a document's lines.
-type cutter struct {
+// splitter is the state of the walk over a document's lines.
+type splitter struct {
 	*document
 	markdown bool
 	fence    string
@@ -70,7 +75,7 @@ type cutter struct {
 	open bool
 }
 
-func (c *cutter) take(line span) {
+func (c *splitter) take(line span) {
 	trimmed := strings.TrimSpace(c.lower[line.start:line.end])
 	marks := trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, "`~"))]
 	switch {
@@ -81,7 +86,8 @@ func (c *cutter) take(line span) {
 		c.closeFence(line.start)
 		return
 	case c.markdown && c.fence == "" && len(marks) >= 3 && !strings.Contains(trimmed[len(marks):], "`"):
-		c.fence, c.language, c.body, c.open = marks, strings.TrimSpace(trimmed[len(marks):]), min(line.end+1, len(c.text)), false
+		c.fence, c.language = marks, strings.TrimSpace(trimmed[len(marks):])
+		c.body, c.open = min(line.end+1, len(c.text)), false
 		c.statements = append(c.statements, statement{span: line})
 		return
 	}
@@ -101,7 +107,7 @@ func (c *cutter) take(line span) {
 	}
 }
 
-func (c *cutter) closeFence(end int) {
+func (c *splitter) closeFence(end int) {
 	if c.fence != "" && !isOtherLanguage(c.language) {
 		c.shell = append(c.shell, span{c.body, end})
 	}

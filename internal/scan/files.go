@@ -18,8 +18,9 @@ import (
 	"curator/internal/secrets"
 	"curator/internal/text"
 
-	"curator/internal/regular"
 	"golang.org/x/sync/errgroup"
+
+	"curator/internal/regular"
 )
 
 // maxFile is how much of one file, or of one archive's contents, is read. More is a finding.
@@ -149,11 +150,17 @@ func scanBytes(name string, data []byte, depth int) []Finding {
 		return append(found, scanZip(data, depth)...)
 	case begins("\x1f\x8b", "7z\xbc\xaf", "Rar!", "\xfd7zXZ", "BZh", "\x28\xb5\x2f\xfd"):
 		return append(found, builtIn("unread-file", 1, ""))
-	case begins("\xff\xfe", "\xfe\xff") || len(data) >= 4 && (data[0] == 0) == (data[2] == 0) && (data[1] == 0) == (data[3] == 0) && (data[0] == 0) != (data[1] == 0):
+	case begins("\xff\xfe", "\xfe\xff") || startsAsUTF16(data):
 		found = append(found, scanReadings(name, data, depth)...)
 	}
 	// A NUL or a picture's header does not stop an interpreter from running the rest.
 	return append(found, scanText(name, printableRuns(data), depth)...)
+}
+
+// startsAsUTF16 reports whether every other one of the first four bytes is a NUL.
+func startsAsUTF16(data []byte) bool {
+	isNUL := func(i int) bool { return data[i] == 0 }
+	return len(data) >= 4 && isNUL(0) == isNUL(2) && isNUL(1) == isNUL(3) && isNUL(0) != isNUL(1)
 }
 
 func scanReadings(name string, data []byte, depth int) []Finding {
@@ -204,9 +211,10 @@ func readMember(member *zip.File, limit int64) ([]byte, error) {
 // printableRuns keeps the text in binary data, on the lines where it was.
 func printableRuns(data []byte) string {
 	const shortest = 8
+	isUnprintable := func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') }
 	var out strings.Builder
 	for line := range bytes.Lines(data) {
-		for run := range bytes.FieldsFuncSeq(bytes.ReplaceAll(line, []byte{0}, nil), func(r rune) bool { return r != '\t' && (r < ' ' || r > '~') }) {
+		for run := range bytes.FieldsFuncSeq(bytes.ReplaceAll(line, []byte{0}, nil), isUnprintable) {
 			if len(run) >= shortest {
 				out.Write(run)
 				out.WriteByte(' ')

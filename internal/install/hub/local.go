@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"curator/internal/regular"
 )
 
 // At returns the source at another ref. A folder has refs only as part of a git repository.
@@ -18,7 +20,7 @@ func (s Source) At(ref string) Source {
 
 // parseLocal reads a path on this machine, which may have a folder and a ref after it as a git URL does.
 func parseLocal(typed string) (Source, bool) {
-	if exists(typed) {
+	if regular.Exists(typed) {
 		dir, err := filepath.Abs(typed)
 		if isBare(dir) {
 			return Source{Kind: Git, ID: dir}, err == nil
@@ -31,11 +33,11 @@ func parseLocal(typed string) (Source, bool) {
 	}
 	named, rest, hasFolder := strings.Cut(named, "#")
 	folder, ref, _ := strings.Cut(rest, "@")
-	if at := strings.LastIndexByte(named, '@'); !hasFolder && at >= 0 && !exists(named) {
+	if at := strings.LastIndexByte(named, '@'); !hasFolder && at >= 0 && !regular.Exists(named) {
 		named, ref = named[:at], named[at+1:]
 	}
 	dir, err := filepath.Abs(named)
-	if err != nil || !exists(dir) {
+	if err != nil || !regular.Exists(dir) {
 		return Source{}, false
 	}
 	scheme := ""
@@ -48,7 +50,7 @@ func parseLocal(typed string) (Source, bool) {
 // inRepository spells a folder under dir as the repository that holds it, "#", and its path there.
 func inRepository(scheme, dir, folder string) string {
 	top := dir
-	for !exists(filepath.Join(top, ".git")) && !isBare(top) {
+	for !regular.Exists(filepath.Join(top, ".git")) && !isBare(top) {
 		if top == filepath.Dir(top) {
 			top = dir // Git will say that it is no repository.
 			break
@@ -61,5 +63,5 @@ func inRepository(scheme, dir, folder string) string {
 
 func isBare(dir string) bool {
 	objects, err := os.Stat(filepath.Join(dir, "objects"))
-	return err == nil && objects.IsDir() && exists(filepath.Join(dir, "HEAD"))
+	return err == nil && objects.IsDir() && regular.Exists(filepath.Join(dir, "HEAD"))
 }

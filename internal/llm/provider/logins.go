@@ -108,11 +108,10 @@ func readJSON(path string, into any) error {
 		return hint.Wrap(err, "make it a file that you can read, or move it away")
 	}
 	content := text.Decode(data)
-	at, isBroken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(content), into))
-	if !isBroken || strings.TrimSpace(content) == "" {
+	line := text.BadJSONLine(content, json.Unmarshal([]byte(content), into))
+	if line == 0 || strings.TrimSpace(content) == "" {
 		return nil
 	}
-	line := 1 + strings.Count(content[:max(at.Offset-1, 0)], "\n")
 	return hint.Errorf("sign in again with: hermes auth", "%s: line %d is not valid JSON", path, line)
 }
 

@@ -140,13 +140,9 @@ func (j *JSON) insert(path string, whole, item any) {
 		unit = cmp.Or(j.indentAt(top[0].from), unit)
 	}
 	outer := j.indentAt(into.from)
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent(outer+unit, unit)
-	j.err = enc.Encode(value)
+	encoded := strings.ReplaceAll("\n"+label+text.JSON(value, unit), "\n", "\n"+outer+unit)
 	// The new member goes after any last comments, which then stay beside what they speak of.
-	added, at := "\n"+outer+unit+label+strings.TrimSpace(b.String()), j.endOfText(into.EndOffset-1)
+	added, at := encoded, j.endOfText(into.EndOffset-1)
 	if into.EndOffset-into.StartOffset == len("{}") {
 		added += "\n" + outer
 	}
