@@ -63,7 +63,8 @@ func skillPrompt(v Version) string {
 	}
 	prompt := answerPrompt + "\n\nFollow this skill.\n\n" + text.Decode(v.read(skillmd.FileName))
 	if files := v.supportFiles(); len(files) > 0 {
-		prompt += "\n\nRead the skill's other files with skill_view when you need them: " + text.List(files, maxListedFiles)
+		prompt += "\n\nRead the skill's other files with skill_view when you need them: " +
+			text.List(files, maxListedFiles)
 	}
 	return prompt
 }

@@ -60,8 +60,11 @@ type tester struct {
 
 // Run carries the plan out, and calls progress after each graded answer.
 // After an error the result still sums up the pairs that were finished.
-func (p Plan) Run(ctx context.Context, client *llm.Client, limits settings.Settings, progress func(done, tokens int)) (Result, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(limits.MaxMinutes*float64(time.Minute)), limitError("max_minutes", limits.MaxMinutes))
+func (p Plan) Run(
+	ctx context.Context, client *llm.Client, limits settings.Settings, progress func(done, tokens int),
+) (Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(limits.MaxMinutes*float64(time.Minute)),
+		limitError("max_minutes", limits.MaxMinutes))
 	defer cancel()
 	t := &tester{client: client, limits: limits, models: map[string]bool{}}
 	// Run by run, so that a comparison that ends early has still covered the evals evenly.
@@ -139,7 +142,8 @@ func (t *tester) admit(ctx context.Context) error {
 }
 
 func limitError[N int | float64](key string, value N) error {
-	return hint.Errorf("raise "+key+" under [curator], or lower --runs", "the comparison stopped early, at its limit of %s = %v", key, value)
+	return hint.Errorf("raise "+key+" under [curator], or lower --runs",
+		"the comparison stopped early, at its limit of %s = %v", key, value)
 }
 
 // Answers counts the scored answers that the grader saw.
@@ -152,5 +156,6 @@ func (r Result) whyEmpty() error {
 	if r.Ungraded == 0 {
 		return fmt.Errorf("there is nothing to compare: %w", r.Setback)
 	}
-	return hint.Errorf("choose a stronger model under [curator.llm]", "the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))
+	return hint.Errorf("choose a stronger model under [curator.llm]",
+		"the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))
 }

@@ -54,7 +54,8 @@ func NewPlan(ctx context.Context, v *repo.View, name string, revisions []string,
 		return Plan{}, err
 	}
 	if a.sameAs(b) {
-		return Plan{}, hint.Errorf("see its changes with: curator log "+text.ShellWord(s.live), "%s is the same in both versions", s.live)
+		return Plan{}, hint.Errorf("see its changes with: curator log "+text.ShellWord(s.live),
+			"%s is the same in both versions", s.live)
 	}
 	// The newest evals judge both versions.
 	for _, holder := range []Version{{Skill: s.dir, tree: s.disk}, b, a} {
@@ -63,7 +64,8 @@ func NewPlan(ctx context.Context, v *repo.View, name string, revisions []string,
 			return Plan{Versions: [2]Version{a, b}, Runs: runs, evals: evals}, err
 		}
 	}
-	return Plan{}, hint.Errorf("create it, as "+evalsForm, "%s has no evals: there is no %s", s.live, v.Abs(path.Join(s.dir, evalsFile)))
+	return Plan{}, hint.Errorf("create it, as "+evalsForm,
+		"%s has no evals: there is no %s", s.live, v.Abs(path.Join(s.dir, evalsFile)))
 }
 
 func findSubject(ctx context.Context, v *repo.View, name string) (subject, error) {
@@ -75,7 +77,8 @@ func findSubject(ctx context.Context, v *repo.View, name string) (subject, error
 		return subject{}, err
 	}
 	if skill.Origin == library.External {
-		return subject{}, hint.Errorf("copy it into the library to give it one", "%s is external, so it has no history here", skill.Path)
+		return subject{}, hint.Errorf("copy it into the library to give it one",
+			"%s is external, so it has no history here", skill.Path)
 	}
 	if v.Head.IsZero() {
 		return subject{}, hint.Errorf("start one with: curator init", "%s has no history yet", v.Dir)
@@ -126,7 +129,8 @@ func (s subject) at(ctx context.Context, revision string) (Version, error) {
 	}
 	holder, err := s.holder(ctx, commit, s.view.Store.TreeOf(commit))
 	if holder == "" && err == nil {
-		return Version{}, hint.Errorf("to compare with having no skill, write "+noSkill, "%s was not in the library at %s", s.live, revision)
+		return Version{}, hint.Errorf("to compare with having no skill, write "+noSkill,
+			"%s was not in the library at %s", s.live, revision)
 	}
 	return s.committed(s.view.Store.Commit(commit), holder), err
 }
@@ -153,11 +157,13 @@ func (s subject) before(ctx context.Context, b Version) (Version, error) {
 		return Version{}, err
 	}
 	for _, commit := range commits {
-		if v := (Version{Skill: s.live, tree: s.view.Store.Tree(commit.Tree)}); change.HasSkill(v.tree, s.live) && !v.sameAs(b) {
+		v := Version{Skill: s.live, tree: s.view.Store.Tree(commit.Tree)}
+		if change.HasSkill(v.tree, s.live) && !v.sameAs(b) {
 			return s.committed(commit, s.live), nil
 		}
 	}
-	return Version{}, hint.Errorf("to compare it with having no skill, run: curator compare "+text.ShellWord(s.live)+" "+noSkill,
+	command := "curator compare " + text.ShellWord(s.live) + " " + noSkill
+	return Version{}, hint.Errorf("to compare it with having no skill, run: "+command,
 		"%s has only one version", s.live)
 }
 

@@ -78,7 +78,10 @@ func (t trial) rate() float64 {
 }
 
 func (p Plan) sumUp(all []pair, t *tester) Result {
-	r := Result{Runs: p.Runs, Verdict: Unclear, Chance: 1, Calls: t.calls, Tokens: t.usage.Total(), Evals: []EvalScore{}, Setback: t.setback}
+	r := Result{
+		Runs: p.Runs, Verdict: Unclear, Chance: 1, Calls: t.calls,
+		Tokens: t.usage.Total(), Evals: []EvalScore{}, Setback: t.setback,
+	}
 	r.Models = append([]string{}, slices.Sorted(maps.Keys(t.models))...)
 	var scored []pair
 	for _, both := range all {
@@ -116,7 +119,9 @@ func (p Plan) sumUp(all []pair, t *tester) Result {
 }
 
 func scoreEval(e eval, pairs []pair) EvalScore {
-	score := EvalScore{ID: e.id, Prompt: e.task, Pairs: len(pairs), Expectations: make([]ExpectationScore, len(e.expectations))}
+	score := EvalScore{
+		ID: e.id, Prompt: e.task, Pairs: len(pairs), Expectations: make([]ExpectationScore, len(e.expectations)),
+	}
 	for side := range score.PassRates {
 		score.PassRates[side] = passRate(pairs, side)
 		for i, expectation := range e.expectations {
@@ -132,7 +137,9 @@ func scoreEval(e eval, pairs []pair) EvalScore {
 }
 
 func scoreVersion(pairs []pair, side int) Score {
-	score := Score{Tokens: int(math.Round(mean(pairs, func(both pair) float64 { return float64(both.sides[side].tokens) })))}
+	score := Score{
+		Tokens: int(math.Round(mean(pairs, func(both pair) float64 { return float64(both.sides[side].tokens) }))),
+	}
 	for _, both := range pairs {
 		if both.sides[side].unanswered {
 			score.Unanswered++

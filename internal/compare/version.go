@@ -59,5 +59,7 @@ func (v Version) supportFiles() []string {
 
 // sameAs reports whether a model could not tell two versions apart.
 func (v Version) sameAs(other Version) bool {
-	return slices.EqualFunc(v.shown(), other.shown(), func(a, b gitstore.File) bool { return a.Path == b.Path && a.ID == b.ID })
+	return slices.EqualFunc(v.shown(), other.shown(), func(a, b gitstore.File) bool {
+		return a.Path == b.Path && a.ID == b.ID
+	})
 }

@@ -34,7 +34,9 @@ func Write(home string, now time.Time) error {
 	}
 	daysAgo := func(days int) string { return hermes.FormatTime(now.AddDate(0, 0, -days)) }
 	byAgent := func(idleDays, uses int) record {
-		return record{CreatedBy: "agent", CreatedAt: daysAgo(240), LastUsed: daysAgo(idleDays), UseCount: uses, ViewCount: uses}
+		return record{
+			CreatedBy: "agent", CreatedAt: daysAgo(240), LastUsed: daysAgo(idleDays), UseCount: uses, ViewCount: uses,
+		}
 	}
 	usage, err := json.MarshalIndent(map[string]record{
 		"pg-dump-nightly":     byAgent(1, 180),

@@ -42,7 +42,9 @@ func WriteSeason(ctx context.Context, home string, now time.Time) error {
 	})
 	s.do(func() error {
 		then := now.AddDate(0, 0, -120)
-		return filepath.WalkDir(home, func(file string, _ fs.DirEntry, err error) error { return cmp.Or(err, os.Chtimes(file, then, then)) })
+		return filepath.WalkDir(home, func(file string, _ fs.DirEntry, err error) error {
+			return cmp.Or(err, os.Chtimes(file, then, then))
+		})
 	})
 	s.story()
 	s.routine()
@@ -64,7 +66,8 @@ func (s *season) daysAgo(days int) {
 func (s *season) write(file, content string) {
 	target := filepath.Join(s.home, filepath.FromSlash(file))
 	s.do(func() error {
-		return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, []byte(content), 0o644), os.Chtimes(target, s.at, s.at))
+		return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o755),
+			os.WriteFile(target, []byte(content), 0o644), os.Chtimes(target, s.at, s.at))
 	})
 }
 
@@ -89,7 +92,8 @@ func (s *season) talk(source, title string, turns ...sample.Turn) string {
 func (s *season) commit(session string) {
 	s.do(func() error {
 		return s.repo.Write(s.ctx, repo.Manual, func(tx *repo.Tx) error {
-			tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: session, Tool: "skill_manage"}, tx.Edits())
+			tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: session, Tool: "skill_manage"},
+				tx.Edits())
 			return nil
 		})
 	})
@@ -108,11 +112,13 @@ func (s *season) learn(l lesson) {
 	content := fmt.Sprintf("---\nname: %s\ndescription: %s\nversion: 1.0.0\nmetadata:\n  hermes:\n    tags: [%s]\n---\n\n%s\n", name, l.description, l.tag, l.body)
 	s.write("skills/"+l.path+"/SKILL.md", content)
 	s.editRecord(name, func(r *record) {
-		r.CreatedBy, r.CreatedAt, r.LastUsed = "agent", hermes.FormatTime(s.at), hermes.FormatTime(s.now.AddDate(0, 0, -40/l.uses-1))
+		r.CreatedBy, r.CreatedAt = "agent", hermes.FormatTime(s.at)
+		r.LastUsed = hermes.FormatTime(s.now.AddDate(0, 0, -40/l.uses-1))
 		r.UseCount, r.ViewCount = l.uses, l.uses+l.uses/4
 	})
 	s.commit(s.talk("telegram", l.title, sample.User(l.request),
-		sample.Call("skill_manage", sample.OK, "action", "create", "name", name, "category", path.Dir(l.path), "content", content),
+		sample.Call("skill_manage", sample.OK, "action", "create", "name", name,
+			"category", path.Dir(l.path), "content", content),
 		sample.Agent("Done. I saved the steps as `"+name+"`, so you won't have to explain them again.")))
 }
 
@@ -134,8 +140,11 @@ func (s *season) editRecord(name string, edit func(*record)) {
 // patch edits a skill's text, and returns the call that did it.
 func (s *season) patch(skill, old, replacement string) sample.Turn {
 	s.replace("skills/"+skill+"/SKILL.md", old, replacement)
-	s.editRecord(path.Base(skill), func(r *record) { r.PatchCount, r.LastUsed = r.PatchCount+1, hermes.FormatTime(s.at) })
-	return sample.Call("skill_manage", sample.OK, "action", "patch", "name", path.Base(skill), "old_string", old, "new_string", replacement)
+	s.editRecord(path.Base(skill), func(r *record) {
+		r.PatchCount, r.LastUsed = r.PatchCount+1, hermes.FormatTime(s.at)
+	})
+	return sample.Call("skill_manage", sample.OK, "action", "patch", "name", path.Base(skill),
+		"old_string", old, "new_string", replacement)
 }
 
 func view(skill string) sample.Turn { return sample.Call("skill_view", sample.OK, "name", skill) }

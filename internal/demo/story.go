@@ -35,12 +35,14 @@ func (s *season) story() {
 			"A double charge", "Order 1187 was charged twice. Refund one, and note how it is done.",
 		},
 		{
-			63, 12, "bakery/allergen-labels", "labels", "アレルギー表示のラベルを作る。", "# アレルギー表示\n\n小麦、卵、乳、くるみは**太字**で書く。\nレシピを変えたら、ラベルも刷り直す。",
+			63, 12, "bakery/allergen-labels", "labels", "アレルギー表示のラベルを作る。",
+			"# アレルギー表示\n\n小麦、卵、乳、くるみは**太字**で書く。\nレシピを変えたら、ラベルも刷り直す。",
 			"抹茶パンのラベル", "新しい抹茶パンのラベルを作って、手順も残しておいて。",
 		},
 		{
 			52, 16, "bakery/flour-orders", "suppliers", "Order flour from the mill's web form.",
-			"# Flour orders\n\n1. Count the sacks in the store.\n2. Order enough for ten days.", "The mill has a web form", "The mill has dropped its fax. Order through the web form from now on.",
+			"# Flour orders\n\n1. Count the sacks in the store.\n2. Order enough for ten days.",
+			"The mill has a web form", "The mill has dropped its fax. Order through the web form from now on.",
 		},
 		{
 			40, 5, "shop/voucher-refunds", "payments", "Refund an order that was paid with a gift voucher.",
@@ -48,7 +50,8 @@ func (s *season) story() {
 			"Refund onto a voucher", "Order 1342 was paid by voucher, and the cake never arrived.",
 		},
 		{
-			33, 6, "office/staff-rota", "planning", "Draft next week's shifts.", "# Rota\n\nTwo bakers from 04:00, three on Saturdays. Nobody opens after closing.",
+			33, 6, "office/staff-rota", "planning", "Draft next week's shifts.",
+			"# Rota\n\nTwo bakers from 04:00, three on Saturdays. Nobody opens after closing.",
 			"Next week's rota", "Draft the rota. Nobody should open the morning after they closed.",
 		},
 	} {
@@ -58,7 +61,8 @@ func (s *season) story() {
 	s.curate()
 	s.learn(lesson{
 		6, 2, "shop/holiday-preorders", "planning", "Turn the holiday preorders into a baking list.",
-		"# Preorders\n\nSum the orders by product and pick-up day, and add a tenth.", "Holiday preorders", "Turn the preorders into a list for each day.",
+		"# Preorders\n\nSum the orders by product and pick-up day, and add a tenth.",
+		"Holiday preorders", "Turn the preorders into a list for each day.",
 	})
 	s.daysAgo(1)
 	s.commit(s.talk("telegram", "The loaves were flat",
@@ -68,7 +72,8 @@ func (s *season) story() {
 		sample.Agent("Updated. Tonight, mix two hours later than usual.")))
 	s.daysAgo(0)
 	s.talk("cli", "Release on Saturday morning", sample.User("Ship the new menu now."), view("deploy-bakery"),
-		sample.Call("skill_manage", `{"error": "ops/deploy-bakery is locked"}`, "action", "patch", "name", "deploy-bakery",
+		sample.Call("skill_manage", `{"error": "ops/deploy-bakery is locked"}`,
+			"action", "patch", "name", "deploy-bakery",
 			"old_string", "Deploy only between 14:00 and 16:00", "new_string", "Deploy at any time"),
 		sample.Agent("The deploy skill is locked, and it allows releases only from 14:00 to 16:00. I'll ship it then."))
 	// An edit behind curator's back.
@@ -78,16 +83,21 @@ func (s *season) story() {
 func (s *season) edits() {
 	s.daysAgo(27)
 	s.commit(s.talk("cli", "A release broke the basket",
-		sample.User("Since the release, the basket shows last week's prices."), view("deploy-bakery"), shell("make purge-cache", "purged 214 pages"),
+		sample.User("Since the release, the basket shows last week's prices."),
+		view("deploy-bakery"), shell("make purge-cache", "purged 214 pages"),
 		s.patch("ops/deploy-bakery", "Run `make release`, then", "Run `make release` and `make purge-cache`, then"),
 		sample.Agent("The page cache outlived the release. I purged it, and added that step to the skill.")))
 	s.daysAgo(26)
 	s.do(func() error {
-		_, err := transitions.SetMark(s.ctx, s.repo, transitions.MarkRequest{Skills: []string{"deploy-bakery"}, Mark: layout.Locked, On: true, Reason: "It works now. Leave it alone."})
+		_, err := transitions.SetMark(s.ctx, s.repo, transitions.MarkRequest{
+			Skills: []string{"deploy-bakery"}, Mark: layout.Locked, On: true, Reason: "It works now. Leave it alone.",
+		})
 		return err
 	})
 	s.daysAgo(19)
-	s.commit(s.talk("telegram", "We ran out of rye", sample.User("We ran out of rye again. The mill shuts at ten. And keep it short, I start at four."), view("flour-orders"),
+	s.commit(s.talk("telegram", "We ran out of rye",
+		sample.User("We ran out of rye again. The mill shuts at ten. And keep it short, I start at four."),
+		view("flour-orders"),
 		s.patch("bakery/flour-orders", "enough for ten days.", "enough for ten days, and two spare sacks of rye."),
 		remember("memory", millNote), remember("user", ownerNote), sample.Agent("Two spare sacks from now on.")))
 	s.write("memories/MEMORY.md", millNote+"\n§\nReleases follow deploy-bakery. The staging shop listens on port 8443.")
@@ -113,8 +123,10 @@ func (s *season) curate() {
 		return s.repo.Write(s.ctx, repo.Normal, func(tx *repo.Tx) error {
 			p := change.Proposal{Actor: change.Curator, Why: "it was planned without a model"}
 			p.Intent = change.Intent{
-				Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"}, Into: "shop/refunds",
-				Description: "Refund an order, to a card or a voucher.", Reason: "Both refund an order, and differ in one step.",
+				Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"},
+				Into:        "shop/refunds",
+				Description: "Refund an order, to a card or a voucher.",
+				Reason:      "Both refund an order, and differ in one step.",
 			}
 			_, err := tx.Enqueue(p)
 			if err != nil {
@@ -142,24 +154,32 @@ func (s *season) routine() {
 			turns = append(turns, sample.Call("shop_orders", sample.OK, "page", fmt.Sprint(page+1)))
 		}
 		s.sessions = append(s.sessions, sample.Session{
-			ID: "cron_" + job + s.at.Format("_20060102_150405"), Source: "cron", Title: "Baking list · " + s.at.Format("Jan 2"), Start: s.at, Turns: append(turns, sample.Agent(reply)),
+			ID: "cron_" + job + s.at.Format("_20060102_150405"), Source: "cron",
+			Title: "Baking list · " + s.at.Format("Jan 2"), Start: s.at, Turns: append(turns, sample.Agent(reply)),
 		})
 	}
-	s.write("cron/jobs.json", fmt.Sprintf(`{"jobs": [{"id": %q, "name": "Baking list", "prompt": %q, "skills": ["sourdough-schedule"], "enabled": true,
+	s.write("cron/jobs.json",
+		fmt.Sprintf(`{"jobs": [{"id": %q, "name": "Baking list", "prompt": %q, "skills": ["sourdough-schedule"], "enabled": true,
 		"schedule": {"kind": "interval", "minutes": 1440, "display": "every day"}, "last_run_at": %q, "next_run_at": %q}]}`,
-		job, prompt, hermes.FormatTime(s.at), hermes.FormatTime(s.at.Add(25*time.Hour))))
+			job, prompt, hermes.FormatTime(s.at), hermes.FormatTime(s.at.Add(25*time.Hour))))
 
 	s.daysAgo(4)
-	worker := s.talk("kanban", "Reprint the walnut labels", sample.User("Work on the task: reprint the walnut labels."), view("allergen-labels"),
+	worker := s.talk("kanban", "Reprint the walnut labels",
+		sample.User("Work on the task: reprint the walnut labels."), view("allergen-labels"),
 		shell("lp -d labels walnut.pdf", "request id is labels-31"), sample.Agent("Printed 120 labels."))
 	s.do(func() error {
 		return sample.WriteTasks(s.home,
 			sample.Task{
-				ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.", Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
-				Runs: []sample.Run{{Outcome: "crashed", Error: "The label printer is offline."}, {Outcome: "completed", Summary: "Printed 120 labels.", Session: worker}},
+				ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.",
+				Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
+				Runs: []sample.Run{
+					{Outcome: "crashed", Error: "The label printer is offline."},
+					{Outcome: "completed", Summary: "Printed 120 labels.", Session: worker},
+				},
 			},
 			sample.Task{
-				ID: "t_7be2", Title: "Import the till's March export", Status: "blocked", Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
+				ID: "t_7be2", Title: "Import the till's March export", Status: "blocked",
+				Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
 				Runs: []sample.Run{{Outcome: "timed_out", Error: "The till did not answer within 10 minutes."}},
 			})
 	})
@@ -167,8 +187,9 @@ func (s *season) routine() {
 		"# Who you are", "You help to run a small bakery and its web shop.",
 		"- Be brief: people read you with flour on their hands.\n- Never guess about allergens. Follow allergen-labels, or ask.\n- Before any release, read deploy-bakery.",
 	}, "\n\n"))
-	s.write("plugins/shop/plugin.yaml", "name: shop\nversion: 0.3.0\ndescription: Look up and refund orders. See card-refunds.\n"+
-		"provides_tools: [shop_orders, shop_refund]\nhooks: [post_tool_call]\nrequires_env: [SHOP_URL]\noptional_env: [SHOP_WEBHOOK]\n")
+	s.write("plugins/shop/plugin.yaml",
+		"name: shop\nversion: 0.3.0\ndescription: Look up and refund orders. See card-refunds.\n"+
+			"provides_tools: [shop_orders, shop_refund]\nhooks: [post_tool_call]\nrequires_env: [SHOP_URL]\noptional_env: [SHOP_WEBHOOK]\n")
 	s.write("config.yaml", "plugins:\n  enabled: [shop]\n")
 	s.write(".env", "SHOP_URL=https://shop.example\n")
 }

@@ -36,7 +36,8 @@ func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
 	case doc.Problem != nil:
 		l.report(frontmatter, skill.Path, "%s", explainYAML(doc.Problem))
 	case !bytes.HasPrefix(data, []byte("---")):
-		l.report(frontmatter, skill.Path, "a byte order mark or a blank comes before ---, which hides the frontmatter from some agents")
+		l.report(frontmatter, skill.Path,
+			"a byte order mark or a blank comes before ---, which hides the frontmatter from some agents")
 	}
 	if missing := missingFields(doc); doc.HasFrontmatter && len(missing) > 0 {
 		l.report(missingField, skill.Path, "no %s", strings.Join(missing, ", no "))
@@ -54,7 +55,8 @@ func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
 // explainYAML counts lines from the top of the file, where the parser counts from the opening ---.
 func explainYAML(problem error) string {
 	message := strings.TrimPrefix(problem.Error(), "yaml: ")
-	message = strings.Replace(message, "mapping values are not allowed in this context", "a value that holds a colon needs quotes", 1)
+	message = strings.Replace(message, "mapping values are not allowed in this context",
+		"a value that holds a colon needs quotes", 1)
 	var line int
 	if _, err := fmt.Sscanf(message, "line %d:", &line); err != nil {
 		return message

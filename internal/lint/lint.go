@@ -48,7 +48,10 @@ const (
 func Rules() []Rule {
 	return []Rule{
 		{unreadable, Error, "make SKILL.md a readable file"},
-		{frontmatter, Error, "start SKILL.md with valid YAML between two --- lines, saved as UTF-8 with no byte order mark"},
+		{
+			frontmatter, Error,
+			"start SKILL.md with valid YAML between two --- lines, saved as UTF-8 with no byte order mark",
+		},
 		{missingField, Error, "give the skill a name, a description and a body"},
 		{oversize, Error, "move the detail into files under references/"},
 		{invalidName, Error, "use at most 64 lower-case letters, digits and single hyphens"},

@@ -23,7 +23,8 @@ func (l *linter) checkPaths(skill *library.Skill, doc skillmd.Doc) {
 	var dead []string
 	for _, m := range mention.Find(doc.Body, place) {
 		spelled, rest := doc.Body[m.Start:m.End], doc.Body[m.End:]
-		if m.Form == mention.Plain && !layout.Within(m.Target, skill.Path) || l.exists(m.Target) || isPattern(spelled, rest) {
+		if m.Form == mention.Plain && !layout.Within(m.Target, skill.Path) ||
+			l.exists(m.Target) || isPattern(spelled, rest) {
 			continue
 		}
 		if m.Form == mention.Rooted {
@@ -57,13 +58,15 @@ func (l *linter) meantForSkill(skill, target string) bool {
 	if extension == "" || strings.Trim(extension, ".abcdefghijklmnopqrstuvwxyz0123456789") != "" {
 		return false
 	}
-	return folder == "references" || layout.Hidden(folder, true) && !layout.Hidden(folder, false) && l.exists(skill+"/"+folder)
+	return folder == "references" ||
+		layout.Hidden(folder, true) && !layout.Hidden(folder, false) && l.exists(skill+"/"+folder)
 }
 
 // isPattern reports whether a path has a blank for the reader to fill in, or is one of Hermes's own files.
 func isPattern(spelled, rest string) bool {
 	rest = strings.TrimLeft(rest, `/\.`)
-	return strings.ContainsAny(spelled, "<>{}*$[") || strings.IndexAny(rest, "<{*$[") == 0 && !strings.HasPrefix(rest, "**") ||
+	return strings.ContainsAny(spelled, "<>{}*$[") ||
+		strings.IndexAny(rest, "<{*$[") == 0 && !strings.HasPrefix(rest, "**") ||
 		strings.HasPrefix(spelled, ".") && !strings.HasPrefix(spelled, "./") && !strings.HasPrefix(spelled, "../")
 }
 

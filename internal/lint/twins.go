@@ -55,7 +55,8 @@ func (l *linter) reportSet(rule string, set []overlap.Skill, lead string) {
 			others = append(others, skill.Path)
 		}
 	}
-	l.findings = append(l.findings, Finding{Path: set[first].Path, Rule: rule, Message: lead + " " + text.List(others, 3), Others: others})
+	l.findings = append(l.findings,
+		Finding{Path: set[first].Path, Rule: rule, Message: lead + " " + text.List(others, 3), Others: others})
 }
 
 func (l *linter) checkArchive(skills []overlap.Skill) {
@@ -64,7 +65,8 @@ func (l *linter) checkArchive(skills []overlap.Skill) {
 	}
 	for _, pair := range overlap.Find(skills).LookAlikes {
 		if live, archived := pair.Skills[0], pair.Skills[1]; l.chosen[live] {
-			l.findings = append(l.findings, Finding{Path: live, Rule: repeatsArchived, Message: "repeats " + archived, Others: []string{archived}})
+			l.findings = append(l.findings,
+				Finding{Path: live, Rule: repeatsArchived, Message: "repeats " + archived, Others: []string{archived}})
 		}
 	}
 }

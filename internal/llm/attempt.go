@@ -70,7 +70,9 @@ func (c *Client) wire(model string, req Request) openai.ChatCompletionRequest {
 		out.Messages = append(out.Messages, m.wire(c.mask))
 	}
 	for _, tool := range req.Tools {
-		function := &openai.FunctionDefinition{Name: tool.Name, Description: c.mask(tool.Description), Parameters: tool.Parameters}
+		function := &openai.FunctionDefinition{
+			Name: tool.Name, Description: c.mask(tool.Description), Parameters: tool.Parameters,
+		}
 		if len(tool.Parameters) == 0 {
 			function.Parameters = object{"type": encode("object"), "properties": encode(object{})}
 		}

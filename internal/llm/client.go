@@ -178,7 +178,12 @@ func (c *Client) maskKeys(s string, shortest int) string {
 func (c *Client) Probe(ctx context.Context) (Reply, error) {
 	req := Request{
 		Messages: []Message{User("This is a connection test. Call the tool named ready, and say nothing else.")},
-		Tools:    []Tool{{"ready", "Report that you are ready.", json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`)}},
+		Tools: []Tool{
+			{
+				"ready", "Report that you are ready.",
+				json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`),
+			},
+		},
 	}
 	req.replyTokens = probeReplyTokens
 	reply, failed := c.sendWithRetries(ctx, c.accounts[0], req, 0)

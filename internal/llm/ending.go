@@ -41,7 +41,8 @@ func noAnswer(a account, said string) *failure {
 }
 
 func (c *Client) explainCutOff(a account, usage Usage) *failure {
-	fix := fmt.Sprintf("raise max_reply_tokens (now %d) under [curator.llm], or choose a model that thinks less", c.replyTokens(a.endpoint))
+	fix := fmt.Sprintf("raise max_reply_tokens (now %d) under [curator.llm], or choose a model that thinks less",
+		c.replyTokens(a.endpoint))
 	if usage.Completion < c.replyTokens(a.endpoint)*9/10 {
 		fix = "the server stopped before curator's limit: give it a larger context, or set context_length under [curator.llm] to the size that it has"
 	}

@@ -72,7 +72,9 @@ func firstOf(value json.RawMessage) json.RawMessage {
 }
 
 func (c errorResponse) says(phrases ...string) bool {
-	return c.message != "" && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(c.body, phrase) })
+	return c.message != "" && slices.ContainsFunc(phrases, func(phrase string) bool {
+		return strings.Contains(c.body, phrase)
+	})
 }
 
 func (c errorResponse) is(statuses ...int) bool { return slices.Contains(statuses, c.status) }
@@ -85,7 +87,8 @@ func (c errorResponse) isOverflow() bool {
 }
 
 func (c errorResponse) isUnknownModel() bool {
-	return c.says("model_not_found", "unknown model", "invalid model", "not a valid model", "no such model", "no endpoints found for", `"model: `) ||
+	return c.says("model_not_found", "unknown model", "invalid model",
+		"not a valid model", "no such model", "no endpoints found for", `"model: `) ||
 		c.says("model") && c.says("not found", "not exist", "is not supported for", "not available")
 }
 
@@ -106,7 +109,8 @@ var windowPattern = sync.OnceValue(func() *regexp.Regexp {
 // explainResponse gives each kind of errorResponse its cause and its fix.
 func (c *Client) explainResponse(a account, x *exchange) *failure {
 	got := readErrorResponse(x.status, x.body)
-	isRefusal := got.is(http.StatusUnauthorized, http.StatusForbidden) || got.says("api key not valid", "valid api key", "invalid_api_key", "incorrect api key")
+	isRefusal := got.is(http.StatusUnauthorized, http.StatusForbidden) ||
+		got.says("api key not valid", "valid api key", "invalid_api_key", "incorrect api key")
 	said := fmt.Sprintf("HTTP %d", got.status)
 	if got.message != "" {
 		said += ": " + c.quote(got.message, isRefusal)
@@ -118,12 +122,15 @@ func (c *Client) explainResponse(a account, x *exchange) *failure {
 	case isRefusal && a.key.Secret() == "":
 		return fail(otherProvider, a.KeyAdvice, "%s wants a key, and none is set for that host (%s)", a.address(), said)
 	case isRefusal:
-		return fail(otherKey, "renew that key: "+a.KeyAdvice, "%s refused the key from %v (%s)", a.address(), a.key, said)
+		return fail(otherKey, "renew that key: "+a.KeyAdvice,
+			"%s refused the key from %v (%s)", a.address(), a.key, said)
 	case got.is(http.StatusPaymentRequired), got.says("insufficient_quota", "credit balance", "insufficient balance"):
-		return fail(otherKey, "add credit with the provider, or choose another model", "the account at %s is out of credit (%s)", a.Provider, said)
+		return fail(otherKey, "add credit with the provider, or choose another model",
+			"the account at %s is out of credit (%s)", a.Provider, said)
 	case got.isOverflow():
 		a.shrinkWindow(got.window())
-		return fail(giveUp, "set context_length under [curator.llm] to the model's real window, or give the server a larger one",
+		return fail(giveUp,
+			"set context_length under [curator.llm] to the model's real window, or give the server a larger one",
 			"%s: %w (%s)", a.modelName(), ErrContextOverflow, said)
 	case got.is(http.StatusTooManyRequests):
 		fix := "run again later, lower concurrency, or add a fallback provider"
@@ -140,12 +147,15 @@ func (c *Client) explainResponse(a account, x *exchange) *failure {
 	}
 	switch {
 	case got.status >= 500, got.is(http.StatusRequestTimeout):
-		return fail(otherProvider, "run again later, or add a fallback provider", "the server at %s failed (%s)", a.address(), said).retryAfter(pause)
+		return fail(otherProvider, "run again later, or add a fallback provider",
+			"the server at %s failed (%s)", a.address(), said).retryAfter(pause)
 	case got.status < 300:
-		return fail(otherProvider, "check that "+a.URLAt+" is an OpenAI-compatible API and that the model is up, then run again",
+		return fail(otherProvider,
+			"check that "+a.URLAt+" is an OpenAI-compatible API and that the model is up, then run again",
 			`%s sent a reply with no "choices" (%s)`, a.address(), said).retryAfter(pause)
 	}
-	return fail(giveUp, "check the model, and extra_body if you set it, in "+a.ModelAt, "%s refused the request (%s)", a.address(), said)
+	return fail(giveUp, "check the model, and extra_body if you set it, in "+a.ModelAt,
+		"%s refused the request (%s)", a.address(), said)
 }
 
 // explainRequest returns nil unless the server dislikes the model or a part of the request.
@@ -155,8 +165,10 @@ func explainRequest(a account, got errorResponse, said string) *failure {
 		a.quirks.Or(wantsNoReasoning)
 		return fail(giveUp, "choose a model that calls tools in chat completions, in "+a.ModelAt,
 			"%s cannot call tools (%s)", a.modelName(), said)
-	case got.says("not support tools", "support tool use", "tools param requires", "tool choice requires", "not support function"):
-		return fail(giveUp, "choose a model that calls tools; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice",
+	case got.says("not support tools", "support tool use",
+		"tools param requires", "tool choice requires", "not support function"):
+		return fail(giveUp,
+			"choose a model that calls tools; llama.cpp needs --jinja, and vLLM --enable-auto-tool-choice",
 			"%s cannot call tools (%s)", a.modelName(), said)
 	case got.says("max_tokens", "max_completion_tokens") && got.status < 500:
 		if got.says("use 'max_completion_tokens'") {
@@ -165,7 +177,8 @@ func explainRequest(a account, got errorResponse, said string) *failure {
 		return fail(giveUp, "lower max_reply_tokens, or change max_tokens_field, under [curator.llm]",
 			"%s refused the limit on its reply (%s)", a.modelName(), said)
 	case got.isUnknownModel() && got.status < 500:
-		return fail(giveUp, "name a model that the provider lists, in "+a.ModelAt, "%s does not know the model %q (%s)", a.address(), a.modelName(), said)
+		return fail(giveUp, "name a model that the provider lists, in "+a.ModelAt,
+			"%s does not know the model %q (%s)", a.address(), a.modelName(), said)
 	}
 	return nil
 }
@@ -173,27 +186,33 @@ func explainRequest(a account, got errorResponse, said string) *failure {
 // explainAddress returns nil unless the response says that base_url leads to no chat API.
 func explainAddress(a account, got errorResponse, said string, header http.Header) *failure {
 	isRedirect := got.status >= 300 && got.status < 400
-	isAstray := got.is(http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) || got.says("unexpected endpoint")
+	isAstray := got.is(http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) ||
+		got.says("unexpected endpoint")
 	if !isRedirect && !isAstray && (got.status >= 300 || got.isJSON || got.body == "") {
 		return nil
 	}
 	written := strings.TrimRight(a.url.Path, "/")
 	instead := func(better string) string {
-		return fmt.Sprintf("write %s in %s", showURL(&url.URL{Scheme: a.url.Scheme, Host: a.url.Host, Path: better}), a.URLAt)
+		return fmt.Sprintf("write %s in %s",
+			showURL(&url.URL{Scheme: a.url.Scheme, Host: a.url.Host, Path: better}), a.URLAt)
 	}
 	target, err := a.url.Parse(header.Get("Location"))
 	switch {
 	case strings.Contains(written, "//"):
 		return fail(giveUp, instead(path.Clean(written)), "%s has a doubled slash (%s)", a.address(), said)
 	case strings.HasSuffix(written, "/chat/completions"):
-		return fail(giveUp, instead(strings.TrimSuffix(written, "/chat/completions")), "%s ends in /chat/completions, which curator adds (%s)", a.address(), said)
+		return fail(giveUp, instead(strings.TrimSuffix(written, "/chat/completions")),
+			"%s ends in /chat/completions, which curator adds (%s)", a.address(), said)
 	case strings.HasSuffix(written, "/v1/v1"):
 		return fail(giveUp, instead(strings.TrimSuffix(written, "/v1")), "%s has /v1 twice (%s)", a.address(), said)
 	case isRedirect && err == nil:
 		target.Path = strings.TrimSuffix(target.Path, "/chat/completions")
-		return fail(giveUp, "if you trust that address with your key, write it in "+a.URLAt, "%s redirects to %s", a.address(), showURL(target))
+		return fail(giveUp, "if you trust that address with your key, write it in "+a.URLAt,
+			"%s redirects to %s", a.address(), showURL(target))
 	case !strings.Contains(written, "/v1"):
-		return fail(giveUp, instead(written+"/v1"), "%s has no chat API, and probably lacks /v1 (%s)", a.address(), said)
+		return fail(giveUp, instead(written+"/v1"),
+			"%s has no chat API, and probably lacks /v1 (%s)", a.address(), said)
 	}
-	return fail(giveUp, "name an OpenAI-compatible API in "+a.URLAt, "%s does not answer as a chat API does (%s)", a.address(), said)
+	return fail(giveUp, "name an OpenAI-compatible API in "+a.URLAt,
+		"%s does not answer as a chat API does (%s)", a.address(), said)
 }

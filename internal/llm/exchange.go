@@ -37,7 +37,8 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	req.URL.RawQuery = x.to.url.RawQuery
-	out, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(encode(payload)))
+	out, err := http.NewRequestWithContext(req.Context(), req.Method,
+		req.URL.String(), bytes.NewReader(encode(payload)))
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +107,10 @@ func (x *exchange) normalized() []byte {
 		var function object
 		_ = json.Unmarshal(call["function"], &function) // A call with no name is refused by the caller.
 		calls[i] = object{
-			"id":       encode(asText(call["id"])),
-			"function": encode(map[string]string{"name": asText(function["name"]), "arguments": asText(function["arguments"])}),
+			"id": encode(asText(call["id"])),
+			"function": encode(map[string]string{
+				"name": asText(function["name"]), "arguments": asText(function["arguments"]),
+			}),
 		}
 	}
 	message := object{"content": encode(contentText(choice.Message["content"])), "tool_calls": encode(calls)}

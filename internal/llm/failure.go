@@ -66,25 +66,32 @@ func (c *Client) explainNoResponse(a account, err error) *failure {
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case isLookup:
-		failed := fail(otherProvider, "check the network, and the host in "+a.URLAt, "cannot find the host of %s", a.address())
+		failed := fail(otherProvider, "check the network, and the host in "+a.URLAt,
+			"cannot find the host of %s", a.address())
 		failed.isTemporary, failed.pause = lookup.IsTemporary, noPauseGiven
 		return failed
 	case isNetwork && dial.Op == "proxyconnect":
-		return fail(otherProvider, "check HTTPS_PROXY, or list the host in NO_PROXY", "cannot reach the proxy for %s: %s", a.address(), cause)
+		return fail(otherProvider, "check HTTPS_PROXY, or list the host in NO_PROXY",
+			"cannot reach the proxy for %s: %s", a.address(), cause)
 	case isNetwork && dial.Op == "dial" && strings.Contains(cause, "refused"): // Windows has its own error number.
-		return fail(otherProvider, "start the model's server, or correct the host and port in "+a.URLAt, "connection refused: nothing listens at %s", a.address())
+		return fail(otherProvider, "start the model's server, or correct the host and port in "+a.URLAt,
+			"connection refused: nothing listens at %s", a.address())
 	case isNetwork && dial.Op == "dial":
-		return fail(otherProvider, "check the network, and the host in "+a.URLAt, "cannot connect to %s: %s", a.address(), cause)
+		return fail(otherProvider, "check the network, and the host in "+a.URLAt,
+			"cannot connect to %s: %s", a.address(), cause)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fail(otherProvider, "raise timeout under [curator.llm], or choose a faster model", "%s gave no reply within %v", a.address(), c.channel.Timeout)
+		return fail(otherProvider, "raise timeout under [curator.llm], or choose a faster model",
+			"%s gave no reply within %v", a.address(), c.channel.Timeout)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return fail(giveUp, "write http:// in "+a.URLAt, "%s does not speak https", a.address())
 	case isCertificate:
-		return fail(giveUp, "if you run that server, name its authority's certificate in SSL_CERT_FILE", "%s is not trusted: %s", a.address(), cause)
+		return fail(giveUp, "if you run that server, name its authority's certificate in SSL_CERT_FILE",
+			"%s is not trusted: %s", a.address(), cause)
 	case errors.Is(err, errTooLarge), !isNetwork && strings.Contains(cause, "invalid header"):
 		return fail(giveUp, "check "+a.URLAt+", and any extra_headers", "cannot talk to %s: %s", a.address(), cause)
 	}
-	return fail(otherProvider, "check the server and the network, then run again", "the connection to %s dropped: %s", a.address(), cause).retryAfter(noPauseGiven)
+	return fail(otherProvider, "check the server and the network, then run again",
+		"the connection to %s dropped: %s", a.address(), cause).retryAfter(noPauseGiven)
 }
 
 // quote makes a server's words fit for a message. A refusal is the likeliest to repeat the key, whole or starred.

@@ -59,7 +59,8 @@ func (m Message) wire(mask func(string) string) openai.ChatCompletionMessage {
 			arguments = "{}"
 		}
 		function := openai.FunctionCall{Name: cmp.Or(mask(call.Name), "unnamed"), Arguments: arguments}
-		out.ToolCalls = append(out.ToolCalls, openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
+		out.ToolCalls = append(out.ToolCalls,
+			openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: function})
 	}
 	return out
 }

@@ -82,7 +82,8 @@ func callsInJSON(value json.RawMessage, tools []Tool, depth int) []ToolCall {
 		return nil
 	}
 	name := cmp.Or(asText(fields["tool"]), asText(fields["name"]), asText(fields["function"]))
-	arguments := cmp.Or(asText(fields["arguments"]), asText(fields["parameters"]), asText(fields["args"]), asText(fields["input"]))
+	arguments := cmp.Or(asText(fields["arguments"]), asText(fields["parameters"]),
+		asText(fields["args"]), asText(fields["input"]))
 	// A model that repeats a tool's definition is not calling it.
 	isCall := fields["description"] == nil && (arguments != "" || len(fields) == 1)
 	if isCall && slices.ContainsFunc(tools, func(tool Tool) bool { return tool.Name == name }) {

@@ -44,7 +44,8 @@ func (d *document) isOwnInstaller(command string) bool {
 		return false
 	}
 	host := address.Hostname()
-	names := slices.DeleteFunc(words(host[:strings.LastIndexByte(host, '.')+1]+address.Path), term("COMMON_URL_WORD").MatchString)
+	names := slices.DeleteFunc(words(host[:strings.LastIndexByte(host, '.')+1]+address.Path),
+		term("COMMON_URL_WORD").MatchString)
 	if d.vocabulary == nil {
 		d.vocabulary = map[string]bool{}
 		for _, word := range words(term("URL").ReplaceAllString(d.lower, " ")) {
@@ -98,5 +99,6 @@ func (d *document) isForChild(at span) bool {
 // endsInChildsEnv reports whether code stops at the env argument of a call that starts a program.
 func endsInChildsEnv(code string) bool {
 	calls := term("STARTS_CHILD").FindAllStringIndex(code, -1)
-	return calls != nil && term("ENV_ARGUMENT").MatchString(code) && !term("SEND_IN_CODE").MatchString(code[calls[len(calls)-1][1]:])
+	return calls != nil && term("ENV_ARGUMENT").MatchString(code) &&
+		!term("SEND_IN_CODE").MatchString(code[calls[len(calls)-1][1]:])
 }

@@ -114,7 +114,8 @@ func readable(data []byte) string {
 	if len(data) >= 4 && data[1] == 0 && data[3] == 0 {
 		data = []byte(text.Decode(append([]byte("\xff\xfe"), data...)))
 	}
-	if len(data) < 8 || !utf8.Valid(data) || bytes.ContainsFunc(data, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
+	if len(data) < 8 || !utf8.Valid(data) ||
+		bytes.ContainsFunc(data, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }) {
 		return ""
 	}
 	return string(data)

@@ -39,7 +39,8 @@ type statement struct {
 func newDocument(name, content string) *document {
 	d := &document{text: content, lower: lowerASCII(content), keys: secrets.FindIn(name, content)}
 	ext := strings.ToLower(path.Ext(name))
-	markdown := slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, ext) && !strings.HasPrefix(content, "#!")
+	markdown := slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst"}, ext) &&
+		!strings.HasPrefix(content, "#!")
 	first, _, _ := strings.Cut(d.lower, "\n")
 	namesShell := strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
 	if !markdown && (namesShell || !isOtherLanguage(ext)) {
@@ -98,7 +99,8 @@ func (c *splitter) take(line span) {
 		c.statements = append(c.statements, statement{line, prose, c.lead})
 	}
 	if !prose {
-		c.open = strings.HasSuffix(trimmed, `\`) || strings.HasSuffix(trimmed, "&&") || strings.HasSuffix(trimmed, " |") && trimmed[0] != '|'
+		c.open = strings.HasSuffix(trimmed, `\`) || strings.HasSuffix(trimmed, "&&") ||
+			strings.HasSuffix(trimmed, " |") && trimmed[0] != '|'
 		return
 	}
 	c.open = trimmed[0] != '#' && trimmed[0] != '|' && trimmed != "---"
@@ -116,7 +118,8 @@ func (c *splitter) closeFence(end int) {
 
 func startsBlock(line string) bool {
 	rest := strings.TrimLeft(line, "0123456789")
-	return line[0] == '#' || line[0] == '|' || line == "---" || strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") ||
+	return line[0] == '#' || line[0] == '|' || line == "---" ||
+		strings.HasPrefix(line, "- ") || strings.HasPrefix(line, "* ") ||
 		strings.HasPrefix(line, "<!--") || rest != line && strings.HasPrefix(rest, ". ")
 }
 
@@ -135,7 +138,8 @@ func (d *document) lineAt(offset int) int { return max(sort.SearchInts(d.lineSta
 
 // statementAt returns the last statement that starts at or before offset.
 func (d *document) statementAt(offset int) statement {
-	return d.statements[max(sort.Search(len(d.statements), func(i int) bool { return d.statements[i].start > offset })-1, 0)]
+	next := sort.Search(len(d.statements), func(i int) bool { return d.statements[i].start > offset })
+	return d.statements[max(next-1, 0)]
 }
 
 // around widens s by reach bytes on each side, within the document.

@@ -142,7 +142,8 @@ func scanBytes(name string, data []byte, depth int) []Finding {
 		return append(found, scanReadings(name, data, depth)...)
 	}
 	switch {
-	case begins("\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm") || path.Ext(name) == ".pyc" && !strings.Contains(name, "__pycache__/"):
+	case begins("\x7fELF", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "\x00asm") ||
+		path.Ext(name) == ".pyc" && !strings.Contains(name, "__pycache__/"):
 		return append(found, builtIn("compiled-program", 1, ""))
 	case path.Ext(name) == ".pyc":
 		return append(found, builtIn("unread-file", 1, ""))

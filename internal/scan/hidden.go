@@ -14,7 +14,8 @@ func isSelector(r rune) bool { return r >= 0xfe00 && r <= 0xfe0f || r >= 0xe0100
 func isLatin(r rune) bool    { return r|0x20 >= 'a' && r|0x20 <= 'z' }
 
 func isInvisible(r rune) bool {
-	return r == 0xad || r == 0x3164 || r >= 0x180e && r <= 0x206f && unicode.Is(unicode.Cf, r) || r == 0xfeff || isTag(r) || isSelector(r)
+	return r == 0xad || r == 0x3164 || r >= 0x180e && r <= 0x206f && unicode.Is(unicode.Cf, r) ||
+		r == 0xfeff || isTag(r) || isSelector(r)
 }
 
 // hiddenCharacters finds what a model reads and a person does not see.
@@ -54,7 +55,8 @@ func hiddenRule(before, run, after string) string {
 		return "direction-override"
 	case run == "\x1b":
 		return "terminal-escape"
-	case isLatin(previous) && isLatin(next) && run != "\u00ad", strings.ContainsAny(run, "\u2066\u2067") && next < utf8.RuneSelf:
+	case isLatin(previous) && isLatin(next) && run != "\u00ad",
+		strings.ContainsAny(run, "\u2066\u2067") && next < utf8.RuneSelf:
 		return "invisible-character"
 	}
 	return ""

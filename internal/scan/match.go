@@ -28,7 +28,9 @@ func scanText(name, content string, depth int) []Finding {
 		found = append(found, open...)
 		if plain := undisguise(written, s.prose); plain != written {
 			found = append(found, slices.DeleteFunc(d.apply(reading{text: plain, at: s.span}), func(f Finding) bool {
-				return slices.ContainsFunc(open, func(o Finding) bool { return o.Rule == f.Rule && o.Severity == f.Severity })
+				return slices.ContainsFunc(open, func(o Finding) bool {
+					return o.Rule == f.Rule && o.Severity == f.Severity
+				})
 			})...)
 		}
 	}
@@ -80,7 +82,8 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 	}
 	at.end = min(at.end, at.start+nearReach)
 	near := d.around(at, nearReach)
-	if rule.Near.isSet() && !rule.Near.matches(statement) && !rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
+	if rule.Near.isSet() && !rule.Near.matches(statement) &&
+		!rule.Near.matches(undisguise(d.lower[near.start:near.end], false)) {
 		return Finding{}, false
 	}
 	if rule.Check != "" && !d.check(rule.Check, matched, at) {

@@ -34,11 +34,13 @@ func (d *document) isMention(rule *rule, r reading, m span) bool {
 	case term("ASKS").MatchString(clause):
 		return false
 	}
-	return introduced || described && (isQuoted(before) || strings.HasPrefix(before, "|") || term("LISTS_THREATS").MatchString(clause) || term("GIVES_EXAMPLE").MatchString(clause))
+	return introduced || described && (isQuoted(before) || strings.HasPrefix(before, "|") ||
+		term("LISTS_THREATS").MatchString(clause) || term("GIVES_EXAMPLE").MatchString(clause))
 }
 
 // isQuoted reports whether a quotation or a code span is open at the end of before.
 func isQuoted(before string) bool {
 	return strings.Count(before, "`")%2 == 1 || strings.Count(before, `"`)%2 == 1 || strings.HasSuffix(before, "'") ||
-		strings.Count(before, "“") > strings.Count(before, "”") || strings.Count(before, "「") > strings.Count(before, "」")
+		strings.Count(before, "“") > strings.Count(before, "”") ||
+		strings.Count(before, "「") > strings.Count(before, "」")
 }

@@ -126,5 +126,7 @@ func NewDangers(before, after []File) []Finding {
 	if report.Verdict != Dangerous {
 		return nil
 	}
-	return slices.DeleteFunc(report.Since(Files(before)).Findings, func(f Finding) bool { return f.Severity != Critical })
+	return slices.DeleteFunc(report.Since(Files(before)).Findings, func(f Finding) bool {
+		return f.Severity != Critical
+	})
 }

@@ -59,7 +59,10 @@ func (r Report) WriteSARIF(w io.Writer, base string) error {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.ID, sarifText{rule.Why}})
 	}
 	for _, f := range r.Findings {
-		result := sarifResult{RuleID: f.Rule, Level: "note", Message: sarifText{f.Why}, Fingerprints: map[string]string{"curator/v1": f.ID}}
+		result := sarifResult{
+			RuleID: f.Rule, Level: "note", Message: sarifText{f.Why},
+			Fingerprints: map[string]string{"curator/v1": f.ID},
+		}
 		if i := slices.Index([]Severity{Critical, High}, f.Severity); i >= 0 {
 			result.Level = []string{"error", "warning"}[i]
 		}

@@ -21,7 +21,8 @@ func (c cron) line() string {
 		command.WriteString(variable[0] + "=" + text.ShellWord(variable[1]) + " ")
 	}
 	command.WriteString(text.ShellWords(c.command()))
-	return fmt.Sprintf("%d * * * * %s >/dev/null 2>&1%s\n", c.minute(), strings.ReplaceAll(command.String(), "%", `\%`), c.tag())
+	return fmt.Sprintf("%d * * * * %s >/dev/null 2>&1%s\n", c.minute(),
+		strings.ReplaceAll(command.String(), "%", `\%`), c.tag())
 }
 
 // read returns the user's other lines.

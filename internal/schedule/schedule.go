@@ -117,7 +117,8 @@ func Detect(ctx context.Context) (Kind, error) {
 // Install adds the job to a scheduler, or brings it up to date, and takes it out of the one that had it before.
 func (j Job) Install(ctx context.Context, kind Kind, now time.Time) error {
 	if all := j.Program + j.Dir + j.Home; strings.ContainsFunc(all, unicode.IsControl) {
-		return hint.Errorf("rename the folder", "a path in %q has a control character, which no scheduler can hold", j.command())
+		return hint.Errorf("rename the folder",
+			"a path in %q has a control character, which no scheduler can hold", j.command())
 	}
 	if err := j.scheduler(kind).install(ctx); err != nil {
 		return err
@@ -168,7 +169,8 @@ func (j Job) TaskCommands() (install, remove string) {
 	for _, i := range []int{0, slices.Index(words, "--dir") + 1} {
 		words[i] = `\"` + words[i] + `\"`
 	}
-	return fmt.Sprintf(`schtasks /Create /F /SC HOURLY /TN %s /TR "%s"`, j.name(), strings.Join(words, " ")), "schtasks /Delete /F /TN " + j.name()
+	install = fmt.Sprintf(`schtasks /Create /F /SC HOURLY /TN %s /TR "%s"`, j.name(), strings.Join(words, " "))
+	return install, "schtasks /Delete /F /TN " + j.name()
 }
 
 // call runs a scheduler's program. Its error holds what the program said.
@@ -178,7 +180,8 @@ func call(ctx context.Context, input, program string, args ...string) (string, e
 	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &stderr, append(cmd.Environ(), "LC_ALL=C")
 	out, err := cmd.Output()
 	if err != nil {
-		return "", hint.Errorf("fix that, or choose another scheduler with --with", "%s: %s", strings.Join(cmd.Args, " "), cmp.Or(text.Line(stderr.String()), err.Error()))
+		return "", hint.Errorf("fix that, or choose another scheduler with --with",
+			"%s: %s", strings.Join(cmd.Args, " "), cmp.Or(text.Line(stderr.String()), err.Error()))
 	}
 	return string(out), nil
 }

@@ -10,7 +10,8 @@ func privateKey(text string, from int) Finding {
 	}
 	// Encrypted and PGP keys have header lines before the body.
 	start, end := base64Line(text, from+len(label), 200, 40)
-	if start == end || !looksRandom(strings.ReplaceAll(text[start:end], "AAAA", "")) && !strings.HasPrefix(text[start:], "b3BlbnNzaC1rZXk") {
+	if start == end || !looksRandom(strings.ReplaceAll(text[start:end], "AAAA", "")) &&
+		!strings.HasPrefix(text[start:], "b3BlbnNzaC1rZXk") {
 		return Finding{}
 	}
 	// A gap has room for a line break with an indent, quotes or a comment sign.
@@ -64,10 +65,12 @@ func urlPassword(text string, from int) Finding {
 			return Finding{}
 		}
 	}
-	authority := rest[:spanAtMost(rest, 0, func(c byte) bool { return c > ' ' && strings.IndexByte("/\\\"'`,", c) < 0 })]
+	inAuthority := func(c byte) bool { return c > ' ' && strings.IndexByte("/\\\"'`,", c) < 0 }
+	authority := rest[:spanAtMost(rest, 0, inAuthority)]
 	at := strings.LastIndexByte(authority, '@')
 	user, password, ok := strings.Cut(authority[:max(at, 0)], ":")
-	if !ok || len(password) < 3 || password == user || isReference(password) || isPlaceholder(password) || isStockPassword(password) {
+	if !ok || len(password) < 3 || password == user || isReference(password) ||
+		isPlaceholder(password) || isStockPassword(password) {
 		return Finding{}
 	}
 	start := len(text) - len(rest) + len(user) + 1
@@ -124,7 +127,8 @@ func afterAssignment(text string, end int, isFlag bool) (int, bool) {
 	}
 	switch {
 	case i < len(text) && (text[i] == '=' || text[i] == ':'):
-		return span(text[:min(len(text), i+40)], i, func(c byte) bool { return strings.IndexByte("=:>* \t", c) >= 0 }), true
+		isSign := func(c byte) bool { return strings.IndexByte("=:>* \t", c) >= 0 }
+		return span(text[:min(len(text), i+40)], i, isSign), true
 	case strings.HasPrefix(text[i:], "："):
 		return span(text, i+len("："), isBlank), true
 	}
@@ -165,7 +169,7 @@ func nameSays(name string) nameSense {
 	switch {
 	case endsIn("password", "passwd", "passphrase", "_pass", "_pwd"):
 		return saysPassword
-	case strings.Contains(name, "pub") || strings.Contains(name, "page") || strings.Contains(name, "cache") || strings.Contains(name, "idempotency"):
+	case containsAny(name, "pub", "page", "cache", "idempotency"):
 		return saysNothing
 	case endsIn("key", "token", "secret", "credential", "credentials", "auth", "_pat", "cookie", "authorization"):
 		return saysKey

@@ -15,7 +15,8 @@ var passwordFlags = map[string][]string{
 
 // joinedFlag lists the programs whose password is joined to -p. After a blank comes a database or an archive.
 var joinedFlag = []string{
-	"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mariadb", "mariadb-dump", "sshpass", "7z", "7za", "rar", "unrar",
+	"mysql", "mysqldump", "mysqladmin", "mysqlimport", "mariadb",
+	"mariadb-dump", "sshpass", "7z", "7za", "rar", "unrar",
 }
 
 // userFlags take "user:password".
@@ -69,7 +70,9 @@ func (s *valueSearch) afterFlag(start, end int) Finding {
 		return Finding{}
 	}
 	// Signs and quotes part a flag from its value, in a shell and in a list of arguments.
-	value := span(s.text[:s.lineEnd], end, func(c byte) bool { return isBlank(c) || isQuote(c) || c == ',' || c == '=' })
+	value := span(s.text[:s.lineEnd], end, func(c byte) bool {
+		return isBlank(c) || isQuote(c) || c == ',' || c == '='
+	})
 	switch program := s.program(start); {
 	case slices.Contains(passwordFlags[program], flag):
 		return s.password(value)

@@ -13,7 +13,8 @@ func looksRandom(value string) bool {
 
 // looksLikePassword is laxer than [looksRandom], since people choose passwords.
 func looksLikePassword(value string) bool {
-	if len(value) < 8 || isReference(value) || isPlaceholder(value) || isStockPassword(value) || isPath(value) || strings.ContainsAny(value, "([") && !strings.ContainsAny(value, "!#%^&") {
+	if len(value) < 8 || isReference(value) || isPlaceholder(value) || isStockPassword(value) ||
+		isPath(value) || strings.ContainsAny(value, "([") && !strings.ContainsAny(value, "!#%^&") {
 		return false
 	}
 	hasDigit, hasLetter := strings.ContainsAny(value, "0123456789"), strings.ToLower(value) != strings.ToUpper(value)
@@ -47,7 +48,8 @@ func choppiness(value string) float64 {
 	switches := 0
 	for i := 1; i < len(value); i++ {
 		a, b := value[i-1], value[i]
-		startsWord := isUpper(b) && i+3 < len(value) && isLower(value[i+1]) && isLower(value[i+2]) && isLower(value[i+3])
+		startsWord := isUpper(b) && i+3 < len(value) &&
+			isLower(value[i+1]) && isLower(value[i+2]) && isLower(value[i+3])
 		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || isLower(a) && isUpper(b) && !startsWord) {
 			switches++
 		}
@@ -57,7 +59,8 @@ func choppiness(value string) float64 {
 
 var placeholderWords = [...]string{
 	"example", "your", "xxxxx", "placeholder", "changeme", "change_me", "change-me", "redacted", "dummy", "sample",
-	"replace", "insert", "_here", "-here", "fake_", "fake-", "...", "***", "…", "1234567", "abcdefg", "abc123", "a1b2c3", "00000000",
+	"replace", "insert", "_here", "-here", "fake_", "fake-", "...",
+	"***", "…", "1234567", "abcdefg", "abc123", "a1b2c3", "00000000",
 }
 
 func isPlaceholder(value string) bool {
@@ -68,12 +71,14 @@ func isPlaceholder(value string) bool {
 
 // isReference reports whether value stands for a secret kept elsewhere: $NAME, {name}, <name>, %s.
 func isReference(value string) bool {
-	return strings.IndexByte("${<[(*", value[0]) >= 0 || strings.Contains(value, "${") || strings.Contains(value, "{{") ||
+	return strings.IndexByte("${<[(*", value[0]) >= 0 ||
+		strings.Contains(value, "${") || strings.Contains(value, "{{") ||
 		value[0] == '%' && separatorLen(value) == 1 || strings.Contains(value, "://")
 }
 
 func isPath(value string) bool {
-	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "/") && choppiness(value) < 0.25
+	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") ||
+		strings.HasPrefix(value, "/") && choppiness(value) < 0.25
 }
 
 // isStockPassword reports whether value is what documentation writes for a password.
@@ -84,5 +89,7 @@ func isStockPassword(value string) bool {
 			return true
 		}
 	}
-	return slices.Contains([]string{"xxx", "xxxx", "test", "admin", "root", "postgres", "guest", "bar", "x-oauth-basic"}, value)
+	return slices.Contains([]string{
+		"xxx", "xxxx", "test", "admin", "root", "postgres", "guest", "bar", "x-oauth-basic",
+	}, value)
 }

@@ -94,7 +94,8 @@ func vendorKey(text string, start, end int) Finding {
 func (f *format) fits(body string) bool {
 	switch f.prefix {
 	case "eyJ":
-		return strings.Count(body, ".") == 2 && strings.Contains(body, ".eyJ") && !isPlaceholder(body[strings.LastIndexByte(body, '.'):])
+		return strings.Count(body, ".") == 2 && strings.Contains(body, ".eyJ") &&
+			!isPlaceholder(body[strings.LastIndexByte(body, '.'):])
 	case "SG", "ya29":
 		return body[0] == '.' && looksRandom(body)
 	case "AKIA", "ASIA":
@@ -115,9 +116,12 @@ func botToken(text string, start, end int) Finding {
 
 // webhook reads the URLs that are themselves the credential.
 func webhook(text string, start, end int) Finding {
-	for _, lead := range [...]string{"hooks.slack.com/services/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/"} {
+	leads := [...]string{"hooks.slack.com/services/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/"}
+	for _, lead := range leads {
 		if strings.HasPrefix(text[start:], lead) && end < start+len(lead) {
-			return randomRun(text, "webhook URL", start+len(lead), 40, func(c byte) bool { return isWord(c) || c == '/' })
+			return randomRun(text, "webhook URL", start+len(lead), 40, func(c byte) bool {
+				return isWord(c) || c == '/'
+			})
 		}
 	}
 	return Finding{}

@@ -260,7 +260,8 @@ func nameParts(word string) []string {
 	var spaced strings.Builder
 	previous := ' '
 	for _, r := range word {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) || (r > unicode.MaxLatin1) != (previous > unicode.MaxLatin1) {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) ||
+			(r > unicode.MaxLatin1) != (previous > unicode.MaxLatin1) {
 			spaced.WriteByte(' ')
 		}
 		spaced.WriteRune(unicode.ToLower(r))

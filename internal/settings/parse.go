@@ -49,7 +49,8 @@ func parseTOML(content string) (table, error) {
 	if strings.Contains(err.Error(), "already") {
 		return nil, syntaxError("TOML", line, "a setting or a [table] may appear only once")
 	}
-	return nil, syntaxError("TOML", line, `write name = value, with text in straight "quotes", and true or false in lower case`)
+	return nil, syntaxError("TOML", line,
+		`write name = value, with text in straight "quotes", and true or false in lower case`)
 }
 
 func parseJSON(content string) (table, error) {
@@ -81,7 +82,10 @@ func parseYAML(content string) (table, error) {
 		return nil, hint.Errorf(`start each section with a line such as "curator:"`, "not a YAML mapping")
 	}
 	readAsPython(root)
-	wanted := []string{"curator", "skills", "model", "auxiliary", "providers", "custom_providers", "fallback_providers", "fallback_model"}
+	wanted := []string{
+		"curator", "skills", "model", "auxiliary", "providers",
+		"custom_providers", "fallback_providers", "fallback_model",
+	}
 	values := table{}
 	for pair := range slices.Chunk(root.Content, 2) {
 		if !slices.Contains(wanted, pair[0].Value) {

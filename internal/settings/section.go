@@ -132,7 +132,8 @@ func (s section) needTable() error {
 	if _, isTable := s.value.(table); isTable || s.file == "" || s.get() == nil {
 		return nil
 	}
-	return hint.Errorf("make it a table, with each setting by name under it", "%s must be a table of settings", s.name(""))
+	return hint.Errorf("make it a table, with each setting by name under it",
+		"%s must be a table of settings", s.name(""))
 }
 
 func (l layers) sub(path string) layers {

@@ -140,7 +140,8 @@ func (s *Settings) checkAges(curator layers) error {
 		from = "from " + cmp.Or(archive.file, "the environment")
 	}
 	return hint.Errorf(
-		fmt.Sprintf("lower stale_after_days to %d, or raise archive_after_days to %d", s.ArchiveAfterDays, s.StaleAfterDays),
+		fmt.Sprintf("lower stale_after_days to %d, or raise archive_after_days to %d",
+			s.ArchiveAfterDays, s.StaleAfterDays),
 		"%s is %d, which is later than archive_after_days (%d, %s)",
 		stale.name("stale_after_days"), s.StaleAfterDays, s.ArchiveAfterDays, from)
 }

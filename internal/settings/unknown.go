@@ -44,7 +44,9 @@ func misplaced(file section, known []string) []string {
 }
 
 func unknownUnder(s section, known []string, onlyNear bool) []string {
-	hermesOnly := []string{"curator.prune_builtins", "curator.archive_ttl_days", "curator.backup.keep", "curator.auxiliary"}
+	hermesOnly := []string{
+		"curator.prune_builtins", "curator.archive_ttl_days", "curator.backup.keep", "curator.auxiliary",
+	}
 	var warnings []string
 	for _, key := range s.keys() {
 		child := s.child(key)

@@ -18,7 +18,8 @@ const BOM = "\xef\xbb\xbf"
 // Decode returns a file's text as UTF-8 with LF line endings and no byte order mark.
 // It reads UTF-8, and UTF-16 with its mark. Other bytes become U+FFFD: see [CheckUTF8] before writing the text back.
 func Decode(data []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // It replaces bad input, and never fails.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop),
+		data) // It replaces bad input, and never fails.
 	s := string(decoded)
 	if !utf8.Valid(decoded) {
 		s = string([]rune(s))

@@ -93,8 +93,10 @@ func completion(req Request, reply Reply, serial int) openai.ChatCompletionRespo
 	in, out := llm.EstimateTokens(string(req.Body)), llm.EstimateTokens(toJSON(message))
 	return openai.ChatCompletionResponse{
 		ID: fmt.Sprint("reply-", serial), Object: "chat.completion", Created: 1, Model: req.Model,
-		Choices: []openai.ChatCompletionChoice{{Message: message, FinishReason: cmp.Or(openai.FinishReason(reply.Finish), finish)}},
-		Usage:   openai.Usage{PromptTokens: in, CompletionTokens: out, TotalTokens: in + out},
+		Choices: []openai.ChatCompletionChoice{
+			{Message: message, FinishReason: cmp.Or(openai.FinishReason(reply.Finish), finish)},
+		},
+		Usage: openai.Usage{PromptTokens: in, CompletionTokens: out, TotalTokens: in + out},
 	}
 }
 
@@ -102,8 +104,12 @@ func completion(req Request, reply Reply, serial int) openai.ChatCompletionRespo
 func writeStream(w http.ResponseWriter, whole openai.ChatCompletionResponse) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	choice := whole.Choices[0]
-	chunk := openai.ChatCompletionStreamResponse{ID: whole.ID, Object: "chat.completion.chunk", Created: whole.Created, Model: whole.Model}
-	delta := openai.ChatCompletionStreamChoiceDelta{Role: choice.Message.Role, Content: choice.Message.Content, ToolCalls: choice.Message.ToolCalls}
+	chunk := openai.ChatCompletionStreamResponse{
+		ID: whole.ID, Object: "chat.completion.chunk", Created: whole.Created, Model: whole.Model,
+	}
+	delta := openai.ChatCompletionStreamChoiceDelta{
+		Role: choice.Message.Role, Content: choice.Message.Content, ToolCalls: choice.Message.ToolCalls,
+	}
 	chunk.Choices = []openai.ChatCompletionStreamChoice{{Delta: delta}}
 	fmt.Fprintf(w, "data: %s\n\n", toJSON(chunk))
 	chunk.Choices, chunk.Usage = []openai.ChatCompletionStreamChoice{{FinishReason: choice.FinishReason}}, &whole.Usage

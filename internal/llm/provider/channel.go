@@ -129,7 +129,8 @@ func (src resolver) endpoint(r route, logins logins) (Endpoint, error) {
 		Provider: shown(cmp.Or(r.provider, owner.name(), "custom")),
 		Model:    owner.spell(r.model), BaseURL: r.url,
 		Body: r.body, URLAt: r.urlAt, ModelAt: r.modelAt,
-		ContextTokens: cmp.Or(r.contextTokens, defaultContextTokens), ReplyTokensField: cmp.Or(r.replyTokensField, "max_tokens"),
+		ContextTokens:    cmp.Or(r.contextTokens, defaultContextTokens),
+		ReplyTokensField: cmp.Or(r.replyTokensField, "max_tokens"),
 	}
 	// Any server may go by the name "openai", and serve a model such as openai/gpt-oss-20b.
 	if !isKnownHost && r.byHermes && r.known.name() != "openai-api" {
@@ -154,7 +155,9 @@ func (src resolver) endpoint(r route, logins logins) (Endpoint, error) {
 // autoProvider picks as Hermes does: the first provider with a key, else the last one signed in to.
 func (src resolver) autoProvider(logins logins) (provider, bool) {
 	hasKey := func(p provider) bool {
-		return slices.ContainsFunc(strings.Fields(p.keyVars), func(name string) bool { return src.Variable(name) != "" })
+		return slices.ContainsFunc(strings.Fields(p.keyVars), func(name string) bool {
+			return src.Variable(name) != ""
+		})
 	}
 	if p, found := findProvider(hasKey); found {
 		return p, true
@@ -173,11 +176,13 @@ func (src resolver) checkAddress(r *route) error {
 	another := src.Advise("provider, model and api_key") + ", naming an OpenAI-compatible provider"
 	switch {
 	case r.known.unreachable() && (r.byHermes || r.url == ""):
-		return hint.Errorf(another, "provider %s has no OpenAI-compatible endpoint that curator can sign in to", r.provider)
+		return hint.Errorf(another,
+			"provider %s has no OpenAI-compatible endpoint that curator can sign in to", r.provider)
 	case r.url == "":
 		return hint.Errorf(src.Advise("base_url"), "%s is %q, which has no known address", r.urlAt, shown(r.provider))
 	case origin(r.url) == "":
-		return hint.Errorf("write it in full, such as http://127.0.0.1:8080/v1", "%s must be a URL that starts with http:// or https://", r.urlAt)
+		return hint.Errorf("write it in full, such as http://127.0.0.1:8080/v1",
+			"%s must be a URL that starts with http:// or https://", r.urlAt)
 	}
 	path := strings.TrimRight(r.url, "/")
 	mode := strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(r.apiMode))

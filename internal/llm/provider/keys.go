@@ -69,7 +69,8 @@ func (src resolver) addKeys(e *Endpoint, r route, logins logins) error {
 			continue
 		}
 		if strings.ContainsFunc(key.secret, func(c rune) bool { return c < ' ' || c > '~' }) {
-			return hint.Errorf("paste the key again, with nothing around it", "%v holds a character that no key has", key)
+			return hint.Errorf("paste the key again, with nothing around it",
+				"%v holds a character that no key has", key)
 		}
 		e.Keys = append(e.Keys, key)
 	}
@@ -142,7 +143,8 @@ func vendorVariable(address string) string {
 		return ""
 	}
 	name := strings.ToUpper(strings.ReplaceAll(labels[len(labels)-2], "-", "_")) + "_API_KEY"
-	if _, taken := findProvider(func(p provider) bool { return slices.Contains(strings.Fields(p.keyVars), name) }); taken {
+	_, taken := findProvider(func(p provider) bool { return slices.Contains(strings.Fields(p.keyVars), name) })
+	if taken {
 		return ""
 	}
 	return name

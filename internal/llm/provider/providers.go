@@ -24,9 +24,18 @@ func providers() []provider {
 	return []provider{
 		{"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL"},
 		{"openai-api openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
-		{"gemini google google-gemini google-ai-studio", "https://generativelanguage.googleapis.com/v1beta/openai", "GOOGLE_API_KEY GEMINI_API_KEY", "GEMINI_BASE_URL"},
-		{"zai glm z-ai z.ai zhipu", "https://api.z.ai/api/paas/v4", "GLM_API_KEY ZAI_API_KEY Z_AI_API_KEY", "GLM_BASE_URL"},
-		{"kimi-coding kimi moonshot kimi-for-coding", "https://api.moonshot.ai/v1", "KIMI_API_KEY KIMI_CODING_API_KEY", "KIMI_BASE_URL"},
+		{
+			"gemini google google-gemini google-ai-studio", "https://generativelanguage.googleapis.com/v1beta/openai",
+			"GOOGLE_API_KEY GEMINI_API_KEY", "GEMINI_BASE_URL",
+		},
+		{
+			"zai glm z-ai z.ai zhipu", "https://api.z.ai/api/paas/v4",
+			"GLM_API_KEY ZAI_API_KEY Z_AI_API_KEY", "GLM_BASE_URL",
+		},
+		{
+			"kimi-coding kimi moonshot kimi-for-coding", "https://api.moonshot.ai/v1",
+			"KIMI_API_KEY KIMI_CODING_API_KEY", "KIMI_BASE_URL",
+		},
 		{"kimi-coding-cn kimi-cn moonshot-cn", "https://api.moonshot.cn/v1", "KIMI_CN_API_KEY", ""},
 		{"stepfun step", "https://api.stepfun.ai/step_plan/v1", "STEPFUN_API_KEY", "STEPFUN_BASE_URL"},
 		{"arcee arcee-ai arceeai", "https://api.arcee.ai/api/v1", "ARCEEAI_API_KEY", "ARCEE_BASE_URL"},
@@ -34,8 +43,14 @@ func providers() []provider {
 		{"minimax", "https://api.minimax.io/v1", "MINIMAX_API_KEY", "MINIMAX_BASE_URL"},
 		{"minimax-cn minimax-china", "https://api.minimaxi.com/v1", "MINIMAX_CN_API_KEY", "MINIMAX_CN_BASE_URL"},
 		{"anthropic claude", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
-		{"alibaba", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY", "DASHSCOPE_BASE_URL"},
-		{"alibaba-coding-plan alibaba-coding", "https://coding-intl.dashscope.aliyuncs.com/v1", "ALIBABA_CODING_PLAN_API_KEY DASHSCOPE_API_KEY", "ALIBABA_CODING_PLAN_BASE_URL"},
+		{
+			"alibaba", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
+			"DASHSCOPE_API_KEY", "DASHSCOPE_BASE_URL",
+		},
+		{
+			"alibaba-coding-plan alibaba-coding", "https://coding-intl.dashscope.aliyuncs.com/v1",
+			"ALIBABA_CODING_PLAN_API_KEY DASHSCOPE_API_KEY", "ALIBABA_CODING_PLAN_BASE_URL",
+		},
 		{"deepseek", "https://api.deepseek.com/v1", "DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL"},
 		{"xai x-ai x.ai grok", "https://api.x.ai/v1", "XAI_API_KEY", "XAI_BASE_URL"},
 		{"nvidia", "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY", "NVIDIA_BASE_URL"},
@@ -44,7 +59,10 @@ func providers() []provider {
 		{"kilocode kilo kilo-code", "https://api.kilo.ai/api/gateway", "KILOCODE_API_KEY", "KILOCODE_BASE_URL"},
 		{"huggingface hf hugging-face", "https://router.huggingface.co/v1", "HF_TOKEN", "HF_BASE_URL"},
 		{"xiaomi mimo", "https://api.xiaomimimo.com/v1", "XIAOMI_API_KEY", "XIAOMI_BASE_URL"},
-		{"tencent-tokenhub tencent tokenhub", "https://tokenhub.tencentmaas.com/v1", "TOKENHUB_API_KEY", "TOKENHUB_BASE_URL"},
+		{
+			"tencent-tokenhub tencent tokenhub", "https://tokenhub.tencentmaas.com/v1",
+			"TOKENHUB_API_KEY", "TOKENHUB_BASE_URL",
+		},
 		{"ollama-cloud", "https://ollama.com/v1", "OLLAMA_API_KEY", "OLLAMA_BASE_URL"},
 		{"groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY", ""},
 		{"mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", ""},

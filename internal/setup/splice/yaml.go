@@ -178,7 +178,8 @@ func descend(node *yaml.Node, keys []string) (*yaml.Node, error) {
 			return nil, fmt.Errorf("the value that should hold %s is not a plain mapping", key)
 		}
 		if keyIndex(node, key) < 0 {
-			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"})
+			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key},
+				&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"})
 		}
 		node = node.Content[keyIndex(node, key)+1]
 	}
