@@ -140,7 +140,7 @@ func TestWrongSettings(t *testing.T) {
 		{"config.yaml", "curator: &a {x: *a}", "anchors"},
 		{"config.yaml", "- a", "not a YAML mapping"},
 		{"config.yaml", "skills: {external_dirs: {a: b}}", "skills.external_dirs must be a list"},
-		{"config.yaml/x", "", "is a directory"},
+		{"config.yaml/x", "", "not a regular file"},
 	} {
 		_, home, err := loadHome(t, strs{tt.file: tt.content}, nil)
 		wantError(t, err, filepath.Join(home, strings.TrimSuffix(tt.file, "/x")), tt.want)
