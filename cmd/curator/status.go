@@ -153,21 +153,12 @@ func (a *app) markNotices(v *repo.View) []notice {
 }
 
 func mostAndLeastUsed(skills []*library.Skill) (most, least []*library.Skill) {
-	most = slices.DeleteFunc(firstFive(skills, mostActiveFirst), func(skill *library.Skill) bool { return skill.Record.Activity() == 0 })
-	return most, firstFive(skills, func(x, y *library.Skill) int { return mostActiveFirst(y, x) })
-}
-
-// firstFive saves sorting thousands of skills.
-func firstFive(skills []*library.Skill, order func(x, y *library.Skill) int) []*library.Skill {
-	var first []*library.Skill
-	for _, skill := range skills {
-		at := len(first)
-		for at > 0 && order(skill, first[at-1]) < 0 {
-			at--
-		}
-		first = slices.Insert(first, at, skill)[:min(len(first)+1, 5)]
-	}
-	return first
+	leastActiveFirst := func(x, y *library.Skill) int { return mostActiveFirst(y, x) }
+	isUnused := func(skill *library.Skill) bool { return skill.Record.Activity() == 0 }
+	shown := min(len(skills), 5)
+	most = slices.SortedStableFunc(slices.Values(skills), mostActiveFirst)[:shown]
+	least = slices.SortedStableFunc(slices.Values(skills), leastActiveFirst)[:shown]
+	return slices.DeleteFunc(most, isUnused), least
 }
 
 func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunState) {
