@@ -44,19 +44,14 @@ func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {
 	}
 	s.Displaced = append(s.Displaced, leftover...)
 
-	var locked []string
-	for _, skill := range w.Marked(layout.Locked) {
-		if gitstore.ValidPath(skill) {
-			locked = append(locked, skill)
-		}
-	}
-	if len(locked) == 0 || view.Head.IsZero() {
+	if len(view.Library.Marks.With(layout.Locked)) == 0 || view.Head.IsZero() {
 		return s, nil
 	}
 	edits, err := view.Uncommitted(ctx, locked...)
 	tree := view.Store.TreeOf(view.Head)
 	for _, edit := range edits {
-		if skill := change.Owner(tree, edit.Path); slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {
+		skill := change.Owner(tree, edit.Path)
+		if view.Library.Marks.Has(skill, layout.Locked) && !slices.Contains(s.Changed, skill) {
 			s.Changed = append(s.Changed, skill)
 		}
 	}

@@ -53,7 +53,7 @@ func (d *Draft) checkSkill(c change.Change, name string, permit library.Protecti
 	}
 	if skill == nil {
 		// Its folder was deleted or is out of reach, but its marks stand.
-		skill = &library.Skill{Path: name, Locked: d.view.Library.Marks[layout.Locked.File(name)]}
+		skill = &library.Skill{Path: name, Locked: d.view.Library.Marks.Has(name, layout.Locked)}
 	}
 	return cmp.Or(skill.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.held[name])
 }
@@ -75,18 +75,12 @@ func protectionsAgainst(h change.Header, isRemoved bool) library.Protection {
 	return protections
 }
 
-// checkNameIsFree keeps a new skill from shadowing a locked one: agents find skills by name.
+// checkNameIsFree keeps a new skill from taking the name of a locked one: agents find skills by name.
 func (d *Draft) checkNameIsFree(tree gitstore.Tree, name string, permit library.Protection) error {
 	if permit&library.ByLock != 0 {
 		return nil
 	}
-	called := change.Name(tree, name)
-	for _, other := range d.view.Library.Skills {
-		if other.Locked && (other.Name == called || other.Folder() == path.Base(name)) {
-			return fmt.Errorf("%s would take the name of a locked skill: %w", name, other.Check(library.ByLock))
-		}
-	}
-	return nil
+	return d.view.Library.CheckNames(name, change.Name(tree, name), path.Base(name))
 }
 
 func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
