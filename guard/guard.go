@@ -249,7 +249,8 @@ func (j judge) operation(op operation) *Refusal {
 	}
 	for _, skill := range j.Locked {
 		// Deleting a skill takes the skills nested in it.
-		if skill.IsCalled(op.Name) || op.Action == "delete" && slices.Contains(strings.Split(skill.Path, "/"), op.Name) {
+		holdsIt := slices.Contains(strings.Split(skill.Path, "/"), op.Name)
+		if skill.IsCalled(op.Name) || op.Action == "delete" && holdsIt {
 			return locked(skill)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"curator/internal/setup"
 )
 
-// callLimit is how long a call may go without its second hook before it is given up for dead.
+// callLimit is how long a call may go without its second hook before it counts as ended.
 // Hermes and Claude Code end a foreground command after ten minutes.
 const callLimit = 11 * time.Minute
 
@@ -53,7 +53,7 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 		lease.Until = time.Now().UTC().Add(max(callLimit, v.Timeout+time.Minute))
 	}
 	if v.Opaque && len(baseline.Skills) > 0 && h.Prepare != nil {
-		// The call may run git, and an earlier one may have displaced the git hooks.
+		// The call may run git, and an earlier one may have turned the git hooks off.
 		h.warn(h.Prepare(ctx, h.Repo))
 	}
 	if v.Opaque || h.namesLibrary(v) {

@@ -48,7 +48,8 @@ func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
 		if err != nil {
 			return err
 		}
-		if _, err := store.Git(ctx, "config", "--file", file, includeSection+".path", filepath.ToSlash(path)); err != nil {
+		_, err = store.Git(ctx, "config", "--file", file, includeSection+".path", filepath.ToSlash(path))
+		if err != nil {
 			return err
 		}
 	}

@@ -17,7 +17,7 @@ import (
 const editLease = time.Minute
 
 // Edit runs a person's editor with repair held off for a skill, then commits what it did to one of the skill's files.
-func Edit(ctx context.Context, r *repo.Repo, skill, file string, editor func() error) (landed []change.Landed, err error) {
+func Edit(ctx context.Context, r *repo.Repo, skill, file string, editor func() error) ([]change.Landed, error) {
 	if err := r.RequirePerson("open an editor on a skill"); err != nil {
 		return nil, err
 	}
@@ -34,6 +34,7 @@ func Edit(ctx context.Context, r *repo.Repo, skill, file string, editor func() e
 	defer release()
 	// An interrupt in the editor is the editor's business.
 	ctx = context.WithoutCancel(ctx)
+	var landed []change.Landed
 	err = editor()
 	if err == nil {
 		err = r.Write(ctx, repo.Manual, func(tx *repo.Tx) error {
@@ -46,7 +47,7 @@ func Edit(ctx context.Context, r *repo.Repo, skill, file string, editor func() e
 			return nil
 		})
 	}
-	return landed, errors.Join(err, adopt(ctx, w, skill))
+	return landed, errors.Join(err, recapture(ctx, w, skill))
 }
 
 func holdOffRepair(w *watch.Watch, skill string) (release func(), err error) {
@@ -76,13 +77,13 @@ func holdOffRepair(w *watch.Watch, skill string) (release func(), err error) {
 	}, nil
 }
 
-// adopt covers what no commit shows: an ignored file, an external skill, or a save that could not be committed.
-func adopt(ctx context.Context, w *watch.Watch, skill string) error {
+// recapture covers what no commit shows: an ignored file, an external skill, or a save that could not be committed.
+func recapture(ctx context.Context, w *watch.Watch, skill string) error {
 	unlock, err := w.Lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	baseline, err := w.Baseline(nil)
-	return errors.Join(err, baseline.Adopt(skill))
+	return errors.Join(err, baseline.Recapture(skill))
 }

@@ -38,7 +38,7 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 		return checkUpdates(ctx, here, r, input)
 	case "prepare-commit-msg":
 		if r.Caller.Agent && len(args) > 0 {
-			sign(ctx, here, r, args[0])
+			addTrailers(ctx, here, r, args[0])
 		}
 	case "post-commit", "post-merge", "post-checkout":
 		// In the middle of a rebase there is no live branch yet. The next write catches up.
@@ -53,7 +53,8 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 	return nil
 }
 
-// refuseKeyFiles stops a key file that a rule such as "!.env" has let git add take. One added by force is a person's act.
+// refuseKeyFiles stops a key file that a rule such as "!.env" has let git add take.
+// One added by force is a person's act.
 func refuseKeyFiles(ctx context.Context, c checkout) error {
 	added, err := c.git(ctx, "diff", "--cached", "--name-only", "--no-renames", "--diff-filter=A", "-z")
 	for file := range strings.SplitSeq(added, "\x00") {
@@ -126,8 +127,8 @@ func refuseStaleReview(ctx context.Context, c checkout) error {
 		"the curator branch is stale: the library has changed since it was built")
 }
 
-// sign says in an agent's own commit that it is the agent's.
-func sign(ctx context.Context, c checkout, r *repo.Repo, messageFile string) {
+// addTrailers says in an agent's own commit that it is the agent's.
+func addTrailers(ctx context.Context, c checkout, r *repo.Repo, messageFile string) {
 	args := []string{"interpret-trailers", "--in-place", "--if-exists", "replace", "--trailer", "Curator-Actor: agent"}
 	if session := text.Line(r.Caller.Session); session != "" {
 		args = append(args, "--trailer", "Curator-Session: "+session)

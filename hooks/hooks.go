@@ -95,5 +95,7 @@ func (h *hook) namesLibrary(v guard.Verdict) bool {
 }
 
 func (h *hook) log(outcome watch.Outcome, skill string) {
-	h.warn(h.watch.Log(watch.Attempt{Outcome: outcome, Skill: skill, Tool: h.call.Tool, Session: h.call.Session, Call: h.call.ID}))
+	h.warn(h.watch.Log(watch.Attempt{
+		Outcome: outcome, Skill: skill, Tool: h.call.Tool, Session: h.call.Session, Call: h.call.ID,
+	}))
 }

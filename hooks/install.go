@@ -19,16 +19,17 @@ import (
 //go:embed stub.sh
 var stub string
 
-// stubsDir, in the git directory, is the repository's core.hooksPath. A local value beats a global one, which would turn .git/hooks off.
+// stubsDir, in the git directory, is the repository's core.hooksPath.
+// A local value beats a global one, which would turn .git/hooks off.
 const stubsDir = "curator-hooks"
 
 // stubSign is in each file that curator writes there.
 const stubSign = "Written by curator, which overwrites it."
 
 // stubNames are all the hooks that git looks for, so that each of the user's still runs.
-const stubNames = `applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg commit-msg post-commit
-	pre-rebase post-checkout post-merge pre-push pre-receive update post-receive post-update pre-auto-gc post-rewrite
-	sendemail-validate reference-transaction pre-commit`
+const stubNames = `applypatch-msg pre-applypatch post-applypatch pre-merge-commit prepare-commit-msg commit-msg
+	post-commit pre-rebase post-checkout post-merge pre-push pre-receive update post-receive post-update pre-auto-gc
+	post-rewrite sendemail-validate reference-transaction pre-commit`
 
 // rareStubNames change what git does, or slow it, merely by existing. They get a stub only if the user has them.
 const rareStubNames = "push-to-checkout proc-receive post-index-change"
@@ -48,11 +49,13 @@ func Program() (string, error) {
 	return running, nil
 }
 
-// InstallGit points a library's git hooks at program, and chains them to the user's own. It starts no process if they are in place.
+// InstallGit points a library's git hooks at program, and chains them to the user's own.
+// It starts no process if they are in place.
 func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store, program string) error {
 	dir := filepath.Join(store.CommonDir(), stubsDir)
 	word := func(path string) string { return text.ShellWord(filepath.ToSlash(path)) }
-	script := strings.NewReplacer("\r\n", "\n", "@PROGRAM@", word(program), "@LIBRARY@", word(at.Dir), "@HOOKS@", word(dir)).Replace(stub)
+	script := strings.NewReplacer("\r\n", "\n", "@PROGRAM@", word(program), "@LIBRARY@", word(at.Dir),
+		"@HOOKS@", word(dir)).Replace(stub)
 	names := strings.Fields(stubNames)
 	for name := range strings.FieldsSeq(rareStubNames) {
 		if _, err := os.Stat(filepath.Join(store.CommonDir(), "hooks", name)); err == nil {

@@ -68,7 +68,8 @@ func ProveGit(ctx context.Context, v *repo.View) error {
 	if sh, _ := exec.LookPath("sh"); before.IsZero() || sh == "" {
 		return nil // There is nothing to try, or only git knows where its shell is.
 	}
-	cmd := exec.CommandContext(ctx, "sh", filepath.ToSlash(filepath.Join(dir, "reference-transaction")), "prepared", "probe")
+	hook := filepath.ToSlash(filepath.Join(dir, "reference-transaction"))
+	cmd := exec.CommandContext(ctx, "sh", hook, "prepared", "probe")
 	cmd.Dir, cmd.Stdin = v.Dir, strings.NewReader(fmt.Sprintln(v.Head, before, v.Branch))
 	cmd.Env = append(cmd.Environ(), "CURATOR_ACTOR=agent", "GIT_DIR="+v.Store.Dir())
 	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "drops the lock") {
@@ -81,7 +82,8 @@ func ProveGit(ctx context.Context, v *repo.View) error {
 func beforeALock(ctx context.Context, v *repo.View) gitstore.ID {
 	for file := range v.Store.TreeOf(v.Head).Files(layout.MarksDir, nil) {
 		if _, mark, _ := layout.ParseMark(file.Path); mark == layout.Locked {
-			added, _ := v.Store.Log(ctx, "-1", "--full-history", "--diff-filter=A", "--no-renames", v.Head.String(), "--", file.Path)
+			added, _ := v.Store.Log(ctx, "-1", "--full-history", "--diff-filter=A", "--no-renames",
+				v.Head.String(), "--", file.Path)
 			if len(added) > 0 {
 				return added[0].Parent()
 			}

@@ -33,12 +33,14 @@ type callChanges struct {
 
 // made reports whether the call made the uncommitted change at a path.
 func (c callChanges) made(file string) bool {
+	holdsFile := func(named string) bool { return layout.Within(file, named) }
 	if len(c.verdict.Skills) > 0 {
 		folders := strings.Split(path.Dir(file), "/")
-		if !slices.ContainsFunc(c.verdict.Skills, func(name string) bool { return slices.Contains(folders, path.Base(name)) }) {
+		isFolder := func(name string) bool { return slices.Contains(folders, path.Base(name)) }
+		if !slices.ContainsFunc(c.verdict.Skills, isFolder) {
 			return false
 		}
-	} else if !c.verdict.Opaque && !slices.ContainsFunc(c.named, func(named string) bool { return layout.Within(file, named) }) {
+	} else if !c.verdict.Opaque && !slices.ContainsFunc(c.named, holdsFile) {
 		return false
 	}
 	// A shell command can name a file and never get to it.
@@ -77,13 +79,15 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 		}
 		p.Session, p.Tool = c.call.Session, c.call.Tool
 		if change.HasSkill(after, skill) {
-			if err := propose(tx, p, skill, "An agent wrote this, and it was taken back out.", writesOf(tx.Store, edits)); err != nil {
+			const reason = "An agent wrote this, and it was taken back out."
+			if err := propose(tx, p, skill, reason, writesOf(tx.Store, edits)); err != nil {
 				return nil, err
 			}
 		}
 		tx.PutBack(edits)
 		c.log(watch.PutBack, skill)
-		notices = append(notices, fmt.Sprintf("Your change to the skill %q has been taken back out, because %s.", skill, p.Why)+askTheUser)
+		notice := fmt.Sprintf("Your change to the skill %q has been taken back out, because %s.", skill, p.Why)
+		notices = append(notices, notice+askTheUser)
 	}
 	tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: c.call.Session, Tool: c.call.Tool}, kept)
 	return notices, nil
@@ -145,7 +149,11 @@ func scanFiles(tree gitstore.Tree, skill string) []scan.File {
 	var files []scan.File
 	for _, file := range change.OwnFiles(tree, skill) {
 		if file.Mode != gitstore.Gitlink {
-			files = append(files, scan.File{Path: strings.TrimPrefix(file.Path, skill+"/"), Data: tree.Read(file.Path), Link: file.Mode == gitstore.Symlink})
+			files = append(files, scan.File{
+				Path: strings.TrimPrefix(file.Path, skill+"/"),
+				Data: tree.Read(file.Path),
+				Link: file.Mode == gitstore.Symlink,
+			})
 		}
 	}
 	return files

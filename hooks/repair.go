@@ -15,7 +15,8 @@ import (
 	"curator/repo"
 )
 
-const askTheUser = " Do not try another way. Describe the change that you wanted to the user, who can find it with: curator review"
+const askTheUser = " Do not try another way." +
+	" Describe the change that you wanted to the user, who can find it with: curator review"
 
 // repair puts back the locked skills that differ from their baselines.
 func (h *hook) repair(ctx context.Context) (notices []string) {
@@ -33,11 +34,13 @@ func (h *hook) repair(ctx context.Context) (notices []string) {
 				h.unstage(ctx, displaced.Paths, strings.Split(string(unstaged), "\x00"))
 			}
 			h.log(watch.PutBack, skill)
-			notice := fmt.Sprintf("The user has locked the skill %q. It changed during this call, and has been put back.", skill)
 			h.warn(err)
+			outcome := "has been put back"
 			if err != nil {
-				notice = fmt.Sprintf("The user has locked the skill %q. It changed during this call, and not all of it could be put back: %v.", skill, err)
+				outcome = "not all of it could be put back: " + err.Error()
 			}
+			notice := fmt.Sprintf("The user has locked the skill %q. It changed during this call, and %s.",
+				skill, outcome)
 			notices = append(notices, notice+askTheUser)
 		})
 	})
@@ -83,8 +86,9 @@ func (h *hook) unstage(ctx context.Context, displaced, unstaged []string) {
 	h.warn(h.store.UpdateIndex(ctx, files))
 }
 
-// proposeDisplaced turns what repairs took out into proposals. Call the functions that it returns once they have landed.
-func (h *hook) proposeDisplaced(ctx context.Context, tx *repo.Tx) (settle []func(), err error) {
+// proposeDisplaced turns what repairs took out into proposals.
+// Call the functions that it returns once they have landed.
+func (h *hook) proposeDisplaced(ctx context.Context, tx *repo.Tx) (cleanUps []func(), err error) {
 	pending, _ := h.watch.Displaced()
 	for _, d := range pending {
 		var writes []change.Write
@@ -94,19 +98,24 @@ func (h *hook) proposeDisplaced(ctx context.Context, tx *repo.Tx) (settle []func
 				return nil, err
 			}
 		}
-		settle = append(settle, func() { d.Settle(writes) })
+		cleanUps = append(cleanUps, func() { d.DeleteCopies(writes) })
 		// Deleting a skill is no work to keep, and could not be accepted while it is locked.
-		deletesSkill := slices.ContainsFunc(writes, func(w change.Write) bool { return w.Delete && w.Path == d.Skill+"/"+skillmd.FileName })
+		deletesSkill := slices.ContainsFunc(writes, func(w change.Write) bool {
+			return w.Delete && w.Path == d.Skill+"/"+skillmd.FileName
+		})
 		kept := slices.DeleteFunc(slices.Clone(writes), func(w change.Write) bool {
 			now := tx.Tree.File(w.Path)
-			return w.Delete && (deletesSkill || !now.Exists()) || !w.Delete && now.Mode == w.Mode && now.ID == gitstore.BlobID(w.Data)
+			if w.Delete {
+				return deletesSkill || !now.Exists()
+			}
+			return now.Mode == w.Mode && now.ID == gitstore.BlobID(w.Data)
 		})
 		p := change.Proposal{Session: d.Session, Tool: d.Tool, OverLock: true, Why: "the skill is locked"}
 		if err := propose(tx, p, d.Skill, "It changed during a tool call, and was put back.", kept); err != nil {
 			return nil, err
 		}
 	}
-	return settle, nil
+	return cleanUps, nil
 }
 
 // withoutIgnored keeps files such as .env out of git.
@@ -116,7 +125,8 @@ func (h *hook) withoutIgnored(ctx context.Context, writes []change.Write) ([]cha
 	for _, w := range writes {
 		paths.WriteString("./" + w.Path + "\x00")
 	}
-	cmd := gitstore.Command(ctx, "--no-literal-pathspecs", "--git-dir", h.GitDir(), "--work-tree", h.Dir, "check-ignore", "-z", "--stdin")
+	cmd := gitstore.Command(ctx, "--no-literal-pathspecs", "--git-dir", h.GitDir(), "--work-tree", h.Dir,
+		"check-ignore", "-z", "--stdin")
 	cmd.Dir, cmd.Stdin = h.Dir, strings.NewReader(paths.String())
 	out, err := gitstore.Output(cmd)
 	switch code := gitstore.ExitCode(err); {

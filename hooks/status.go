@@ -15,7 +15,7 @@ import (
 // attemptsShown is how far back status looks for blocked attempts.
 const attemptsShown = 30 * 24 * time.Hour
 
-// Status says how a library's locks are faring.
+// Status says what has happened to a library's locked skills.
 type Status struct {
 	// Attempts are the recent changes that were refused or put back, oldest first.
 	Attempts []watch.Attempt
@@ -37,21 +37,28 @@ func Forget(r *repo.Repo) { watch.Open(r.Location, gitstore.Open(r.GitDir(), r.D
 func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {
 	w := watch.Open(view.Location, view.Store)
 	var s Status
-	s.Attempts = slices.DeleteFunc(w.Attempts(), func(a watch.Attempt) bool { return view.Now.Sub(a.Time) > attemptsShown })
+	isOld := func(a watch.Attempt) bool { return view.Now.Sub(a.Time) > attemptsShown }
+	s.Attempts = slices.DeleteFunc(w.Attempts(), isOld)
 	pending, leftover := w.Displaced()
 	for _, d := range pending {
 		s.Displaced = append(s.Displaced, d.Dir)
 	}
 	s.Displaced = append(s.Displaced, leftover...)
 
-	if len(view.Library.Marks.With(layout.Locked)) == 0 || view.Head.IsZero() {
+	var locked []string
+	for _, skill := range view.Library.Marks.With(layout.Locked) {
+		if gitstore.ValidPath(skill.Path) {
+			locked = append(locked, skill.Path)
+		}
+	}
+	if len(locked) == 0 || view.Head.IsZero() {
 		return s, nil
 	}
 	edits, err := view.Uncommitted(ctx, locked...)
 	tree := view.Store.TreeOf(view.Head)
 	for _, edit := range edits {
 		skill := change.Owner(tree, edit.Path)
-		if view.Library.Marks.Has(skill, layout.Locked) && !slices.Contains(s.Changed, skill) {
+		if slices.Contains(locked, skill) && !slices.Contains(s.Changed, skill) {
 			s.Changed = append(s.Changed, skill)
 		}
 	}

@@ -140,7 +140,8 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 		case ",", "/", "joinpath":
 			b.WriteString("/")
 		case "home", "homedir":
-			if value, ok := names[t.text]; ok {
+			value, ok := names[t.text]
+			if ok {
 				b.WriteString(value)
 			} else {
 				b.WriteString(strings.TrimSuffix(s.expandHome("~/"), "/"))
@@ -153,7 +154,8 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 			}
 		case "(", ")", "[", "]", "}", ".", "+", "f", "r", "os", "path", "pathlib", "Path", "File", "Dir", "process",
 			"join", "str", "expanduser", "expand_path", "abspath", "resolve":
-			if value, ok := names[t.text]; ok && (i+1 == len(tokens) || !tokens[i+1].quoted) && (i == 0 || !tokens[i-1].is(".")) {
+			value, ok := names[t.text]
+			if ok && (i+1 == len(tokens) || !tokens[i+1].quoted) && (i == 0 || !tokens[i-1].is(".")) {
 				b.WriteString(value)
 			}
 		default:
@@ -210,7 +212,8 @@ func (s *scope) codeCall(tokens []token, at int, names map[string]string) {
 		owner = receiver(tokens[:at-1])
 	}
 	self := func() string { return s.evaluate(owner, names) }
-	onModule := len(owner) == 0 || slices.Contains([]string{"os", "shutil", "File", "FileUtils", "fs", "io"}, owner[len(owner)-1].text)
+	modules := []string{"os", "shutil", "File", "FileUtils", "fs", "io"}
+	onModule := len(owner) == 0 || slices.Contains(modules, owner[len(owner)-1].text)
 
 	switch name := strings.TrimSuffix(tokens[at].text, "Sync"); name {
 	case "open", "fopen":

@@ -19,7 +19,8 @@ func (s *scope) find(args []string) stream {
 		args = args[1:]
 	}
 	roots := args
-	if i := slices.IndexFunc(args, func(a string) bool { return strings.HasPrefix(a, "-") || a == "(" || a == "!" }); i >= 0 {
+	isTest := func(a string) bool { return strings.HasPrefix(a, "-") || a == "(" || a == "!" }
+	if i := slices.IndexFunc(args, isTest); i >= 0 {
 		roots = args[:i]
 	}
 	expr := args[len(roots):]
@@ -58,7 +59,10 @@ func findFilter(root string, expr []string) (reaches func(string) bool, known bo
 			tests = append(tests, nameTest(root, arg, value))
 			i++
 		case "-maxdepth":
-			tests = append(tests, func(rel string) bool { return len(value) != 1 || strings.Count(rel, "/") < int(value[0]-'0') })
+			withinDepth := func(rel string) bool {
+				return len(value) != 1 || strings.Count(rel, "/") < int(value[0]-'0')
+			}
+			tests = append(tests, withinDepth)
 			i++
 		case "-type", "-mindepth":
 			i++

@@ -70,7 +70,8 @@ func changesHooks(o options) bool {
 		return true
 	}
 	i := slices.IndexFunc(o.operands, decidesHooks)
-	removes := o.has("unset unset-all remove-section") || slices.Contains([]string{"unset", "remove-section"}, first(o.operands))
+	removes := o.has("unset unset-all remove-section") ||
+		slices.Contains([]string{"unset", "remove-section"}, first(o.operands))
 	return i >= 0 && (i < len(o.operands)-1 || removes)
 }
 
@@ -80,7 +81,8 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 	sweep := func(paths ...string) {
 		for _, path := range paths {
 			root := s.abs(path)
-			s.add(Effect{Path: root, Deep: true, Reaches: func(rel string) bool { return workTree(filepath.Join(root, rel)) == top }})
+			inRepo := func(rel string) bool { return workTree(filepath.Join(root, rel)) == top }
+			s.add(Effect{Path: root, Deep: true, Reaches: inRepo})
 		}
 	}
 	switch verb {
@@ -95,7 +97,8 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 			sweep(o.operands...)
 		}
 	case "checkout", "switch":
-		paths := slices.DeleteFunc(slices.Clone(o.operands), func(arg string) bool { return !regular.HasEntry(s.abs(arg)) })
+		isMissing := func(arg string) bool { return !regular.HasEntry(s.abs(arg)) }
+		paths := slices.DeleteFunc(slices.Clone(o.operands), isMissing)
 		if i := slices.Index(args, "--"); i >= 0 {
 			paths = args[i+1:]
 		}

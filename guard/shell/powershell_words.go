@@ -80,7 +80,8 @@ func (r *psReader) block() (out []string) {
 		case r.take(">&"):
 			r.takeByte()
 		case r.take(">>"), r.take(">"):
-			if n := len(words) - 1; n > 0 && len(words[n].source) == 1 && strings.ContainsAny(words[n].source, "123456*") {
+			n := len(words) - 1
+			if n > 0 && len(words[n].source) == 1 && strings.ContainsAny(words[n].source, "123456*") {
 				words = words[:n]
 			}
 			r.rest = strings.TrimLeft(r.rest, " \t")

@@ -160,7 +160,8 @@ func (s *scope) transferOne(name string, o options, source, target string) {
 	case o.has("delete"):
 		s.add(Effect{Path: target, Deep: true})
 	case s.isDir(source):
-		s.add(Effect{Path: target, Deep: true, Reaches: func(rel string) bool { return regular.HasEntry(filepath.Join(from, rel)) }})
+		inSource := func(rel string) bool { return regular.HasEntry(filepath.Join(from, rel)) }
+		s.add(Effect{Path: target, Deep: true, Reaches: inSource})
 	default:
 		s.write(target)
 	}
@@ -178,7 +179,8 @@ func (s *scope) download(name string, args []string) {
 	var byURL bool
 	if name == "curl" {
 		o = parse(args, "o D c H d X u A e F T w m b output output-dir dump-header cookie-jar header data request")
-		files, dir, byURL = o.values("o output D dump-header c cookie-jar"), o.value("output-dir"), o.has("O remote-name")
+		files = o.values("o output D dump-header c cookie-jar")
+		dir, byURL = o.value("output-dir"), o.has("O remote-name")
 	} else {
 		o = parse(args, "O P o output-document directory-prefix output-file header")
 		files, dir = o.values("O output-document o output-file"), o.value("P directory-prefix")

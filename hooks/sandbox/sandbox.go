@@ -25,13 +25,16 @@ func Command(ctx context.Context, lib *library.Library, argv []string) ([]string
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return nil, hint.Errorf("install it, for example with: sudo apt install bubblewrap", "the sandbox needs bubblewrap, and bwrap is not on PATH")
+		return nil, hint.Errorf("install it, for example with: sudo apt install bubblewrap",
+			"the sandbox needs bubblewrap, and bwrap is not on PATH")
 	}
 	// Root would otherwise keep the right to undo the mounts.
-	options := slices.Concat([]string{"--dev-bind", "/", "/", "--cap-drop", "CAP_SYS_ADMIN", "--setenv", "CURATOR_ACTOR", "agent"}, mounts(lib), []string{"--"})
-	if out, err := exec.CommandContext(ctx, bwrap, slices.Concat(options, []string{"true"})...).CombinedOutput(); err != nil {
-		return nil, append(hint.Say("it needs user namespaces, which containers often forbid; "), without...).Errorf(
- "bubblewrap does not work here: %s (%w)", text.Line(string(out)), err)
+	options := []string{"--dev-bind", "/", "/", "--cap-drop", "CAP_SYS_ADMIN", "--setenv", "CURATOR_ACTOR", "agent"}
+	options = slices.Concat(options, mounts(lib), []string{"--"})
+	out, err := exec.CommandContext(ctx, bwrap, slices.Concat(options, []string{"true"})...).CombinedOutput()
+	if err != nil {
+		next := append(hint.Say("it needs user namespaces, which containers often forbid; "), without...)
+		return nil, next.Errorf("bubblewrap does not work here: %s (%w)", text.Line(string(out)), err)
 	}
 	return slices.Concat([]string{bwrap}, options, argv), nil
 }

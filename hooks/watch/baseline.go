@@ -111,7 +111,8 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 
 type step struct{ before, after gitstore.Tree }
 
-// commitsSince returns the whole way from old to tip, and each commit on it: an edit and its revert cancel out in the first.
+// commitsSince returns the whole way from old to tip, and each commit on it.
+// The first alone would miss an edit that was then reverted.
 func (w *Watch) commitsSince(old, tip gitstore.ID) []step {
 	if old.IsZero() || !w.store.Has(old) {
 		return nil
@@ -181,7 +182,7 @@ func (b *Baseline) takeFrom(tree gitstore.Tree, skill *Skill, files []string) er
 			continue
 		}
 		skill.entries[file] = b.committedEntry(committed)
-		for _, dir := range way(path.Dir(file)) {
+		for _, dir := range pathTo(path.Dir(file)) {
 			if !skill.entries[dir].Mode.IsDir() {
 				skill.entries[dir] = entry{Mode: fs.ModeDir | 0o755}
 			}
@@ -222,7 +223,7 @@ func gitMode(mode fs.FileMode) gitstore.Mode {
 func (b *Baseline) capture(skill *Skill) error {
 	w, started := b.w, time.Now()
 	skill.Nested, skill.entries = nil, entries{}
-	paths := append(w.anchors(skill.Path), w.list(skill.Path, true, func(dir string) bool {
+	paths := append(w.dependencies(skill.Path), w.list(skill.Path, true, func(dir string) bool {
 		_, err := os.Lstat(filepath.Join(w.at.Abs(dir), skillmd.FileName))
 		if err == nil {
 			skill.Nested = append(skill.Nested, dir)
@@ -254,8 +255,8 @@ func (b *Baseline) saveEntries(skill *Skill) error {
 	return save(b.entriesPath(skill), skill.entries)
 }
 
-// Adopt makes one skill's baseline what is on disk, whatever calls are open.
-func (b *Baseline) Adopt(dir string) error {
+// Recapture makes one skill's baseline what is on disk, whatever calls are open.
+func (b *Baseline) Recapture(dir string) error {
 	for _, skill := range b.Skills {
 		if skill.Path == dir {
 			return errors.Join(b.capture(skill), b.save())
@@ -293,7 +294,7 @@ func (b *Baseline) prune() {
 		files, _ := os.ReadDir(b.w.path(dir))
 		for _, file := range files {
 			if abs := b.w.path(dir, file.Name()); !needed[abs] {
-				_ = os.Remove(abs) // Tomorrow is soon enough.
+				_ = os.Remove(abs) // The next prune tries again.
 			}
 		}
 	}

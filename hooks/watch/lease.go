@@ -17,7 +17,7 @@ type Lease struct {
 	Task    string `json:"task,omitempty"`
 	// Dir is where the call's relative paths start.
 	Dir string `json:"dir,omitempty"`
-	// Until is when the call is given up for dead. Zero is for a call that cannot touch a locked skill.
+	// Until is when the call counts as ended. Zero is for a call that cannot touch a locked skill.
 	Until time.Time `json:"until,omitzero"`
 	// Edits names a locked skill that a person has open in an editor. Such a lease is no call.
 	Edits string `json:"edits,omitempty"`

@@ -35,8 +35,8 @@ func (b *Baseline) differences(skill *Skill) []string {
 		}
 		have, _ := w.read(file)
 		// A missing folder matters only if it is outside the skill, as the target of its link is.
-		anchor := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file)
-		if !matches(have, skill.entries[file]) || anchor && have == (entry{}) {
+		isOutside := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file)
+		if !matches(have, skill.entries[file]) || isOutside && have == (entry{}) {
 			differing = append(differing, file)
 		}
 	}
@@ -93,7 +93,8 @@ func (b *Baseline) Repair(dir, session, tool string) (Displaced, error) {
 	var errs []error
 	// A folder that was closed or replaced hides what is in it until it has been put right.
 	for range layout.MaxDepth {
-		differing := slices.DeleteFunc(b.differences(skill), func(file string) bool { return slices.Contains(d.Paths, file) })
+		isDone := func(file string) bool { return slices.Contains(d.Paths, file) }
+		differing := slices.DeleteFunc(b.differences(skill), isDone)
 		if len(differing) == 0 {
 			break
 		}
@@ -118,8 +119,10 @@ func (w *Watch) putBack(file string, want entry, keepAt string) error {
 	if !ok && want != (entry{}) && !want.Mode.IsDir() {
 		return errors.New("there is no copy of it, as it was too large or unreadable")
 	}
-	if info, err := os.Stat(filepath.Dir(abs)); err == nil && info.Mode()&0o700 != 0o700 && os.Chmod(filepath.Dir(abs), info.Mode()|0o700) == nil {
-		defer os.Chmod(filepath.Dir(abs), info.Mode()) //nolint:errcheck // it was just changed the same way
+	parent := filepath.Dir(abs)
+	if info, err := os.Stat(parent); err == nil && info.Mode()&0o700 != 0o700 {
+		_ = os.Chmod(parent, info.Mode()|0o700) // The write below reports a failure.
+		defer os.Chmod(parent, info.Mode())     //nolint:errcheck // it was just changed the same way
 	}
 	info, err := os.Lstat(abs)
 	switch {
@@ -223,8 +226,8 @@ func (d Displaced) Writes() []change.Write {
 	return writes
 }
 
-// Settle deletes the copies that a proposal now holds, and keeps the rest.
-func (d Displaced) Settle(proposed []change.Write) {
+// DeleteCopies deletes the copies that a proposal now holds, and keeps the rest.
+func (d Displaced) DeleteCopies(proposed []change.Write) {
 	// What cannot be deleted is only kept twice.
 	for _, write := range proposed {
 		_ = os.Remove(d.file(write.Path))

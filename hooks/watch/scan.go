@@ -77,7 +77,7 @@ func ChangedSince(file string, since time.Time) bool {
 
 // MovedSince reports whether one of the folders above a file in the library was renamed at or after a time.
 func (w *Watch) MovedSince(file string, since time.Time) bool {
-	return slices.ContainsFunc(way(path.Dir(file)), func(dir string) bool {
+	return slices.ContainsFunc(pathTo(path.Dir(file)), func(dir string) bool {
 		info, err := os.Lstat(w.at.Abs(dir))
 		return err == nil && !changeTime(info).Before(since) && info.ModTime().Before(since)
 	})
@@ -110,8 +110,8 @@ func readEntry(abs string) (entry, []byte) {
 	return e, data
 }
 
-// way lists the folders from the library down to dir.
-func way(dir string) []string {
+// pathTo lists the folders from the library down to dir.
+func pathTo(dir string) []string {
 	if filepath.IsAbs(filepath.FromSlash(dir)) {
 		return []string{dir}
 	}
@@ -142,9 +142,9 @@ func (w *Watch) list(dir string, searched bool, nested func(dir string) bool) []
 	return paths
 }
 
-// anchors lists what a skill rests on beside its own files: its mark, the folders above it, and what its links lead to.
-func (w *Watch) anchors(skill string) []string {
-	paths := append(way(skill), way(layout.Locked.File(skill))...)
+// dependencies lists what a skill needs beside its own files: its mark, the folders above it, and its links' targets.
+func (w *Watch) dependencies(skill string) []string {
+	paths := append(pathTo(skill), pathTo(layout.Locked.File(skill))...)
 	for _, file := range []string{skill, skill + "/" + skillmd.FileName} {
 		if _, notLink := os.Readlink(w.at.Abs(file)); notLink == nil {
 			if target, err := filepath.EvalSymlinks(w.at.Abs(file)); err == nil {

@@ -142,6 +142,7 @@ func (a *Agent) SkillsFolder(home string, getenv func(string) string) string {
 func TurnsHooksOff(file, content string) bool {
 	dir, name := filepath.Split(file)
 	return strings.HasPrefix(name, "settings") && slices.ContainsFunc(all, func(a *Agent) bool {
-		return a.Hooks.OffSwitch != "" && filepath.Base(dir) == "."+a.Name && strings.Contains(content, a.Hooks.OffSwitch)
+		off := a.Hooks.OffSwitch
+		return off != "" && filepath.Base(dir) == "."+a.Name && strings.Contains(content, off)
 	})
 }

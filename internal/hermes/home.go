@@ -101,7 +101,8 @@ func profileHome(root, name string) (string, error) {
 		return "", hint.Errorf("a profile name has only letters, digits, _ and -", "%q is not a profile name", name)
 	}
 	if info, err := os.Stat(home); err != nil || !info.IsDir() {
-		return "", hint.Errorf("see the profiles with: hermes profile list", "no profile %q: %s does not exist", name, home)
+		return "", hint.Errorf("see the profiles with: hermes profile list",
+			"no profile %q: %s does not exist", name, home)
 	}
 	return home, nil
 }

@@ -130,7 +130,8 @@ type Tap struct {
 	Path string `json:"path"`
 }
 
-const fixTaps = `repair the JSON, which should read {"taps": [{"repo": "owner/repo", "path": "skills/"}]}, or delete the file`
+const fixTaps = `repair the JSON, which should read {"taps": [{"repo": "owner/repo", "path": "skills/"}]}` +
+	", or delete the file"
 
 // ReadTaps returns the taps that a person added. A missing file has none.
 func ReadTaps(library string) ([]Tap, error) {

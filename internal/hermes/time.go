@@ -33,7 +33,8 @@ func ParseTime(s string) (time.Time, bool) {
 		"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2006年1月2日", "2 Jan 2006", "2 January 2006",
 		"2-Jan-2006", "Jan 2, 2006", "January 2, 2006", "Mon, 2 Jan 2006",
 	} {
-		for _, clock := range []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04", "T150405", " 3:04:05 PM", " 3:04 PM"} {
+		clocks := []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04", "T150405", " 3:04:05 PM", " 3:04 PM"}
+		for _, clock := range clocks {
 			for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC", " GMT"} {
 				if t, err := time.Parse(date+clock+zone, s); err == nil {
 					return t, true

@@ -69,7 +69,8 @@ func ReadUsage(library string) (Usage, error) {
 	// Every command reads this file, and gjson does so several times faster. encoding/json explains a fault better.
 	records := gjson.Parse(content)
 	if !gjson.Valid(content) || !records.IsObject() {
-		return usage, &DamagedError{path, cmp.Or(decodeJSON(content, new(fields)), errors.New("it is not valid JSON")), ""}
+		cause := cmp.Or(decodeJSON(content, new(fields)), errors.New("it is not valid JSON"))
+		return usage, &DamagedError{path, cause, ""}
 	}
 	records.ForEach(func(key, value gjson.Result) bool {
 		// Hermes ignores values that are not objects.

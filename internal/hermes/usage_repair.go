@@ -37,12 +37,15 @@ type Salvage struct {
 
 var (
 	recordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`("(?:[^"\\\n]|\\.)*")\s*:\s*\{`) })
-	raisedFlag  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)"(pinned|locked)"\s*:\s*"?[ty1]`) })
+	trueFlag    = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)"(pinned|locked)"\s*:\s*"?[ty1]`)
+	})
 )
 
 // salvageUsage reads records one by one, so that those on both sides of the damage survive.
 func salvageUsage(data []byte) Salvage {
-	if isUTF16 := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")); !isUTF16 {
+	isUTF16 := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+	if !isUTF16 {
 		// A cut through a character must not make the whole file read as another encoding.
 		data = bytes.ToValidUTF8(bytes.ReplaceAll(data, []byte{0}, nil), nil)
 	}
@@ -69,7 +72,7 @@ func salvageUsage(data []byte) Salvage {
 			}
 		}
 		var remains Record
-		for _, flag := range raisedFlag().FindAllStringSubmatch(body, -1) {
+		for _, flag := range trueFlag().FindAllStringSubmatch(body, -1) {
 			isPin := strings.EqualFold(flag[1], "pinned")
 			remains.Pinned, remains.Locked = remains.Pinned || isPin, remains.Locked || !isPin
 		}
@@ -78,18 +81,19 @@ func salvageUsage(data []byte) Salvage {
 	return s
 }
 
-// isRecord tells a record from a value nested in one, and from one that lost its brace and swallowed the next.
+// isRecord tells a record from a value nested in one, and from one that lost its brace and so holds the next.
 func isRecord(raw json.RawMessage) bool {
 	var record fields
 	if json.Unmarshal(raw, &record) != nil {
 		return false
 	}
+	ownFields := []string{"created_at", "created_by", "last_used_at", "use_count", "state", "pinned", "locked"}
 	hasOwnField := false
 	for name, value := range record {
 		if value[0] == '{' && isRecord(value) {
 			return false
 		}
-		hasOwnField = hasOwnField || slices.Contains([]string{"created_at", "created_by", "last_used_at", "use_count", "state", "pinned", "locked"}, name)
+		hasOwnField = hasOwnField || slices.Contains(ownFields, name)
 	}
 	return hasOwnField
 }
@@ -148,7 +152,9 @@ func readFromTarball(file, member string) []byte {
 
 // RepairUsage replaces a damaged usage file with its whole records, its flags, and the edits that complete returns.
 // Each edit makes its record if need be. It returns where the damaged bytes are kept, or "" if the file was sound.
-func RepairUsage(ctx context.Context, library string, now time.Time, complete func(*Salvage) []RecordEdit) (kept string, err error) {
+func RepairUsage(
+	ctx context.Context, library string, now time.Time, complete func(*Salvage) []RecordEdit,
+) (kept string, err error) {
 	file := filepath.Join(library, UsageFile)
 	unlock, err := durable.Lock(ctx, file+".lock", 30*time.Second)
 	if err != nil {

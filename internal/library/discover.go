@@ -119,13 +119,15 @@ func (f folder) child(name string) folder {
 
 func (d *discovery) list(f folder) ([]fs.DirEntry, bool) {
 	if f.depth > layout.MaxDepth {
-		d.warn(hint.Errorf("move it higher up", "%s is more than %d folders deep and was not searched", f.dir, layout.MaxDepth))
+		d.warn(hint.Errorf("move it higher up",
+			"%s is more than %d folders deep and was not searched", f.dir, layout.MaxDepth))
 		return nil, false
 	}
 	if f.linked {
 		d.linkedFolders++
 		if d.linkedFolders == maxLinkedFolders {
-			d.warn(hint.Errorf("link to the skills themselves", "stopped at %s after %d linked folders", f.dir, maxLinkedFolders))
+			d.warn(hint.Errorf("link to the skills themselves",
+				"stopped at %s after %d linked folders", f.dir, maxLinkedFolders))
 		}
 		if d.linkedFolders >= maxLinkedFolders {
 			return nil, false

@@ -103,10 +103,12 @@ func (l Location) Match(skills []*Skill, name string) []*Skill {
 		func(s *Skill) bool { return s.Path == asPath },
 		func(s *Skill) bool { return s.Name == name || slices.Contains(s.spellings(), asPath) },
 		func(s *Skill) bool {
-			return slices.ContainsFunc(s.spellings(), func(spelling string) bool { return text.Fold(spelling) == text.Fold(asPath) })
+			isSame := func(spelling string) bool { return text.Fold(spelling) == text.Fold(asPath) }
+			return slices.ContainsFunc(s.spellings(), isSame)
 		},
 	} {
-		if found := slices.DeleteFunc(slices.Clone(skills), func(s *Skill) bool { return !matches(s) }); len(found) > 0 {
+		found := slices.DeleteFunc(slices.Clone(skills), func(s *Skill) bool { return !matches(s) })
+		if len(found) > 0 {
 			return found
 		}
 	}

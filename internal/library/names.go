@@ -52,24 +52,29 @@ func readName(skill *Skill, buffer []byte) (string, error) {
 	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
 	if !utf8.ValidString(skill.Path) {
 		// JSON could not hold the path, so neither its proposals nor its undoing would be remembered.
-		return "", hint.Errorf("rename it; curator leaves the skill alone until then", "the path %q is not UTF-8", skill.Dir)
+		return "", hint.Errorf("rename it; curator leaves the skill alone until then",
+			"the path %q is not UTF-8", skill.Dir)
 	}
 	var head []byte
 	var size int64
 	for _, window := range []int{usualFrontmatter, len(buffer)} {
 		n, fileSize, err := readStart(file, buffer[:window])
-		switch head, size = buffer[:n], fileSize; {
+		head, size = buffer[:n], fileSize
+		switch {
 		case err != nil:
-			return "", hint.Wrap(&os.PathError{Op: "read", Path: file, Err: err}, "make it a readable file; curator leaves the skill alone until then")
+			return "", hint.Wrap(&os.PathError{Op: "read", Path: file, Err: err},
+				"make it a readable file; curator leaves the skill alone until then")
 		case size > layout.MaxFileSize:
-			return "", hint.Errorf("move the bulk out of it", "%s is over the limit of %d MiB", file, layout.MaxFileSize>>20)
+			return "", hint.Errorf("move the bulk out of it",
+				"%s is over the limit of %d MiB", file, layout.MaxFileSize>>20)
 		}
 		if end := bytes.Index(head, []byte("\n---")); end > 0 && bytes.HasPrefix(head, []byte("---")) {
 			return skillmd.RecordName(head[:end]), nil
 		}
 	}
 	if size > skillmd.MaxFrontmatter && errors.Is(skill.Doc().Problem, skillmd.ErrFrontmatterTooLarge) {
-		return skillmd.RecordName(head), hint.Errorf("move the bulk into the body", "%s: %w", file, skillmd.ErrFrontmatterTooLarge)
+		return skillmd.RecordName(head), hint.Errorf("move the bulk into the body",
+			"%s: %w", file, skillmd.ErrFrontmatterTooLarge)
 	}
 	return skillmd.RecordName(head), nil
 }

@@ -42,12 +42,14 @@ func (l *Library) attachJobs(jobs []hermes.Job) {
 	}
 	spellings := map[string][]*Skill{}
 	for _, skill := range l.Skills {
-		for _, spelling := range []string{skill.Name, skill.Folder(), skill.Path, path.Join(skill.Category(), skill.Name)} {
+		inCategory := path.Join(skill.Category(), skill.Name)
+		for _, spelling := range []string{skill.Name, skill.Folder(), skill.Path, inCategory} {
 			spellings[text.Fold(spelling)] = append(spellings[text.Fold(spelling)], skill)
 		}
 	}
 	for _, job := range jobs {
-		prose := strings.ReplaceAll(strings.Join(append([]string{job.Prompt, job.Script, job.Workdir}, job.Skills...), "\n"), `\`, "/")
+		texts := append([]string{job.Prompt, job.Script, job.Workdir}, job.Skills...)
+		prose := strings.ReplaceAll(strings.Join(texts, "\n"), `\`, "/")
 		used := l.pathsIn(prose)
 		for _, name := range append(namesIn(prose), job.Skills...) {
 			name = strings.TrimSuffix(text.Fold(strings.ReplaceAll(name, `\`, "/")), "/skill.md")
@@ -76,12 +78,14 @@ func (l *Library) pathsIn(prose string) []*Skill {
 	return skills
 }
 
-// namesIn picks the words of a prompt that can only be a skill: "weekly-report", "ops/report", "/report", "the report skill".
+// namesIn picks the words of a prompt that can only be a skill:
+// "weekly-report", "ops/report", "/report", "the report skill".
 func namesIn(prose string) []string {
 	words := strings.FieldsFunc(prose, func(r rune) bool { return !isNamePart(r) && r != '/' })
 	var names []string
 	for i, word := range words {
-		besideSkill := i > 0 && strings.EqualFold(words[i-1], "skill") || i+1 < len(words) && strings.EqualFold(words[i+1], "skill")
+		besideSkill := i > 0 && strings.EqualFold(words[i-1], "skill") ||
+			i+1 < len(words) && strings.EqualFold(words[i+1], "skill")
 		if besideSkill || strings.ContainsAny(word, "-_/") {
 			names = append(names, word)
 		}

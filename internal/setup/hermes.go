@@ -51,7 +51,8 @@ func (t Target) planHermes(p *Plan, install bool) {
 	p.lock = filepath.Join(t.Home, agent.ConsentFile+".lock")
 	// Ours is turned on before the built-in one goes off, since it inherits that switch.
 	t.keepOursOn(p, &was, install)
-	p.change(filepath.Join(t.Home, agent.ConsentFile), func(old []byte) ([]byte, error) { return t.editConsent(old, install) })
+	editConsent := func(old []byte) ([]byte, error) { return t.editConsent(old, install) }
+	p.change(filepath.Join(t.Home, agent.ConsentFile), editConsent)
 	p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editConfig(old, &was, install) })
 
 	command, _ := json.Marshal(t.argv())
@@ -172,14 +173,16 @@ func (t Target) hermesHook(config []byte) (commands []string, problem string) {
 			continue
 		}
 		commands = append(commands, hooks[i].Command)
-		if !autoAccept && !slices.ContainsFunc(approvals, func(a approval) bool { return a.Event == event && a.Command == hooks[i].Command }) {
+		allows := func(a approval) bool { return a.Event == event && a.Command == hooks[i].Command }
+		if !autoAccept && !slices.ContainsFunc(approvals, allows) {
 			problem = "Hermes has no consent for the hook, and skips it"
 		}
 	}
 	var enabled, disabled []string
 	doc.Get("plugins.enabled", &enabled)
 	doc.Get("plugins.disabled", &disabled)
-	if code, _ := read(filepath.Join(t.Home, agent.PluginDir, "__init__.py")); code == nil || !slices.Contains(enabled, agent.PluginName) || slices.Contains(disabled, agent.PluginName) {
+	code, _ := read(filepath.Join(t.Home, agent.PluginDir, "__init__.py"))
+	if code == nil || !slices.Contains(enabled, agent.PluginName) || slices.Contains(disabled, agent.PluginName) {
 		problem = cmp.Or(problem, "the plugin is missing or disabled, so nothing guards the TUI and Desktop")
 	}
 	return commands, problem

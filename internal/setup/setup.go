@@ -137,7 +137,8 @@ func (p *Plan) change(path string, rewrite func(old []byte) ([]byte, error)) {
 		data, err = rewrite(old)
 	}
 	if err != nil {
-		p.err = cmp.Or(p.err, hint.Errorf("correct the file, then run setup again; nothing was changed", "%s: %w", path, err))
+		next := "correct the file, then run setup again; nothing was changed"
+		p.err = cmp.Or(p.err, hint.Errorf(next, "%s: %w", path, err))
 	}
 	if blank(data) {
 		data = nil

@@ -52,7 +52,8 @@ func runTime(named, modified time.Time) time.Time {
 	if offset.Abs() <= 14*time.Hour && (offset-offset.Round(15*time.Minute)).Abs() < 5*time.Second {
 		return modified
 	}
-	return time.Date(named.Year(), named.Month(), named.Day(), named.Hour(), named.Minute(), named.Second(), 0, time.Local)
+	return time.Date(named.Year(), named.Month(), named.Day(),
+		named.Hour(), named.Minute(), named.Second(), 0, time.Local)
 }
 
 func parseCronRun(output string) CronRun {

@@ -35,24 +35,27 @@ func ReadTranscript(ctx context.Context, home, session string, page, size int, a
 		var starts []int64
 		var last int64
 		filled := size
-		err := db.table("messages", "id role", "WHERE session_id = ? ORDER BY id", func(r row) {
-			last = int64(r.int("id"))
-			if len(starts) == 0 || filled >= size && r.text("role") != "tool" {
-				starts, filled = append(starts, last), 0
-			}
-			filled++
-			if last == at {
-				page = len(starts)
-			}
-		}, session)
+		err := db.table("messages",
+			"id role", "WHERE session_id = ? ORDER BY id", func(r row) {
+				last = int64(r.int("id"))
+				if len(starts) == 0 || filled >= size && r.text("role") != "tool" {
+					starts, filled = append(starts, last), 0
+				}
+				filled++
+				if last == at {
+					page = len(starts)
+				}
+			}, session)
 		if err != nil || len(starts) == 0 {
 			return Transcript{Page: 1, Pages: 1}, err
 		}
 		t := Transcript{Page: min(max(page, 1), len(starts)), Pages: len(starts)}
 		starts = append(starts, last+1)
-		err = db.table("messages", "id role content tool_calls tool_call_id tool_name timestamp reasoning active compacted",
+		err = db.table("messages",
+			"id role content tool_calls tool_call_id tool_name timestamp reasoning active compacted",
 			"WHERE session_id = ? AND id >= ? AND id < ? ORDER BY id",
-			func(r row) { t.Messages = append(t.Messages, messageOf(r, session)) }, session, starts[t.Page-1], starts[t.Page])
+			func(r row) { t.Messages = append(t.Messages, messageOf(r, session)) },
+			session, starts[t.Page-1], starts[t.Page])
 		return t, err
 	})
 }
@@ -60,7 +63,8 @@ func ReadTranscript(ctx context.Context, home, session string, page, size int, a
 func messageOf(r row, session string) Message {
 	m := Message{
 		ID: int64(r.int("id")), Role: r.text("role"), Time: r.time("timestamp"), Text: contentText(r.text("content")),
-		Reasoning: r.text("reasoning"), Tool: r.text("tool_name"), CallID: r.text("tool_call_id"), Calls: callsOf(r, session),
+		Reasoning: r.text("reasoning"), Tool: r.text("tool_name"), CallID: r.text("tool_call_id"),
+		Calls: callsOf(r, session),
 	}
 	if r.text("active") == "0" {
 		m.State = "undone"

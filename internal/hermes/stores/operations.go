@@ -53,7 +53,8 @@ func (c Call) SkillOps() []SkillOp {
 		return nil
 	}
 	var ops []SkillOp
-	for _, op := range operations(c.Arguments, func(op *SkillOp, outer SkillOp) { op.Name = cmp.Or(op.Name, outer.Name) }) {
+	inherit := func(op *SkillOp, outer SkillOp) { op.Name = cmp.Or(op.Name, outer.Name) }
+	for _, op := range operations(c.Arguments, inherit) {
 		if c.Tool == SkillView {
 			op.Action = "view"
 		}
@@ -78,7 +79,8 @@ func (c Call) MemoryOps() []MemoryOp {
 	if c.Tool != MemoryTool {
 		return nil
 	}
-	return operations(c.Arguments, func(op *MemoryOp, outer MemoryOp) { op.Target = cmp.Or(op.Target, outer.Target, "memory") })
+	inherit := func(op *MemoryOp, outer MemoryOp) { op.Target = cmp.Or(op.Target, outer.Target, "memory") }
+	return operations(c.Arguments, inherit)
 }
 
 // operations reads arguments that are one operation, or that hold a list of them.

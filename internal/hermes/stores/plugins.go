@@ -89,7 +89,8 @@ func readPlugin(key, manifest string, isSet func(string) bool) Plugin {
 	}
 	err := readYAML(manifest, &m)
 	p := Plugin{
-		Key: key, Name: cmp.Or(m.Name, path.Base(key)), Version: m.Version, Description: m.Description, Author: m.Author,
+		Key: key, Name: cmp.Or(m.Name, path.Base(key)), Version: m.Version,
+		Description: m.Description, Author: m.Author,
 		Kind: cmp.Or(strings.ToLower(m.Kind), "standalone"), Tools: m.ProvidesTools,
 		Hooks: slices.Compact(slices.Sorted(slices.Values(slices.Concat(m.ProvidesHooks, m.Hooks)))),
 	}

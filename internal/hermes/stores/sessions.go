@@ -90,10 +90,14 @@ func Sessions(ctx context.Context, home string) ([]Session, error) {
 
 func sessionOf(r row) Session {
 	s := Session{
-		ID: r.text("id"), Source: r.text("source"), Title: r.text("title"), Opening: r.text("opening"), Model: r.text("model"),
-		Parent: r.text("parent_session_id"), Started: r.time("started_at"), Ended: r.time("ended_at"), EndReason: r.text("end_reason"),
+		ID: r.text("id"), Source: r.text("source"), Title: r.text("title"),
+		Opening: r.text("opening"), Model: r.text("model"),
+		Parent:  r.text("parent_session_id"),
+		Started: r.time("started_at"), Ended: r.time("ended_at"), EndReason: r.text("end_reason"),
 		Messages: r.int("message_count"), ToolCalls: r.int("tool_call_count"),
-		Tokens:  Tokens{r.int("input_tokens"), r.int("output_tokens"), r.int("cache_read_tokens"), r.int("cache_write_tokens")},
+		Tokens: Tokens{
+			r.int("input_tokens"), r.int("output_tokens"), r.int("cache_read_tokens"), r.int("cache_write_tokens"),
+		},
 		CostUSD: cmp.Or(r.float("actual_cost_usd"), r.float("estimated_cost_usd")),
 	}
 	var config struct {

@@ -139,7 +139,8 @@ func open(ctx context.Context, path, query string, use func(database) error) err
 	if err != nil {
 		return err
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query + "&_pragma=busy_timeout(500)"}
+	urlPath := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	uri := url.URL{Scheme: "file", Path: urlPath, RawQuery: query + "&_pragma=busy_timeout(500)"}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return err

@@ -47,7 +47,8 @@ type TaskRun struct {
 
 // Failed reports whether the attempt went wrong.
 func (r TaskRun) Failed() bool {
-	return r.Error != "" || slices.Contains([]string{"crashed", "timed_out", "spawn_failed", "gave_up", "failed"}, r.Outcome)
+	failures := []string{"crashed", "timed_out", "spawn_failed", "gave_up", "failed"}
+	return r.Error != "" || slices.Contains(failures, r.Outcome)
 }
 
 // Comment is a note on a task.
@@ -96,14 +97,16 @@ func Tasks(ctx context.Context, boards []Board) ([]Task, error) {
 
 func (b Board) tasks(db database) ([]Task, error) {
 	runs, comments := map[string][]TaskRun{}, map[string][]Comment{}
-	err := db.table("task_runs", "task_id profile status outcome started_at ended_at summary error metadata", "ORDER BY rowid DESC", func(r row) {
+	runColumns := "task_id profile status outcome started_at ended_at summary error metadata"
+	err := db.table("task_runs", runColumns, "ORDER BY rowid DESC", func(r row) {
 		runs[r.text("task_id")] = append(runs[r.text("task_id")], runOf(r))
 	})
 	if err != nil {
 		return nil, err
 	}
 	err = db.table("task_comments", "task_id author body created_at", "ORDER BY rowid", func(r row) {
-		comments[r.text("task_id")] = append(comments[r.text("task_id")], Comment{r.text("author"), r.text("body"), r.time("created_at")})
+		comment := Comment{r.text("author"), r.text("body"), r.time("created_at")}
+		comments[r.text("task_id")] = append(comments[r.text("task_id")], comment)
 	})
 	if err != nil {
 		return nil, err
@@ -115,7 +118,8 @@ func (b Board) tasks(db database) ([]Task, error) {
 			ID: r.text("id"), Board: b.Name, Title: r.text("title"), Body: r.text("body"), Assignee: r.text("assignee"),
 			Status: r.text("status"), Result: r.text("result"), Failures: r.int("consecutive_failures"),
 			LastError: r.text("last_failure_error"), Session: r.text("session_id"),
-			Created: r.time("created_at"), Completed: r.time("completed_at"), Runs: runs[r.text("id")], Comments: comments[r.text("id")],
+			Created: r.time("created_at"), Completed: r.time("completed_at"),
+			Runs: runs[r.text("id")], Comments: comments[r.text("id")],
 		}
 		_ = json.Unmarshal([]byte(r.text("skills")), &t.Skills) // NULL or malformed: the task names none
 		tasks = append(tasks, t)
@@ -129,7 +133,8 @@ func runOf(r row) TaskRun {
 	}
 	_ = json.Unmarshal([]byte(r.text("metadata")), &metadata) // NULL or malformed: the session is unknown
 	return TaskRun{
-		Outcome: cmp.Or(r.text("outcome"), r.text("status"), "running"), Profile: r.text("profile"), Summary: r.text("summary"),
+		Outcome: cmp.Or(r.text("outcome"), r.text("status"), "running"),
+		Profile: r.text("profile"), Summary: r.text("summary"),
 		Error: r.text("error"), Session: metadata.Session, Started: r.time("started_at"), Ended: r.time("ended_at"),
 	}
 }

@@ -17,10 +17,12 @@ import (
 const (
 	stateSchema = `
 CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, source TEXT, title TEXT, model TEXT, model_config TEXT,
-	parent_session_id TEXT, started_at REAL, ended_at REAL, end_reason TEXT, message_count INTEGER, tool_call_count INTEGER,
+	parent_session_id TEXT, started_at REAL, ended_at REAL, end_reason TEXT,
+	message_count INTEGER, tool_call_count INTEGER,
 	input_tokens INTEGER, output_tokens INTEGER);
 CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT,
-	tool_call_id TEXT, tool_calls TEXT, tool_name TEXT, timestamp REAL, active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0);
+	tool_call_id TEXT, tool_calls TEXT, tool_name TEXT, timestamp REAL,
+	active INTEGER DEFAULT 1, compacted INTEGER DEFAULT 0);
 CREATE INDEX IF NOT EXISTS idx_sessions_started ON sessions(started_at DESC);
 CREATE INDEX IF NOT EXISTS idx_messages_session ON messages(session_id, timestamp);`
 
@@ -83,7 +85,8 @@ func (s Session) write(exec execFunc) {
 	var messages, calls, length, input, output int
 	add := func(role, content, callID, toolCalls, tool string) {
 		exec(`INSERT INTO messages (session_id, role, content, tool_call_id, tool_calls, tool_name, timestamp)
-			VALUES (?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)`, s.ID, role, content, callID, toolCalls, tool, s.Start.Unix()+int64(messages))
+			VALUES (?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)`,
+			s.ID, role, content, callID, toolCalls, tool, s.Start.Unix()+int64(messages))
 		messages, length = messages+1, length+len(content)+len(toolCalls)
 		if role == "assistant" {
 			input, output = input+1500+length/4, output+200+(len(content)+len(toolCalls))/4
@@ -94,12 +97,14 @@ func (s Session) write(exec execFunc) {
 		if turn.tool != "" {
 			calls++
 			id = fmt.Sprintf("call_%d", calls)
-			add("assistant", "", "", fmt.Sprintf(`[{"id": %q, "type": "function", "function": {"name": %s, "arguments": %s}}]`,
+			add("assistant", "", "", fmt.Sprintf(
+				`[{"id": %q, "type": "function", "function": {"name": %s, "arguments": %s}}]`,
 				id, encode(turn.tool), encode(turn.arguments)), "")
 		}
 		add(turn.role, turn.text, id, "", turn.tool)
 	}
-	exec(`INSERT INTO sessions (id, source, title, model, started_at, ended_at, message_count, tool_call_count, input_tokens, output_tokens)
+	exec(`INSERT INTO sessions (id, source, title, model, started_at, ended_at,
+		message_count, tool_call_count, input_tokens, output_tokens)
 		VALUES (?, ?, nullif(?, ''), 'sample-model', ?, ?, ?, ?, ?, ?)`,
 		s.ID, s.Source, s.Title, s.Start.Unix(), s.Start.Unix()+int64(messages), messages, calls, input, output)
 }
@@ -111,15 +116,19 @@ func WriteTasks(home string, tasks ...Task) error {
 			failures, lastError := 0, ""
 			for i, run := range t.Runs {
 				start := t.Created.Unix() + int64(i+1)*600
-				exec(`INSERT INTO task_runs (task_id, status, outcome, started_at, ended_at, summary, error, metadata) VALUES (?, 'done', ?, ?, ?, ?, ?, ?)`,
-					t.ID, run.Outcome, start, start+95, run.Summary, run.Error, encode(map[string]string{"worker_session_id": run.Session}))
+				exec(`INSERT INTO task_runs (task_id, status, outcome, started_at, ended_at, summary, error, metadata)
+		VALUES (?, 'done', ?, ?, ?, ?, ?, ?)`,
+					t.ID, run.Outcome, start, start+95, run.Summary, run.Error,
+					encode(map[string]string{"worker_session_id": run.Session}))
 				failures, lastError = failures+1, run.Error
 				if run.Error == "" {
 					failures = 0
 				}
 			}
-			exec(`INSERT INTO tasks (id, title, body, assignee, status, skills, created_at, consecutive_failures, last_failure_error)
-				VALUES (?, ?, ?, 'default', ?, ?, ?, ?, ?)`, t.ID, t.Title, t.Body, t.Status, encode(t.Skills), t.Created.Unix(), failures, lastError)
+			exec(`INSERT INTO tasks (id, title, body, assignee, status, skills, created_at,
+		consecutive_failures, last_failure_error)
+				VALUES (?, ?, ?, 'default', ?, ?, ?, ?, ?)`,
+				t.ID, t.Title, t.Body, t.Status, encode(t.Skills), t.Created.Unix(), failures, lastError)
 		}
 	})
 }
