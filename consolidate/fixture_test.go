@@ -169,9 +169,9 @@ func (f *fixture) expect(plan Plan, want ...string) {
 	f.Helper()
 	var got []string
 	for _, step := range plan.Proposals {
-		line := string(step.Intent.Action) + " " + strings.Join(slices.Sorted(slices.Values(step.Intent.Skills)), " ")
-		if step.Intent.Into != "" {
-			line += " > " + step.Intent.Into
+		line := string(step.Action) + " " + strings.Join(slices.Sorted(slices.Values(step.Skills)), " ")
+		if step.Into != "" {
+			line += " > " + step.Into
 		}
 		got = append(got, line)
 	}

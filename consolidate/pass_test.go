@@ -188,7 +188,7 @@ func TestTheLastLookJoinsAcrossBatches(t *testing.T) {
 		}
 		return reply
 	})
-	if len(plan.Proposals) != 13 || len(plan.Proposals[0].Intent.Skills)+len(plan.Proposals[12].Intent.Skills) != 6 {
+	if len(plan.Proposals) != 13 || len(plan.Proposals[0].Skills)+len(plan.Proposals[12].Skills) != 6 {
 		t.Errorf("got %+v", plan.Proposals)
 	}
 }

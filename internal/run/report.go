@@ -141,7 +141,8 @@ func (r *Report) noteSeeded(tx *repo.Tx, started time.Time) {
 	r.AutoTransitions.Seeded, r.CronRewrites.JobsScanned = seeded, tx.Library.Jobs
 }
 
-func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
+// noteOutcome adds the changes that landed, and lists the proposals that now wait.
+func (r *Report) noteOutcome(tx *repo.Tx, landed []change.Landed) {
 	for _, c := range landed {
 		c.Reason = secrets.Mask(c.Reason)
 		r.Commits = append(r.Commits, history.NewEntry(c, tx.Now))
@@ -165,6 +166,11 @@ func (r *Report) noteLanded(tx *repo.Tx, landed []change.Landed) {
 			}
 		}
 	}
+	r.queue, r.Proposals = tx.Queue, r.Proposals[:0]
+	for _, p := range tx.Queue {
+		r.Proposals = append(r.Proposals, history.ProposalEntry(p))
+	}
+	r.tally()
 }
 
 func nameOf(tx *repo.Tx, c change.Landed, path string) string {
@@ -172,14 +178,6 @@ func nameOf(tx *repo.Tx, c change.Landed, path string) string {
 		return skill.Name
 	}
 	return change.Name(c.Before, path)
-}
-
-func (r *Report) noteWaiting(tx *repo.Tx) {
-	r.queue, r.Proposals = tx.Queue, r.Proposals[:0]
-	for _, p := range tx.Queue {
-		r.Proposals = append(r.Proposals, history.ProposalEntry(p))
-	}
-	r.tally()
 }
 
 func (r *Report) tally() {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -108,8 +109,7 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 	if err := review.Rebuild(ctx, tx); err != nil {
 		return err
 	}
-	run.report.noteLanded(tx, tx.Applied[first:])
-	run.report.noteWaiting(tx)
+	run.report.noteOutcome(tx, tx.Applied[first:])
 	if run.DryRun && run.Show != nil {
 		return run.showAll(ctx, tx, tx.Applied[first:])
 	}
@@ -159,13 +159,9 @@ func (run *runner) acceptRoutine(ctx context.Context, tx *repo.Tx) {
 }
 
 func routine(queue []change.Proposal) []change.Proposal {
-	var found []change.Proposal
-	for _, p := range queue {
-		if p.Approval == change.Routine && p.Actor == change.Curator {
-			found = append(found, p)
-		}
-	}
-	return found
+	return slices.DeleteFunc(slices.Clone(queue), func(p change.Proposal) bool {
+		return p.Approval != change.Routine || p.Actor != change.Curator
+	})
 }
 
 func (run *runner) ask(ctx context.Context) error {
@@ -181,8 +177,7 @@ func (run *runner) ask(ctx context.Context) error {
 		review.Prune(tx)
 		run.acceptRoutine(ctx, tx)
 		err := review.Rebuild(ctx, tx)
-		run.report.noteLanded(tx, tx.Applied[first:])
-		run.report.noteWaiting(tx)
+		run.report.noteOutcome(tx, tx.Applied[first:])
 		return err
 	})
 }
