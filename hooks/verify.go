@@ -15,6 +15,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
+	"curator/repo"
 )
 
 // Violation is a change that a lock or a pin forbids.
@@ -131,10 +132,17 @@ func (c checkout) between(ctx context.Context, old, next string) ([]Violation, e
 	return c.violations(ctx, old, files)
 }
 
-// HoldsLibrary reports whether the current folder is in a clone of a library that has marks.
-func HoldsLibrary(ctx context.Context) bool {
-	out, _ := checkout("").git(ctx, "ls-tree", "--full-tree", "HEAD", "--", layout.MarksDir)
-	return out != ""
+// DefaultCheckout returns the folder to verify when no library is named: "", the current one, if git is calling
+// or its repository has marks, and else the library.
+func DefaultCheckout(ctx context.Context, r *repo.Repo, isCalledByGit bool) string {
+	if isCalledByGit || !r.Exists() {
+		return ""
+	}
+	marks, _ := checkout("").git(ctx, "ls-tree", "--full-tree", "HEAD", "--", layout.MarksDir)
+	if marks != "" {
+		return ""
+	}
+	return r.Dir
 }
 
 // Verify judges each commit of a range such as OLD..NEW, and returns how many there are.

@@ -32,7 +32,7 @@ func (a *app) adopt(c *cli.Context) error {
 	return a.read(func(v *repo.View) error {
 		skills, err := v.Library.FindAll(c.Args().Slice())
 		if all {
-			skills = unmanaged(v.Library)
+			skills = v.Library.Unmanaged()
 		}
 		switch {
 		case err != nil:

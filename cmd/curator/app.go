@@ -9,7 +9,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/urfave/cli/v2"
+
 	"curator/internal/agent"
+	"curator/internal/change"
 	"curator/internal/library"
 	"curator/internal/settings"
 	"curator/internal/text"
@@ -68,6 +71,30 @@ func (a *app) open() (*repo.Repo, error) {
 	})
 }
 
+// opened gives a command's action the library.
+func (a *app) opened(action func(*cli.Context, *repo.Repo) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		r, err := a.open()
+		if err != nil {
+			return err
+		}
+		return action(c, r)
+	}
+}
+
+// write runs a command that lands changes, and prints them. If none landed, it prints otherwise.
+func (a *app) write(otherwise string, land func(*repo.Repo) ([]change.Landed, error)) error {
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	landed, err := land(r)
+	if err != nil {
+		return err
+	}
+	return a.printLanded(landed, otherwise)
+}
+
 // read runs a reading command. A damaged state file fails it: the answer would be wrong.
 func (a *app) read(fn func(*repo.View) error) error {
 	r, err := a.open()
@@ -106,11 +133,5 @@ func (a *app) warnOf(view *repo.View) {
 
 // command spells a curator command for the user to paste, with the flags that chose this library.
 func (a *app) command(args ...string) string {
-	if a.profile != "" {
-		args = append(args, "-p", a.profile)
-	}
-	if a.dir != "" {
-		args = append(args, "--dir", a.dir)
-	}
-	return "curator " + text.ShellWords(args)
+	return "curator " + text.ShellWords(append(args, a.libraryFlags()...))
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -21,13 +23,7 @@ func (a *app) archiveCommand() *cli.Command {
 }
 
 func (a *app) archive(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	landed, err := transitions.Archive(c.Context, r, transitions.ArchiveRequest{Skills: c.Args().Slice(), Reason: c.String("reason"), Force: c.Bool("force")})
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Nothing to archive.")
+	return a.write("Nothing to archive.", func(r *repo.Repo) ([]change.Landed, error) {
+		return transitions.Archive(c.Context, r, transitions.ArchiveRequest{Skills: c.Args().Slice(), Reason: c.String("reason"), Force: c.Bool("force")})
+	})
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -12,15 +13,11 @@ func (a *app) backupCommand() *cli.Command {
 		Usage:       "tag the library as it is now, for a later rollback",
 		Description: "A backup is a git tag in the same repository. To keep a copy on another machine, use sync.",
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "reason", Value: "manual", Usage: "label the backup with this `TEXT`"}},
-		Action:      a.backup,
+		Action:      a.opened(a.backup),
 	}
 }
 
-func (a *app) backup(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) backup(c *cli.Context, r *repo.Repo) error {
 	backup, err := transitions.Backup(c.Context, r, c.String("reason"))
 	switch {
 	case err != nil:

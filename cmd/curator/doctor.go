@@ -11,6 +11,7 @@ import (
 	"curator/internal/llm/provider"
 	"curator/internal/settings"
 	"curator/internal/text"
+	"curator/repo"
 )
 
 func (a *app) doctorCommand() *cli.Command {
@@ -22,15 +23,11 @@ func (a *app) doctorCommand() *cli.Command {
 			&cli.BoolFlag{Name: "fix", Usage: "repair what can be repaired"},
 			&cli.BoolFlag{Name: "model", Usage: "test the model with one call, even if consolidation is off"},
 		},
-		Action: a.doctor,
+		Action: a.opened(a.doctor),
 	}
 }
 
-func (a *app) doctor(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) doctor(c *cli.Context, r *repo.Repo) error {
 	if c.Bool("model") {
 		if _, err := provider.Resolve(r.Settings); errors.Is(err, settings.ErrNoModel) {
 			return err

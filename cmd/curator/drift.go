@@ -89,7 +89,7 @@ func (a *app) printDrifts(drifts []history.Drift) {
 		a.printTable(rows)
 		a.printf("\n")
 	}
-	a.printf("%s%s\n", text.Count(len(drifts), "skill"), parenthesized(counts))
+	a.printf("%s%s\n", text.Count(len(drifts), "skill"), text.Parenthesized(counts))
 	if slices.ContainsFunc(drifts, func(d history.Drift) bool { return d.InHistory }) {
 		a.printf("Bring the missing ones back with: %s\n", a.command("restore", "--missing"))
 	}

@@ -8,6 +8,7 @@ import (
 	"curator/internal/install"
 	"curator/internal/install/hub"
 	"curator/internal/text"
+	"curator/repo"
 )
 
 // gateFlags are shared by install and update.
@@ -39,15 +40,11 @@ func (a *app) installCommand() *cli.Command {
 			&cli.StringFlag{Name: "name", Usage: "call its folder `NAME`"},
 			&cli.StringFlag{Name: "category", Usage: "put it in this `FOLDER` of the library"},
 		),
-		Action: a.install,
+		Action: a.opened(a.install),
 	}
 }
 
-func (a *app) install(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) install(c *cli.Context, r *repo.Repo) error {
 	taps, err := install.Taps(r.Dir)
 	a.warn(err)
 	client := hub.NewClient(r.Home, a.getenv)

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,13 +38,9 @@ func (a *app) listUnmanagedCommand() *cli.Command {
 		Name:  "list-unmanaged",
 		Usage: "list your own skills, which a run changes only after review",
 		Action: func(*cli.Context) error {
-			return a.read(func(v *repo.View) error { return a.printSkills(v, unmanaged(v.Library), "No skill is unmanaged.") })
+			return a.read(func(v *repo.View) error { return a.printSkills(v, v.Library.Unmanaged(), "No skill is unmanaged.") })
 		},
 	}
-}
-
-func unmanaged(lib *library.Library) []*library.Skill {
-	return slices.DeleteFunc(slices.Clone(lib.Skills), func(skill *library.Skill) bool { return !skill.IsLocal() || skill.IsManaged() })
 }
 
 type listedSkill struct {

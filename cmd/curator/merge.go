@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -26,16 +28,10 @@ func (a *app) merge(c *cli.Context) error {
 	if c.String("into") == "" {
 		return wrongCallf(c, "name the umbrella with --into")
 	}
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	landed, err := transitions.Merge(c.Context, r, transitions.MergeRequest{
-		Skills: c.Args().Slice(), Into: c.String("into"),
-		Description: c.String("description"), Overview: c.String("overview"), Reason: c.String("reason"),
+	return a.write("Nothing to merge.", func(r *repo.Repo) ([]change.Landed, error) {
+		return transitions.Merge(c.Context, r, transitions.MergeRequest{
+			Skills: c.Args().Slice(), Into: c.String("into"),
+			Description: c.String("description"), Overview: c.String("overview"), Reason: c.String("reason"),
+		})
 	})
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Nothing to merge.")
 }

@@ -129,14 +129,32 @@ func (s *sequence) step() {
 	}
 	_, err := s.try(args...)
 	s.t.Log(args, err)
-	if err != nil && !strings.Contains(err.Error(), "exit status 1") {
-		s.t.Fatal(err)
+	if err != nil && !isExpectedRefusal(args[0], err) {
+		s.t.Fatalf("%v failed, and not by a refusal that is expected: %v", args, err)
 	}
 	if err != nil {
 		s.requireFiles(before, "after a refusal")
 		s.curator("snapshot")
 	}
 	s.check(before, args[0], err == nil)
+}
+
+// refusals are what each command may say no with. Snapshots and runs never refuse.
+var refusals = map[string][]string{
+	"archive": {"is locked", "is pinned"},
+	"merge":   {"is locked", "is pinned", "nothing to merge into", "exists and is not a skill"},
+	"restore": {`named "none"`, "cannot come back", "conflicts with the undo"},
+	"accept":  {`has the id "none"`, "the next run looks at its skills again"},
+	"reject":  {`has the id "none"`},
+	"revert": {
+		`"none" names no change`, "already undone", "conflicts with the undo", "is no longer there", "cannot come back",
+		"merge them afresh", "to take it out again",
+	},
+}
+
+func isExpectedRefusal(command string, err error) bool {
+	says := func(words string) bool { return strings.Contains(err.Error(), words) }
+	return says("exit status 1") && slices.ContainsFunc(refusals[command], says)
 }
 
 func (s *sequence) edit(files map[string]string) {

@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -24,13 +26,7 @@ func (a *app) restore(c *cli.Context) error {
 	if c.NArg() == 0 && !c.Bool("missing") {
 		return wrongCallf(c, "name a skill, or pass --missing")
 	}
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	landed, err := transitions.Restore(c.Context, r, transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Nothing to restore.")
+	return a.write("Nothing to restore.", func(r *repo.Repo) ([]change.Landed, error) {
+		return transitions.Restore(c.Context, r, transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
+	})
 }

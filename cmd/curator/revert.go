@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/change"
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -23,18 +24,10 @@ func (a *app) revert(c *cli.Context) error {
 	if (run != "") == (c.NArg() > 0) {
 		return wrongCallf(c, "either name changes or pass --run")
 	}
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	var landed []change.Landed
-	if run != "" {
-		landed, err = transitions.RevertRun(c.Context, r, run)
-	} else {
-		landed, err = transitions.Revert(c.Context, r, c.Args().Slice())
-	}
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Nothing to undo.")
+	return a.write("Nothing to undo.", func(r *repo.Repo) ([]change.Landed, error) {
+		if run != "" {
+			return transitions.RevertRun(c.Context, r, run)
+		}
+		return transitions.Revert(c.Context, r, c.Args().Slice())
+	})
 }

@@ -18,7 +18,7 @@ func (a *app) rollbackCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "list", Usage: "list the backups, and change nothing"},
 			&cli.StringFlag{Name: "id", Usage: "go back to this `BACKUP`, or to a change, a commit or a date", DefaultText: "the newest"},
-			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask"},
+			yesFlag("do not ask"),
 		},
 		Action: a.rollback,
 	}
@@ -77,19 +77,12 @@ func (a *app) describeRollback(backup history.Backup, rolled transitions.Rolled)
 
 func (a *app) listBackups(c *cli.Context, v *repo.View) error {
 	backups, err := history.Backups(c.Context, v)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case a.json:
-		return a.printJSON(backups)
-	case len(backups) == 0:
-		a.printf("No backups yet. Take one with: %s\n", a.command("backup"))
-		return nil
 	}
 	rows := [][]string{{"ID", "TAKEN", "COMMIT", "REASON"}}
 	for _, backup := range backups {
 		rows = append(rows, []string{backup.ID, text.Ago(backup.Time, v.Now), backup.Commit.Short(), backup.Reason})
 	}
-	a.printTable(rows)
-	return nil
+	return a.printList(backups, rows, "No backups yet. Take one with: "+a.command("backup"))
 }

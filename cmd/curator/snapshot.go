@@ -1,12 +1,11 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/change"
 	"curator/repo"
+	"curator/transitions"
 )
 
 func (a *app) snapshotCommand() *cli.Command {
@@ -20,23 +19,7 @@ func (a *app) snapshotCommand() *cli.Command {
 }
 
 func (a *app) snapshot(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	mode := repo.Normal
-	if c.IsSet("reason") {
-		mode = repo.Manual
-	}
-	var landed []change.Landed
-	err = r.Write(c.Context, mode, func(tx *repo.Tx) error {
-		unstaged := slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool { return edit.Staged })
-		tx.Record(change.Header{Action: change.Snapshot, Reason: c.String("reason")}, unstaged)
-		landed = slices.DeleteFunc(slices.Clone(tx.Applied), func(c change.Landed) bool { return c.Action.Kind().Begins })
-		return nil
+	return a.write("Everything is committed.", func(r *repo.Repo) ([]change.Landed, error) {
+		return transitions.Snapshot(c.Context, r, c.String("reason"))
 	})
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Everything is committed.")
 }

@@ -4,16 +4,15 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/hermes"
 	"curator/internal/library"
-	"curator/internal/library/layout"
 	"curator/internal/review"
 	"curator/internal/schedule"
+	"curator/internal/status"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -57,14 +56,9 @@ type statusReport struct {
 	Waiting int                    `json:"proposals"`
 	repo.Private
 	// Notices are what a person should look at, each with the command that settles it.
-	Notices   []notice   `json:"notices"`
-	MostUsed  []usageRow `json:"most_used"`
-	LeastUsed []usageRow `json:"least_used"`
-}
-
-type notice struct {
-	Message string `json:"message"`
-	Next    string `json:"next,omitempty"`
+	Notices   []status.Notice `json:"notices"`
+	MostUsed  []usageRow      `json:"most_used"`
+	LeastUsed []usageRow      `json:"least_used"`
 }
 
 func (a *app) status(ctx context.Context, v *repo.View) error {
@@ -78,7 +72,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		IntervalHours: v.Settings.IntervalHours, StaleAfterDays: v.Settings.StaleAfterDays, ArchiveAfterDays: v.Settings.ArchiveAfterDays,
 		Consolidate: v.Settings.Consolidate, Skills: len(v.Library.Skills),
 		Origins: map[library.Origin]int{}, States: map[hermes.State]int{hermes.Active: 0, hermes.Stale: 0},
-		Pinned: []string{}, Locked: []string{}, Notices: []notice{}, MostUsed: []usageRow{}, LeastUsed: []usageRow{},
+		Pinned: []string{}, Locked: []string{}, MostUsed: []usageRow{}, LeastUsed: []usageRow{},
 	}
 	for _, skill := range v.Library.Skills {
 		report.Origins[skill.Origin]++
@@ -95,12 +89,9 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		v.Warn(err)
 	}
 	report.Waiting = len(review.Waiting(v))
-	report.Notices = append(report.Notices, a.holdNotices(v)...)
-	report.Notices = append(report.Notices, a.markNotices(v)...)
-	report.Notices = append(report.Notices, a.lockNotices(ctx, v, len(report.Locked) > 0)...)
 	report.Schedule = a.unattended()
-	report.Notices = append(report.Notices, a.scheduleNotices(report.Schedule)...)
-	most, least := mostAndLeastUsed(v.Library.Skills)
+	report.Notices = status.Checker{Command: a.command}.Notices(ctx, v, report.Schedule)
+	most, least := v.Library.MostAndLeastActive(5)
 	if !a.json {
 		a.printStatus(v, report, state)
 		a.printRanking(v, "most active (top 5):", most)
@@ -114,51 +105,6 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		report.LeastUsed = append(report.LeastUsed, newUsageRow(skill))
 	}
 	return a.printJSON(report)
-}
-
-// holdNotices names each incoming change that a sync has held.
-func (a *app) holdNotices(v *repo.View) []notice {
-	var notices []notice
-	for _, p := range v.Queue {
-		if p.Hold != nil {
-			message := "the change to " + text.List(p.Skills, 3) + " waits on this machine: " + p.Why
-			notices = append(notices, notice{message, "read it with: " + a.command("review", p.ID)})
-		}
-	}
-	return notices
-}
-
-// markNotices shows where a mark and what mirrors it disagree. The mark holds meanwhile.
-func (a *app) markNotices(v *repo.View) []notice {
-	var notices []notice
-	for _, skill := range v.Library.Skills {
-		for _, mark := range []layout.Mark{layout.Pinned, layout.Locked} {
-			if !skill.Has(mark) || !v.State.Mirrored[mark.File(skill.Path)] {
-				continue
-			}
-			message := skill.Path + " is " + string(mark)
-			switch {
-			case !v.Library.IsMirrored(skill, mark):
-				message += ", but Hermes's record says that it is not"
-			case !v.Library.HasMarkFile(skill, mark):
-				message += ", but its mark was deleted without a commit"
-			default:
-				continue
-			}
-			next := fmt.Sprintf("keep it with: %s, or end it with: %s", a.command(mark.Verb(), skill.Path), a.command("un"+mark.Verb(), skill.Path))
-			notices = append(notices, notice{message, next})
-		}
-	}
-	return notices
-}
-
-func mostAndLeastUsed(skills []*library.Skill) (most, least []*library.Skill) {
-	leastActiveFirst := func(x, y *library.Skill) int { return mostActiveFirst(y, x) }
-	isUnused := func(skill *library.Skill) bool { return skill.Record.Activity() == 0 }
-	shown := min(len(skills), 5)
-	most = slices.SortedStableFunc(slices.Values(skills), mostActiveFirst)[:shown]
-	least = slices.SortedStableFunc(slices.Values(skills), leastActiveFirst)[:shown]
-	return slices.DeleteFunc(most, isUnused), least
 }
 
 func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunState) {
@@ -195,7 +141,7 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 			origins = append(origins, fmt.Sprintf("%d %s", n, origin))
 		}
 	}
-	a.printf("\nskills: %d total%s\n", report.Skills, parenthesized(origins))
+	a.printf("\nskills: %d total%s\n", report.Skills, text.Parenthesized(origins))
 	for _, state := range []hermes.State{hermes.Active, hermes.Stale, hermes.Archived} {
 		a.printf("  %-10s %d\n", state, report.States[state])
 	}
@@ -212,18 +158,15 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 		a.printf("\n%s waiting for review: %s\n", a.style(yellow, text.Count(report.Waiting, "proposal")), a.command("review"))
 	}
 	for _, n := range report.Notices {
-		a.printf("\n%s %s\n", a.style(yellow, "note:"), n.Message)
-		if n.Next != "" {
-			a.printf("  %s\n", n.Next)
-		}
+		a.printNotice(n)
 	}
 }
 
-func parenthesized(items []string) string {
-	if len(items) == 0 {
-		return ""
+func (a *app) printNotice(n status.Notice) {
+	a.printf("\n%s %s\n", a.style(yellow, "note:"), n.Message)
+	if n.Next != "" {
+		a.printf("  %s\n", n.Next)
 	}
-	return " (" + strings.Join(items, ", ") + ")"
 }
 
 func interval(hours float64) string {

@@ -8,6 +8,7 @@ import (
 
 	"curator/internal/syncing"
 	"curator/internal/text"
+	"curator/repo"
 )
 
 func (a *app) syncCommand() *cli.Command {
@@ -25,15 +26,11 @@ func (a *app) syncCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "pass", Usage: "push the finding with this `ID`, which is no key"},
 			&cli.BoolFlag{Name: "review", Usage: "push the changes and proposals as a new branch, for a pull request"},
 		},
-		Action: a.sync,
+		Action: a.opened(a.sync),
 	}
 }
 
-func (a *app) sync(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 	result, err := syncing.Sync(c.Context, r, syncing.Request{
 		Remote: c.Args().First(), Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Pass: c.StringSlice("pass"),
 		Review: c.Bool("review"), Progress: a.progress,

@@ -2,9 +2,7 @@ package main
 
 import (
 	"path/filepath"
-	"time"
 
-	"curator/internal/hermes"
 	"curator/internal/run"
 	"curator/internal/schedule"
 	"curator/internal/text"
@@ -23,20 +21,15 @@ func (a *app) noteUnattended(report *run.Report, failure error) {
 			outcome.Summary += "; " + text.Count(report.Counts.Waiting, "proposal") + " left for review"
 		}
 	}
-	a.warn(job.Note(outcome, failure))
+	a.warn(job.Note(outcome, failure, a.libraryFlags()...))
 }
 
-// unattended returns the record of scheduled runs, less an outcome that a run by hand has overtaken.
 func (a *app) unattended() schedule.Record {
 	job, err := a.job()
 	if err != nil {
 		return schedule.Record{}
 	}
-	record := job.Read()
-	if state, _ := hermes.ReadRunState(job.Dir); record.Last != nil && state.LastRun.Truncate(time.Second).After(record.Last.At) {
-		record.Last = nil
-	}
-	return record
+	return job.Current()
 }
 
 func (a *app) printOutcome(last *schedule.Outcome) {
@@ -51,19 +44,8 @@ func (a *app) printOutcome(last *schedule.Outcome) {
 	}
 	for _, line := range []string{last.Next, last.Report} {
 		if line != "" {
-			a.printf("  %s\n", a.forThisLibrary(line))
+			a.printf("  %s\n", line)
 		}
 	}
 	a.printf("\n")
-}
-
-func (a *app) scheduleNotices(record schedule.Record) []notice {
-	switch {
-	case record.IsSilent(a.clock()):
-		message := string(record.Scheduler) + " has stopped calling curator (last call: " + text.Ago(record.Called, a.clock()) + ")"
-		return []notice{{message, "put the job back with: " + a.command("schedule", "install")}}
-	case !record.IsScheduled(a.clock()):
-		return []notice{{"nothing is scheduled, so curator runs only when you call it", "to curate unattended: " + a.command("schedule", "install")}}
-	}
-	return nil
 }

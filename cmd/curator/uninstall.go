@@ -3,7 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
 	"curator/internal/install"
+	"curator/repo"
 )
 
 func (a *app) uninstallCommand() *cli.Command {
@@ -17,13 +19,7 @@ func (a *app) uninstallCommand() *cli.Command {
 }
 
 func (a *app) uninstall(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	landed, err := install.Uninstall(c.Context, r, c.Args().Slice(), c.Bool("force"))
-	if err != nil {
-		return err
-	}
-	return a.printLanded(landed, "Nothing to uninstall.")
+	return a.write("Nothing to uninstall.", func(r *repo.Repo) ([]change.Landed, error) {
+		return install.Uninstall(c.Context, r, c.Args().Slice(), c.Bool("force"))
+	})
 }

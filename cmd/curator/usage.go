@@ -72,19 +72,10 @@ func timeOrNull(t time.Time) *string {
 	return new(hermes.FormatTime(t))
 }
 
-func mostActiveFirst(x, y *library.Skill) int {
-	if order := cmp.Compare(y.Record.Activity(), x.Record.Activity()); order != 0 {
-		return order
-	}
-	return mostRecentFirst(x, y)
-}
-
-func mostRecentFirst(x, y *library.Skill) int { return y.LastActivity().Compare(x.LastActivity()) }
-
 func (a *app) usage(c *cli.Context) error {
 	order, ok := map[string]func(x, y *library.Skill) int{
-		"activity": mostActiveFirst,
-		"recent":   mostRecentFirst,
+		"activity": library.MostActiveFirst,
+		"recent":   library.MostRecentFirst,
 		"name":     func(x, y *library.Skill) int { return cmp.Compare(x.Name, y.Name) },
 	}[c.String("sort")]
 	if !ok {

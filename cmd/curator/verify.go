@@ -30,8 +30,8 @@ func (a *app) verify(c *cli.Context) error {
 		return err
 	}
 	dir := r.Dir
-	if a.dir == "" && a.profile == "" && (c.Bool("staged") || a.getenv("GIT_DIR") != "" || !r.Exists() || hooks.HoldsLibrary(c.Context)) {
-		dir = ""
+	if len(a.libraryFlags()) == 0 {
+		dir = hooks.DefaultCheckout(c.Context, r, c.Bool("staged") || a.getenv("GIT_DIR") != "")
 	}
 	if c.Bool("staged") {
 		loaded, err := settings.Load(r.Home, a.getenv)

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// patience is how long after its start a reload is waited for, by a page that can do without it.
-	patience = 750 * time.Millisecond
+	// maxWait is how long after its start a reload is waited for, by a page that can do without it.
+	maxWait = 750 * time.Millisecond
 	// A value lives this many times as long as it took to load, which bounds the share of a core spent on reloads.
 	lifeFactor = 20
 )
@@ -77,16 +77,16 @@ func (c *cache[T]) get() (T, error) {
 		}
 		running := c.running
 		c.mu.Unlock()
-		var impatient <-chan time.Time
+		var timeout <-chan time.Time
 		if matches || c.optional {
-			if have.took > patience/3 {
+			if have.took > maxWait/3 {
 				return have.value, have.err
 			}
-			impatient = time.After(time.Until(running.began.Add(patience)))
+			timeout = time.After(time.Until(running.began.Add(maxWait)))
 		}
 		select {
 		case <-running.done:
-		case <-impatient:
+		case <-timeout:
 			return have.value, have.err
 		}
 	}

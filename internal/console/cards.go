@@ -36,14 +36,14 @@ type card struct {
 
 	skill      *library.Skill
 	searchable string
-	// home is where the skill is, or where it was before it was archived.
-	home                        string
-	related, absorbed, wentInto []string
+	// livePath is where the skill is, or where it was before it was archived.
+	livePath string
+	related  []string
 }
 
 func newCard(at library.Location, skill *library.Skill) *card {
 	c := &card{
-		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin, skill: skill, home: layout.Unarchived(skill.Path),
+		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin, skill: skill, livePath: layout.Unarchived(skill.Path),
 		Uses: skill.Record.Uses, Views: skill.Record.Views, Patches: skill.Record.Patches, LastUsed: skill.LastActivity(),
 	}
 	top, _, _ := strings.Cut(skill.Category(), "/")
@@ -88,7 +88,7 @@ func newCatalog(cards []*card) catalog {
 	// Live skills come first, and so win a name.
 	for _, card := range slices.Backward(cards) {
 		c.byPath[card.Path] = card
-		c.byName[card.skill.Folder()], c.byName[card.Name], c.byName[card.home] = card, card, card
+		c.byName[card.skill.Folder()], c.byName[card.Name], c.byName[card.livePath] = card, card, card
 		if card.has("archived") {
 			c.badges["archived"]++
 			continue

@@ -25,13 +25,13 @@ func (a *activity) writesTo(c *card) []stores.SkillCall {
 
 // causesOf returns the calls whose edits a revision holds, newest first.
 func (r *request) causesOf(c *card, revision *entry) []stores.SkillCall {
-	writes := peek(r, &r.activity).writesTo(c)
+	writes := readQuietly(r, &r.activity).writesTo(c)
 	if len(writes) == 0 || revision.proposal != nil {
 		return nil
 	}
-	landed, skill := change.Load(peek(r, &r.shelf).view.Store, revision.Commit), c.Path
+	landed, skill := change.Load(readQuietly(r, &r.lib).view.Store, revision.Commit), c.Path
 	if !change.HasSkill(landed.After, skill) {
-		skill = c.home
+		skill = c.livePath
 	}
 	slices.Reverse(writes)
 	writes = history.Causes(landed, revision.Time, skill, writes)
@@ -42,7 +42,7 @@ func (r *request) causesOf(c *card, revision *entry) []stores.SkillCall {
 // suspects returns the calls that can have brought in a line of some age, newest first. Besides a revision's causes,
 // they are the calls since the revision before it: a later rewrite explains the revision, but not the lines it kept.
 func (r *request) suspects(c *card, revisions []*entry, age int) []stores.SkillCall {
-	writes := peek(r, &r.activity).writesTo(c)
+	writes := readQuietly(r, &r.activity).writesTo(c)
 	if age > 0 {
 		causes := r.causesOf(c, revisions[age-1])
 		if len(causes) == 0 {
@@ -57,7 +57,7 @@ func (r *request) suspects(c *card, revisions []*entry, age int) []stores.SkillC
 func (r *request) explain(row *changeRow, c *card, revision *entry) {
 	seen := map[string]bool{}
 	for _, call := range r.causesOf(c, revision) {
-		switch to := peek(r, &r.activity).callLink(call.Call); {
+		switch to := readQuietly(r, &r.activity).callLink(call.Call); {
 		case seen[call.Session] || len(seen) == 5:
 			continue
 		case call.Session == revision.Session:
@@ -82,7 +82,7 @@ type passage struct {
 // passages answers "why does it say that?": it gives each line its revision and its conversation.
 func (r *request) passages(c *card, file, content string) []passage {
 	lines := slices.Collect(strings.Lines(content))
-	revisions := peek(r, &r.shelf).revisions(c)
+	revisions := readQuietly(r, &r.lib).revisions(c)
 	writes := map[int][]stores.SkillCall{}
 	var found []passage
 	for i, age := range r.lineAges(c, file, content, revisions) {
@@ -92,13 +92,13 @@ func (r *request) passages(c *card, file, content string) []passage {
 			p.Change.Text = "An earlier revision"
 		case age > 0:
 			revision := revisions[age-1]
-			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, peek(r, &r.activity).link(revision.Session)
+			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, readQuietly(r, &r.activity).link(revision.Session)
 		}
 		if _, known := writes[age]; !known && age <= blamedRevisions {
 			writes[age] = r.suspects(c, revisions, age)
 		}
 		if call := writerOf(writes[age], file, lines[i]); call != nil {
-			p.Session, p.Time = peek(r, &r.activity).callLink(call.Call), call.Time
+			p.Session, p.Time = readQuietly(r, &r.activity).callLink(call.Call), call.Time
 		}
 		if last := len(found) - 1; last >= 0 && (strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
 			found[last].Text += p.Text
@@ -118,10 +118,10 @@ func (r *request) lineAges(c *card, file, content string, revisions []*entry) []
 		places[i] = i
 	}
 	for _, revision := range first(revisions, blamedRevisions+1) {
-		tree := peek(r, &r.shelf).view.Store.TreeOf(revision.Commit)
+		tree := readQuietly(r, &r.lib).view.Store.TreeOf(revision.Commit)
 		data := tree.Read(c.Path + "/" + file)
 		if data == nil {
-			data = tree.Read(c.home + "/" + file)
+			data = tree.Read(c.livePath + "/" + file)
 		}
 		older := secrets.MaskIn(file, text.Decode(first(data, maxFileBytes)))
 		earlier := earlierPlaces(older, content)

@@ -38,21 +38,21 @@ func (r *request) command(label string, words ...string) command {
 }
 
 func (r *request) changeRows(entries []*entry) []changeRow {
-	shelf, a := peek(r, &r.shelf), peek(r, &r.activity)
+	lib, a := readQuietly(r, &r.lib), readQuietly(r, &r.activity)
 	return convert(entries, func(e *entry) changeRow {
 		return changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
-			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits, Undone: shelf.isUndone(e),
-			Skills: shelf.links(first(e.subjects(), 4)), Session: a.link(e.Session), Commands: r.commandsFor(shelf, e),
+			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits, Undone: lib.isUndone(e),
+			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), Commands: r.commandsFor(lib, e),
 		}
 	})
 }
 
-func (r *request) commandsFor(shelf *shelf, e *entry) []command {
+func (r *request) commandsFor(lib *libraryState, e *entry) []command {
 	switch {
 	case e.proposal != nil:
 		return []command{r.command("Accept", "accept", e.ID), r.command("Reject", "reject", e.ID)}
-	case e.Action.Kind().Begins || shelf.isUndone(e):
+	case e.Action.Kind().Begins || lib.isUndone(e):
 		return nil
 	}
 	return []command{r.command("Undo", "revert", e.ID)}
@@ -70,25 +70,25 @@ type changeList struct {
 }
 
 func changesView(r *request) (any, error) {
-	shelf, words := need(r, &r.shelf), r.search()
+	lib, words := read(r, &r.lib), r.search()
 	actor, action := r.query.Get("actor"), r.query.Get("action")
 	list := changeList{Tab: r.query.Get("tab"), Filtered: len(words) > 0 || actor+action != ""}
 	if !slices.Contains([]string{"proposals", "commits", "runs"}, list.Tab) {
 		list.Tab = "commits"
-		if len(shelf.proposals) > 0 && !list.Filtered {
+		if len(lib.proposals) > 0 && !list.Filtered {
 			list.Tab = "proposals"
 		}
 	}
 	r.query.Set("tab", list.Tab)
 	list.Tabs = tabs("/changes", list.Tab,
-		facet{Label: "Proposals", Count: len(shelf.proposals)}, facet{Label: "Commits", Count: len(shelf.commits)}, facet{Label: "Runs", Count: len(shelf.runEvents)})
-	entries := shelf.commits
+		facet{Label: "Proposals", Count: len(lib.proposals)}, facet{Label: "Commits", Count: len(lib.commits)}, facet{Label: "Runs", Count: len(lib.runEvents)})
+	entries := lib.commits
 	switch list.Tab {
 	case "runs":
-		list.Runs, list.Pager = paginate(r, matching(shelf.runEvents, words), rowsPerPage)
+		list.Runs, list.Pager = paginate(r, matching(lib.runEvents, words), rowsPerPage)
 		return list, nil
 	case "proposals":
-		entries = shelf.proposals
+		entries = lib.proposals
 	}
 	actors, actions := map[string]int{}, map[string]int{}
 	entries = keep(entries, func(e *entry) bool {
@@ -133,31 +133,31 @@ type changePage struct {
 
 func changeView(r *request) (any, error) {
 	const shownSkills = 12
-	shelf := need(r, &r.shelf)
-	e := shelf.entry(r.http.PathValue("id"))
+	lib := read(r, &r.lib)
+	e := lib.entry(r.http.PathValue("id"))
 	if e == nil {
 		return nil, notFound("There is no such change. If it was a proposal, it has been rejected or withdrawn.")
 	}
-	files, err := shelf.filesOf(r.http.Context(), e)
+	files, err := lib.filesOf(r.http.Context(), e)
 	r.note(err)
 	p := changePage{changeRow: r.changeRows([]*entry{e})[0], Reason: e.Reason, Details: first(files.Details, 100)}
 	if !e.reverts.IsZero() {
-		p.Undoes = shelf.commit(e.reverts.String()).link()
+		p.Undoes = lib.commit(e.reverts.String()).link()
 	}
 	if p.Undone {
-		p.UndoneBy = shelf.undoneBy[e.Commit].link()
+		p.UndoneBy = lib.undoneBy[e.Commit].link()
 	}
 	skills := keep(e.Skills, func(skill string) bool { return skill != e.Into })
 	if e.Into != "" {
-		p.Into = shelf.links([]string{e.Into})
+		p.Into = lib.links([]string{e.Into})
 	}
 	if e.Run != "" {
 		p.Run = link{e.Run, runURL(e.Run)}
 	}
 	groups := files.groups
-	skill := shelf.byPath[r.query.Get("skill")]
+	skill := lib.byPath[r.query.Get("skill")]
 	if skill == nil && len(e.Skills) == 1 {
-		skill = shelf.byPath[e.Skills[0]]
+		skill = lib.byPath[e.Skills[0]]
 	}
 	if skill != nil {
 		if own := keep(groups, func(g diff.Group) bool { return slices.ContainsFunc(g.Files, skill.owns) }); r.query.Has("skill") && len(own) > 0 && len(own) < len(groups) {
@@ -165,7 +165,7 @@ func changeView(r *request) (any, error) {
 		}
 		r.explain(&p.changeRow, skill, e)
 	}
-	p.Skills, p.MoreSkills = shelf.links(first(skills, shownSkills)), max(len(skills)-shownSkills, 0)
+	p.Skills, p.MoreSkills = lib.links(first(skills, shownSkills)), max(len(skills)-shownSkills, 0)
 	p.Diff = r.showDiff(groups)
 	return p, nil
 }
@@ -173,7 +173,7 @@ func changeView(r *request) (any, error) {
 // owns reports whether a file is in the skill's folder, live or archived.
 func (c *card) owns(f diff.File) bool {
 	inside := func(side *diff.Side) bool {
-		return side != nil && (layout.Within(side.Path, c.Path) || layout.Within(side.Path, c.home))
+		return side != nil && (layout.Within(side.Path, c.Path) || layout.Within(side.Path, c.livePath))
 	}
 	return inside(f.Old) || inside(f.New)
 }

@@ -116,7 +116,7 @@ func nextRun(j hermes.Job, now time.Time) time.Time {
 }
 
 func (r *request) showJob(j job) job {
-	j.Next, j.Skills = nextRun(j.stored, r.Now()), peek(r, &r.shelf).links(j.stored.Skills)
+	j.Next, j.Skills = nextRun(j.stored, r.Now()), readQuietly(r, &r.lib).links(j.stored.Skills)
 	j.Overdue = !j.Next.IsZero() && r.Now().Sub(j.Next) > 10*time.Minute
 	return j
 }
@@ -127,7 +127,7 @@ type cronPage struct {
 }
 
 func cronView(r *request) (any, error) {
-	return cronPage{convert(need(r, &r.schedule).jobs, r.showJob), stores.SchedulerSeen(r.Home)}, nil
+	return cronPage{convert(read(r, &r.schedule).jobs, r.showJob), stores.SchedulerSeen(r.Home)}, nil
 }
 
 type jobPage struct {
@@ -138,13 +138,13 @@ type jobPage struct {
 }
 
 func jobView(r *request) (any, error) {
-	j := need(r, &r.schedule).job(r.http.PathValue("id"))
+	j := read(r, &r.schedule).job(r.http.PathValue("id"))
 	if j == nil {
 		return nil, notFound("There is no such job. Hermes removes a job that has run as often as it was asked to.")
 	}
 	p, prefix := jobPage{Job: r.showJob(*j)}, "cron_"+j.ID+"_"
 	p.Runs, p.Pager = paginate(r, j.runs, 10)
-	for _, s := range peek(r, &r.activity).sessions {
+	for _, s := range readQuietly(r, &r.activity).sessions {
 		if strings.HasPrefix(s.ID, prefix) && len(p.Sessions) < 10 {
 			p.Sessions = append(p.Sessions, *s)
 		}

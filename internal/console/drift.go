@@ -12,27 +12,27 @@ import (
 	"curator/repo"
 )
 
-// standings say how each skill stands to its baseline. Finding out walks the whole history, so no page
+// driftStatuses say how each skill stands to its baseline. Finding out walks the whole history, so no page
 // waits long for it: the value is nil until the first walk ends.
-type standings struct {
+type driftStatuses struct {
 	view   *repo.View
 	byPath map[string]history.Drift
-	// astray are the drifted skills, and then the missing ones.
-	astray []history.Drift
+	// toReview are the drifted skills, and then the missing ones.
+	toReview []history.Drift
 }
 
-func (s *Server) driftStamp() string { return s.shelfStamp() + stores.Stamp(stores.StateDB(s.Home)) }
+func (s *Server) driftStamp() string { return s.libraryStamp() + stores.Stamp(stores.StateDB(s.Home)) }
 
-func (s *Server) loadDrift(ctx context.Context, last *standings) (*standings, error) {
+func (s *Server) loadDrift(ctx context.Context, last *driftStatuses) (*driftStatuses, error) {
 	if last != nil && last.view != nil {
 		defer last.view.Close()
 	}
-	next := &standings{byPath: map[string]history.Drift{}}
+	next := &driftStatuses{byPath: map[string]history.Drift{}}
 	r, _ := s.openRepo()
 	if r == nil {
 		return next, nil
 	}
-	// The shelf reports why there is no view.
+	// loadLibrary reports why there is no view.
 	next.view, _ = r.View()
 	if next.view == nil {
 		return next, nil
@@ -46,13 +46,13 @@ func (s *Server) loadDrift(ctx context.Context, last *standings) (*standings, er
 	for _, d := range drifts {
 		next.byPath[d.Path] = d
 	}
-	next.astray = keep(drifts, history.Drift.NeedsAttention)
-	slices.SortStableFunc(next.astray, func(a, b history.Drift) int { return cmp.Compare(a.Status, b.Status) })
+	next.toReview = keep(drifts, history.Drift.NeedsAttention)
+	slices.SortStableFunc(next.toReview, func(a, b history.Drift) int { return cmp.Compare(a.Status, b.Status) })
 	return next, err
 }
 
 // badge is "patched", "drifted" or "".
-func (s *standings) badge(c *card) string {
+func (s *driftStatuses) badge(c *card) string {
 	if s != nil {
 		if status := s.byPath[c.Path].Status; status == history.Patched || status == history.Drifted {
 			return string(status)
@@ -62,7 +62,7 @@ func (s *standings) badge(c *card) string {
 }
 
 // badged returns a copy of the card that shows its drift.
-func (s *standings) badged(c *card) *card {
+func (s *driftStatuses) badged(c *card) *card {
 	shown := *c
 	if badge := s.badge(c); badge != "" {
 		shown.Badges = append([]string{badge}, c.Badges...)
@@ -84,11 +84,11 @@ type driftRow struct {
 }
 
 func (r *request) driftList(limit int) driftList {
-	s := need(r, &r.drift)
+	s := read(r, &r.drift)
 	if s == nil {
 		return driftList{Pending: true}
 	}
-	return driftList{Total: len(s.astray), Skills: convert(first(s.astray, limit), func(d history.Drift) driftRow {
+	return driftList{Total: len(s.toReview), Skills: convert(first(s.toReview, limit), func(d history.Drift) driftRow {
 		row := driftRow{link{Text: d.Name}, string(d.Status), d.Note}
 		if d.Status == history.Drifted {
 			row.Skill.URL = skillURL(d.Path) + "?tab=baseline"
@@ -97,7 +97,7 @@ func (r *request) driftList(limit int) driftList {
 	})}
 }
 
-type baseline struct {
+type baselineTab struct {
 	Pending bool `json:"pending"`
 	// Status is "" for a skill that has no baseline: an archived or external one.
 	Status   string    `json:"status"`
@@ -107,16 +107,16 @@ type baseline struct {
 	Diff     diffPage  `json:"diff"`
 }
 
-func (r *request) baselineOf(c *card) *baseline {
-	s := need(r, &r.drift)
+func (r *request) baselineOf(c *card) *baselineTab {
+	s := read(r, &r.drift)
 	if s == nil {
-		return &baseline{Pending: true}
+		return &baselineTab{Pending: true}
 	}
 	d, ok := s.byPath[c.Path]
 	if !ok {
-		return &baseline{}
+		return &baselineTab{}
 	}
-	b := &baseline{Status: string(d.Status), Words: d.Baseline, Note: d.Note, Diff: r.showDiff(diff.Fold(d.Files()))}
+	b := &baselineTab{Status: string(d.Status), Words: d.Baseline, Note: d.Note, Diff: r.showDiff(diff.Fold(d.Files()))}
 	if d.Status == history.Drifted {
 		b.Commands = []command{r.command("If it is as you want it", "acknowledge", c.Path)}
 	}

@@ -16,7 +16,7 @@ type soulPage struct {
 func soulView(r *request) (any, error) {
 	soul, err := stores.Soul(r.Home)
 	r.note(err)
-	return soulPage{soul, peek(r, &r.shelf).mentioned(soul.Text)}, nil
+	return soulPage{soul, readQuietly(r, &r.lib).mentioned(soul.Text)}, nil
 }
 
 type memoryPage struct {
@@ -44,11 +44,11 @@ type memoryEntry struct {
 func memoryView(r *request) (any, error) {
 	memories, err := stores.Memories(r.Home)
 	r.note(err)
-	a, shelf := peek(r, &r.activity), peek(r, &r.shelf)
+	a, lib := readQuietly(r, &r.activity), readQuietly(r, &r.lib)
 	p := memoryPage{History: r.linked(first(a.memoryEvents, 20))}
 	for _, m := range memories {
 		entries := convert(m.Entries, func(entry string) memoryEntry {
-			shown := memoryEntry{Text: entry, Skills: shelf.mentioned(entry)}
+			shown := memoryEntry{Text: entry, Skills: lib.mentioned(entry)}
 			if i := slices.IndexFunc(a.memoryEdits, func(edit memoryEdit) bool { return edit.wrote(m.Target, entry) }); i >= 0 {
 				call := a.memoryEdits[i].call
 				shown.Source, shown.Written = a.callLink(call), call.Time

@@ -24,22 +24,22 @@ type overview struct {
 }
 
 func overviewView(r *request) (any, error) {
-	shelf, a := need(r, &r.shelf), need(r, &r.activity)
+	lib, a := read(r, &r.lib), read(r, &r.activity)
 	// Without a repository, conversations are the only record of changes.
-	recent := shelf.commitEvents
+	recent := lib.commitEvents
 	if len(recent) <= 1 {
-		recent = newest([][]event{shelf.commitEvents, shelf.runEvents, a.skillEvents}, 0, 8)
+		recent = newest([][]event{lib.commitEvents, lib.runEvents, a.skillEvents}, 0, 8)
 	}
 	// A proposal is to be read before it is accepted, so its commands stay on its own page.
-	proposals := r.changeRows(first(shelf.proposals, 4))
+	proposals := r.changeRows(first(lib.proposals, 4))
 	for i := range proposals {
 		proposals[i].Commands = nil
 	}
 	return overview{
-		Dir: r.Dir, Tracked: len(shelf.commits) > 0, Skills: shelf.live, Badges: shelf.badges, Commits: len(shelf.commits),
-		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(peek(r, &r.board).tasks), Jobs: len(peek(r, &r.schedule).jobs),
-		Tokens: a.tokens, Daily: newTokenChart(a), Size: shelf.size,
-		Waiting: len(shelf.proposals), Proposals: proposals,
+		Dir: r.Dir, Tracked: len(lib.commits) > 0, Skills: lib.live, Badges: lib.badges, Commits: len(lib.commits),
+		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(readQuietly(r, &r.board).tasks), Jobs: len(readQuietly(r, &r.schedule).jobs),
+		Tokens: a.tokens, Daily: newTokenChart(a), Size: lib.size,
+		Waiting: len(lib.proposals), Proposals: proposals,
 		Drift: r.driftList(6), Recent: r.linked(first(recent, 8)),
 	}, nil
 }

@@ -51,7 +51,7 @@ type request struct {
 	http     *http.Request
 	query    url.Values
 	problems []problem
-	held     map[any]any
+	sources  map[any]any
 }
 
 // note puts a reason at the top of the page, once.
@@ -64,31 +64,31 @@ func (r *request) note(err error) {
 	}
 }
 
-// need returns a source that the view is about, and notes why if it is damaged.
-func need[T any](r *request, source *cache[T]) T {
-	value, err := hold(r, source)
+// read returns a source that the view is about, and notes why if it is damaged.
+func read[T any](r *request, source *cache[T]) T {
+	value, err := readOnce(r, source)
 	r.note(err)
 	return value
 }
 
-// peek returns a source that the view only links to. Its damage is reported in its own view.
-func peek[T any](r *request, source *cache[T]) T {
-	value, _ := hold(r, source)
+// readQuietly returns a source that the view only links to. Its damage is reported in its own view.
+func readQuietly[T any](r *request, source *cache[T]) T {
+	value, _ := readOnce(r, source)
 	return value
 }
 
-// hold asks a source once in a request, so that a page shows one state of it.
-func hold[T any](r *request, source *cache[T]) (T, error) {
-	get, ok := r.held[source].(func() (T, error))
+// readOnce asks a source once in a request, so that a page shows one state of it.
+func readOnce[T any](r *request, source *cache[T]) (T, error) {
+	get, ok := r.sources[source].(func() (T, error))
 	if !ok {
 		get = sync.OnceValues(source.get)
-		r.held[source] = get
+		r.sources[source] = get
 	}
 	return get()
 }
 
 func (s *Server) answer(r *http.Request, v view) (page, int) {
-	req := &request{Server: s, http: r, query: r.URL.Query(), held: map[any]any{}}
+	req := &request{Server: s, http: r, query: r.URL.Query(), sources: map[any]any{}}
 	req.query.Del("token")
 	data, err := v(req)
 	p := page{Problems: req.problems, Data: data, Profile: hermes.Profile(s.Home), Query: req.query, API: "/api" + req.with("page", req.query.Get("page"))}

@@ -31,9 +31,9 @@ type plugin struct {
 
 func pluginsView(r *request) (any, error) {
 	var list pluginList
-	a, shelf := peek(r, &r.activity), peek(r, &r.shelf)
-	for _, stored := range need(r, &r.plugins) {
-		p, seen := plugin{Plugin: stored, Skills: shelf.mentioned(stored.Description)}, map[string]bool{}
+	a, lib := readQuietly(r, &r.activity), readQuietly(r, &r.lib)
+	for _, stored := range read(r, &r.plugins) {
+		p, seen := plugin{Plugin: stored, Skills: lib.mentioned(stored.Description)}, map[string]bool{}
 		for _, tool := range p.Tools {
 			p.Calls = append(p.Calls, facet{Label: tool, Count: len(a.callers[tool]), URL: "/sessions?tool=" + url.QueryEscape(tool)})
 			for _, id := range first(a.callers[tool], 3) {

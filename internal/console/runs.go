@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"curator/internal/hermes"
+	"curator/internal/history"
 	"curator/internal/text"
 )
 
@@ -19,13 +20,11 @@ type run struct {
 	Model   string
 	Counts  struct{ Before, After int }
 
-	Consolidated []merged
+	Consolidated []history.ReportedMerge
 
 	id, dir string
 	time    time.Time
 }
-
-type merged struct{ Name, Into string }
 
 func runURL(id string) string { return "/runs/" + url.PathEscape(id) }
 
@@ -90,9 +89,9 @@ type runPage struct {
 }
 
 func runView(r *request) (any, error) {
-	shelf, id := need(r, &r.shelf), r.http.PathValue("id")
-	stored, reported := shelf.runs[id]
-	entries := slices.Concat(keep(shelf.proposals, func(e *entry) bool { return e.Run == id }), shelf.byRun[id])
+	lib, id := read(r, &r.lib), r.http.PathValue("id")
+	stored, reported := lib.runs[id]
+	entries := slices.Concat(keep(lib.proposals, func(e *entry) bool { return e.Run == id }), lib.byRun[id])
 	p := runPage{ID: id, Title: stored.title(), Time: stored.time}
 	switch {
 	case reported:
@@ -105,7 +104,7 @@ func runView(r *request) (any, error) {
 	default:
 		return nil, notFound("There is no such run.")
 	}
-	if len(shelf.byRun[id]) > 0 {
+	if len(lib.byRun[id]) > 0 {
 		p.Commands = []command{r.command("Undo the run", "revert", "--run", id)}
 	}
 	entries, p.Pager = paginate(r, entries, filesPerPage)

@@ -37,8 +37,8 @@ type Server struct {
 	templates map[string]*template.Template
 
 	loading  sync.WaitGroup
-	shelf    cache[*shelf]
-	drift    cache[*standings]
+	lib      cache[*libraryState]
+	drift    cache[*driftStatuses]
 	activity cache[*activity]
 	board    cache[*board]
 	schedule cache[*schedule]
@@ -62,14 +62,14 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	}
 	s := &Server{Options: opts, listener: listener, token: rand.Text()}
 	s.templates = parseTemplates(s.templateFuncs())
-	s.shelf.setUp(ctx, &s.loading, s.shelfStamp, s.loadShelf)
+	s.lib.setUp(ctx, &s.loading, s.libraryStamp, s.loadLibrary)
 	s.activity.setUp(ctx, &s.loading, func() string { return stores.Stamp(stores.StateDB(s.Home)) }, s.loadActivity)
 	s.board.setUp(ctx, &s.loading, s.boardStamp, s.loadBoard)
 	s.schedule.setUp(ctx, &s.loading, s.scheduleStamp, s.loadSchedule)
 	s.plugins.setUp(ctx, &s.loading, s.pluginsStamp, s.loadPlugins)
 	s.drift.setUp(ctx, &s.loading, s.driftStamp, s.loadDrift)
 	// Their stamps miss a file that is edited in place.
-	s.shelf.expires, s.plugins.expires, s.drift.expires = true, true, true
+	s.lib.expires, s.plugins.expires, s.drift.expires = true, true, true
 	s.drift.optional = true
 	return s, nil
 }
@@ -92,7 +92,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	stop := context.AfterFunc(ctx, func() { _ = server.Close() })
 	defer stop()
 	s.loading.Go(func() {
-		_, _ = s.shelf.get()
+		_, _ = s.lib.get()
 		_, _ = s.drift.get()
 	})
 	s.loading.Go(func() { _, _ = s.activity.get() })

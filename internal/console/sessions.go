@@ -32,7 +32,7 @@ type sessionRow struct {
 }
 
 func sessionsView(r *request) (any, error) {
-	a, shelf := need(r, &r.activity), peek(r, &r.shelf)
+	a, lib := read(r, &r.activity), readQuietly(r, &r.lib)
 	sessions := a.sessions
 	if tool := r.query.Get("tool"); tool != "" {
 		sessions = convert(a.callers[tool], func(id string) *session { return a.byID[id] })
@@ -47,7 +47,7 @@ func sessionsView(r *request) (any, error) {
 	})
 	list := sessionList{Total: len(sessions), Sources: r.facets("source", sources)}
 	sessions, list.Pager = paginate(r, sessions, rowsPerPage)
-	list.Sessions = convert(sessions, func(s *session) sessionRow { return sessionRow{*s, shelf.links(first(s.skills, 3))} })
+	list.Sessions = convert(sessions, func(s *session) sessionRow { return sessionRow{*s, lib.links(first(s.skills, 3))} })
 	return list, nil
 }
 
@@ -100,7 +100,7 @@ type skillEdit struct {
 }
 
 func sessionView(r *request) (any, error) {
-	a, shelf := need(r, &r.activity), peek(r, &r.shelf)
+	a, lib := read(r, &r.activity), readQuietly(r, &r.lib)
 	s := a.byID[r.http.PathValue("id")]
 	if s == nil {
 		return nil, notFound("Hermes has no such session. It may have been pruned, or held by another agent.")
@@ -109,9 +109,9 @@ func sessionView(r *request) (any, error) {
 	stored, err := stores.ReadTranscript(r.http.Context(), r.Home, s.ID, r.number("page"), messagesPerPage, at)
 	r.note(err)
 	p := sessionPage{
-		Session: sessionRow{*s, shelf.links(s.skills)}, Parent: a.link(s.Parent), StartedBy: r.starterOf(s),
+		Session: sessionRow{*s, lib.links(s.skills)}, Parent: a.link(s.Parent), StartedBy: r.starterOf(s),
 		Children: convert(first(a.children[s.ID], rowsPerPage), func(child *session) link { return a.link(child.ID) }),
-		Changes:  r.changeRows(first(shelf.bySession[s.ID], rowsPerPage)), Pager: r.pagerAt(stored.Page, stored.Pages),
+		Changes:  r.changeRows(first(lib.bySession[s.ID], rowsPerPage)), Pager: r.pagerAt(stored.Page, stored.Pages),
 	}
 	for _, m := range stored.Messages {
 		if last := len(p.Transcript) - 1; m.Role == "tool" && last >= 0 && p.Transcript[last].answer(m) {
@@ -119,7 +119,7 @@ func sessionView(r *request) (any, error) {
 		}
 		p.Transcript = append(p.Transcript, message{
 			ID: m.ID, Role: m.Role, Time: m.Time, State: m.State, Text: m.Text, Reasoning: m.Reasoning, Open: m.ID == at,
-			Calls: convert(m.Calls, func(call stores.Call) toolCall { return describeCall(call, shelf) }),
+			Calls: convert(m.Calls, func(call stores.Call) toolCall { return describeCall(call, lib) }),
 		})
 	}
 	for i := range p.Transcript {
@@ -133,11 +133,11 @@ func sessionView(r *request) (any, error) {
 func (r *request) starterOf(s *session) link {
 	if rest, ok := strings.CutPrefix(s.ID, "cron_"); ok {
 		id, _, _ := strings.Cut(rest, "_")
-		if job := peek(r, &r.schedule).job(id); job != nil {
+		if job := readQuietly(r, &r.schedule).job(id); job != nil {
 			return link{job.Name, job.URL}
 		}
 	}
-	return peek(r, &r.board).bySession[s.ID]
+	return readQuietly(r, &r.board).bySession[s.ID]
 }
 
 // answer gives a result to the call that waits for it, if m made one.
@@ -171,12 +171,12 @@ func (m *message) shorten() (cut bool) {
 	return cut
 }
 
-func describeCall(call stores.Call, shelf *shelf) toolCall {
+func describeCall(call stores.Call, lib *libraryState) toolCall {
 	c := toolCall{Tool: call.Tool, Arguments: arguments(call.Arguments), call: call}
 	var summary []string
 	for _, op := range call.SkillOps() {
 		summary = append(summary, skillVerb(op)+" "+op.Name)
-		c.Edits = append(c.Edits, skillEdit{skillVerb(op), shelf.link(op.Name), snippetDiff(op.OldString, op.NewString)})
+		c.Edits = append(c.Edits, skillEdit{skillVerb(op), lib.link(op.Name), snippetDiff(op.OldString, op.NewString)})
 	}
 	if len(summary) == 0 {
 		// The shortest arguments, such as a path or a command, say most.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"curator/internal/hermes/stores"
+	"curator/internal/history"
+	"curator/internal/library/layout"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -30,11 +32,11 @@ type skillPage struct {
 	Restore   string      `json:"restore,omitempty"`
 
 	// The rest depends on the tab.
-	File      shownFile   `json:"file,omitzero"`
-	Revisions []changeRow `json:"revisions,omitempty"`
-	Baseline  *baseline   `json:"baseline,omitempty"`
-	Calls     []skillUse  `json:"calls,omitempty"`
-	Pager     pager       `json:"pager,omitzero"`
+	File      shownFile    `json:"file,omitzero"`
+	Revisions []changeRow  `json:"revisions,omitempty"`
+	Baseline  *baselineTab `json:"baseline,omitempty"`
+	Calls     []skillUse   `json:"calls,omitempty"`
+	Pager     pager        `json:"pager,omitzero"`
 }
 
 type shownFile struct {
@@ -56,14 +58,18 @@ type skillUse struct {
 }
 
 func skillView(r *request) (any, error) {
-	shelf, a := need(r, &r.shelf), peek(r, &r.activity)
-	c := shelf.find(strings.TrimSuffix(r.http.PathValue("path"), "/"))
+	lib, a := read(r, &r.lib), readQuietly(r, &r.activity)
+	asked := strings.TrimSuffix(r.http.PathValue("path"), "/")
+	c := lib.find(asked)
 	if c == nil {
+		if umbrellas := lib.merges.Umbrellas(layout.Unarchived(asked)); len(umbrellas) > 0 {
+			return nil, notFound("This skill went into " + strings.Join(umbrellas, ", which went into ") + ".")
+		}
 		return nil, notFound("The library has no such skill. If it once did, Changes shows where it went.")
 	}
-	revisions, calls := shelf.revisions(c), a.callsTo(c)
-	p := skillPage{card: *peek(r, &r.drift).badged(c), Tab: r.query.Get("tab"), Related: shelf.links(first(c.related, 12))}
-	r.relate(&p, shelf)
+	revisions, calls := lib.revisions(c), a.callsTo(c)
+	p := skillPage{card: *readQuietly(r, &r.drift).badged(c), Tab: r.query.Get("tab"), Related: lib.links(first(c.related, 12))}
+	r.relate(&p, lib)
 	folder, err := openSkill(r.Location, c.skill)
 	if err == nil {
 		defer folder.Close()
@@ -99,35 +105,36 @@ func skillView(r *request) (any, error) {
 }
 
 // relate finds what else in the home has to do with the skill.
-func (r *request) relate(p *skillPage, shelf *shelf) {
+func (r *request) relate(p *skillPage, lib *libraryState) {
 	names := func(skills []string) bool {
 		return slices.ContainsFunc(skills, p.isCalled)
 	}
-	for _, j := range peek(r, &r.schedule).jobs {
+	for _, j := range readQuietly(r, &r.schedule).jobs {
 		if names(j.stored.Skills) || j.Name == p.skill.CronJob {
 			p.Jobs = append(p.Jobs, link{j.Name, j.URL})
 		}
 	}
-	for _, t := range peek(r, &r.board).tasks {
+	for _, t := range readQuietly(r, &r.board).tasks {
 		if len(p.Tasks) < 5 && names(t.Skills) {
 			p.Tasks = append(p.Tasks, link{t.Title, t.URL})
 		}
 	}
-	p.Proposals = r.changeRows(keep(shelf.proposals, func(e *entry) bool { return e.Into == p.Path || slices.Contains(e.Skills, p.Path) }))
-	p.Absorbed, p.WentInto = shelf.links(p.absorbed), shelf.links(p.wentInto)
+	p.Proposals = r.changeRows(keep(lib.proposals, func(e *entry) bool { return e.Into == p.Path || slices.Contains(e.Skills, p.Path) }))
+	p.Absorbed = lib.links(convert(lib.merges.Into(p.livePath), history.Merge.Path))
+	p.WentInto = lib.links(lib.merges.Umbrellas(p.Path))
 	if p.has("archived") {
 		p.Restore = r.Command("restore", p.Path)
 	}
 }
 
 func (c *card) isCalled(name string) bool {
-	return name == c.Name || name == c.Path || name == c.home || name == path.Base(c.home)
+	return name == c.Name || name == c.Path || name == c.livePath || name == path.Base(c.livePath)
 }
 
 // callsTo returns the calls that named a skill, newest first.
 func (a *activity) callsTo(c *card) []*stores.SkillCall {
 	calls := a.bySkill[c.Name]
-	if folder := path.Base(c.home); folder != c.Name {
+	if folder := path.Base(c.livePath); folder != c.Name {
 		calls = slices.Concat(calls, a.bySkill[folder])
 		slices.SortStableFunc(calls, func(x, y *stores.SkillCall) int { return y.Time.Compare(x.Time) })
 	}

@@ -24,21 +24,21 @@ type skillList struct {
 type skillFilter struct {
 	words                        search
 	category, badge, origin, tag string
-	drift                        *standings
+	drift                        *driftStatuses
 }
 
 // skillCounts say what each choice would give, with the other filters as they are.
 type skillCounts struct{ categories, badges, origins map[string]int }
 
 func skillsView(r *request) (any, error) {
-	shelf, drift, q := need(r, &r.shelf), peek(r, &r.drift), r.query
+	lib, drift, q := read(r, &r.lib), readQuietly(r, &r.drift), r.query
 	order := q.Get("sort")
-	if shelf.orders[order] == nil {
+	if lib.orders[order] == nil {
 		order = "name"
 	}
-	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"), drift}.apply(shelf.orders[order])
+	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"), drift}.apply(lib.orders[order])
 	list := skillList{
-		Total: len(cards), Library: len(shelf.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
+		Total: len(cards), Library: len(lib.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
 		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),
 	}
 	list.Map = treemap(list.Categories)

@@ -58,16 +58,16 @@ type taskRow struct {
 
 func tasksView(r *request) (any, error) {
 	words, status, counts := r.search(), r.query.Get("status"), map[string]int{}
-	tasks := keep(need(r, &r.board).tasks, func(t *task) bool {
+	tasks := keep(read(r, &r.board).tasks, func(t *task) bool {
 		if !words.finds(t.searchable) {
 			return false
 		}
 		counts[t.Status]++
 		return allows(status, t.Status)
 	})
-	shelf, list := peek(r, &r.shelf), taskList{Statuses: r.facets("status", counts)}
+	lib, list := readQuietly(r, &r.lib), taskList{Statuses: r.facets("status", counts)}
 	tasks, list.Pager = paginate(r, tasks, rowsPerPage)
-	list.Tasks = convert(tasks, func(t *task) taskRow { return taskRow{*t, shelf.links(t.Skills)} })
+	list.Tasks = convert(tasks, func(t *task) taskRow { return taskRow{*t, lib.links(t.Skills)} })
 	return list, nil
 }
 
@@ -78,13 +78,13 @@ type taskPage struct {
 }
 
 func taskView(r *request) (any, error) {
-	tasks := need(r, &r.board).tasks
+	tasks := read(r, &r.board).tasks
 	i := slices.IndexFunc(tasks, func(t *task) bool { return t.ID == r.http.PathValue("id") && t.Board == r.http.PathValue("board") })
 	if i < 0 {
 		return nil, notFound("There is no such task.")
 	}
-	t, a := tasks[i], peek(r, &r.activity)
-	p := taskPage{taskRow{*t, peek(r, &r.shelf).links(t.Skills)}, map[string]link{}}
+	t, a := tasks[i], readQuietly(r, &r.activity)
+	p := taskPage{taskRow{*t, readQuietly(r, &r.lib).links(t.Skills)}, map[string]link{}}
 	for _, id := range append(convert(t.Runs, func(run stores.TaskRun) string { return run.Session }), t.Session) {
 		if id != "" {
 			p.Sessions[id] = a.link(id)

@@ -71,10 +71,10 @@ func matching(events []event, words search) []event {
 }
 
 func (r *request) eventStreams() [][]event {
-	shelf, a := need(r, &r.shelf), need(r, &r.activity)
+	lib, a := read(r, &r.lib), read(r, &r.activity)
 	return [][]event{
-		shelf.runEvents, shelf.proposalEvents, shelf.commitEvents, a.skillEvents, a.memoryEvents,
-		need(r, &r.board).events, need(r, &r.schedule).events, a.sessionEvents,
+		lib.runEvents, lib.proposalEvents, lib.commitEvents, a.skillEvents, a.memoryEvents,
+		read(r, &r.board).events, read(r, &r.schedule).events, a.sessionEvents,
 	}
 }
 
@@ -100,9 +100,9 @@ func newest(streams [][]event, skip, limit int) []event {
 }
 
 func (r *request) linked(events []event) []event {
-	shelf, a := peek(r, &r.shelf), peek(r, &r.activity)
+	lib, a := readQuietly(r, &r.lib), readQuietly(r, &r.activity)
 	return convert(events, func(e event) event {
-		e.Skills, e.Session = shelf.links(first(e.skills, 4)), a.link(e.session)
+		e.Skills, e.Session = lib.links(first(e.skills, 4)), a.link(e.session)
 		return e
 	})
 }

@@ -18,8 +18,8 @@ import (
 	"curator/internal/skillmd"
 )
 
-// baseline is the version of a skill that drift is measured from.
-type baseline struct {
+// driftBase is the version of a skill that drift is measured from.
+type driftBase struct {
 	// tree is empty if only the version's hash is known.
 	tree gitstore.Tree
 	// words complete "the skill …".
@@ -99,10 +99,10 @@ func (d *drifter) shippedCopy(name string) gitstore.Tree {
 }
 
 // baselineOf finds an upstream version in history, beside it, in Hermes's install, or by undoing the agent's calls.
-func (up upstream) baselineOf(store *gitstore.Store, steps []step, calls []stores.SkillCall) baseline {
+func (up upstream) baselineOf(store *gitstore.Store, steps []step, calls []stores.SkillCall) driftBase {
 	for i, s := range slices.Backward(steps) {
 		if up.is(s.is) {
-			return baseline{tree: s.is, words: up.words, since: steps[i+1:]}
+			return driftBase{tree: s.is, words: up.words, since: steps[i+1:]}
 		}
 	}
 	first := steps[0].is
@@ -125,12 +125,12 @@ func (up upstream) baselineOf(store *gitstore.Store, steps []step, calls []store
 	if !isEmpty(up.shipped) {
 		return startingAt(candidates[0], "as Hermes ships it now, which is a later release", steps)
 	}
-	return baseline{words: up.words}
+	return driftBase{words: up.words}
 }
 
 // mergedOver measures from an updated version, and keeps the edits from before the update in the account.
-func (up upstream) mergedOver(kept gitstore.Tree, store *gitstore.Store, steps []step, calls []stores.SkillCall) baseline {
-	b := baseline{tree: kept, words: up.words, since: steps[1:]}
+func (up upstream) mergedOver(kept gitstore.Tree, store *gitstore.Store, steps []step, calls []stores.SkillCall) driftBase {
+	b := driftBase{tree: kept, words: up.words, since: steps[1:]}
 	for i, s := range slices.Backward(steps) {
 		if older := (upstream{hash: s.Get("Was-Content")}); i > 0 && s.Action == change.Update && s.Get("Content") == up.hash && older.hash != "" {
 			if before := older.baselineOf(store, steps[:i], calls); !isEmpty(before.tree) {
@@ -155,16 +155,16 @@ func withModesOf(tree, like gitstore.Tree) gitstore.Tree {
 }
 
 // startingAt is a baseline from before history: the skill's first appearance becomes a change from it.
-func startingAt(tree gitstore.Tree, words string, steps []step) baseline {
+func startingAt(tree gitstore.Tree, words string, steps []step) driftBase {
 	steps = slices.Clone(steps)
 	steps[0].was = tree
-	return baseline{tree: tree, words: words, since: steps}
+	return driftBase{tree: tree, words: words, since: steps}
 }
 
 // localBaseline is the skill as its create call wrote it, or else as it first appeared.
-func localBaseline(steps []step, calls []stores.SkillCall) baseline {
+func localBaseline(steps []step, calls []stores.SkillCall) driftBase {
 	first := steps[0]
-	b := baseline{tree: first.is, words: "as created", since: steps[1:]}
+	b := driftBase{tree: first.is, words: "as created", since: steps[1:]}
 	if first.isRecorded() {
 		return b
 	}

@@ -175,18 +175,18 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	now := own(d.now, skill.Path)
 	drift := Drift{Name: skill.Name, Path: skill.Path, Status: Clean, now: now}
 	steps, calls := bridged(t.steps, now), d.calls.of(d.folders[skill.Folder()] > 1, t.paths()...)
-	var b baseline
+	var b driftBase
 	up := d.upstreamOf(skill)
 	switch {
 	case up.hash == "":
 		b = localBaseline(steps, calls)
 	case up.is(now) || up.matches(readFolder(skill.Dir)):
-		b = baseline{tree: now, words: up.words}
+		b = driftBase{tree: now, words: up.words}
 		if !isEmpty(up.shipped) && !up.is(up.shipped) {
 			drift.Note = "Hermes ships a later release, and copies it in as it starts"
 		}
 	case withModesOf(up.shipped, now).ID() == now.ID():
-		b = baseline{tree: now, words: up.words}
+		b = driftBase{tree: now, words: up.words}
 	default:
 		b = up.baselineOf(d.view.Store, steps, calls)
 	}
@@ -203,7 +203,7 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 }
 
 // account sets the status of a skill that differs from its baseline, and returns notes.
-func (d *drifter) account(drift *Drift, b baseline, calls []stores.SkillCall) []string {
+func (d *drifter) account(drift *Drift, b driftBase, calls []stores.SkillCall) []string {
 	drift.Status = Drifted
 	if isEmpty(b.tree) {
 		if d.acknowledged.versions[drift.now.ID()] {

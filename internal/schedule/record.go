@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"curator/internal/durable"
+	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/regular"
 	"curator/internal/secrets"
@@ -60,6 +61,16 @@ func (j Job) Read() Record {
 	return record
 }
 
+// Current is [Job.Read], less an outcome that a run by hand has overtaken.
+func (j Job) Current() Record {
+	record := j.Read()
+	state, _ := hermes.ReadRunState(j.Dir)
+	if record.Last != nil && state.LastRun.Truncate(time.Second).After(record.Last.At) {
+		record.Last = nil
+	}
+	return record
+}
+
 func (j Job) edit(change func(*Record)) error {
 	// A mistyped home must not come into being.
 	if _, err := os.Stat(j.Home); err != nil && j.InHome {
@@ -75,10 +86,10 @@ func (j Job) edit(change func(*Record)) error {
 }
 
 // Note records a call of `run --if-due`. One that was not due has neither a summary nor a failure.
-func (j Job) Note(outcome Outcome, failure error) error {
+func (j Job) Note(outcome Outcome, failure error, libraryFlags ...string) error {
 	outcome.At = outcome.At.UTC().Truncate(time.Second)
 	if failure != nil {
-		outcome.Error, outcome.Next = secrets.Mask(failure.Error()), secrets.Mask(hint.Of(failure))
+		outcome.Error, outcome.Next = secrets.Mask(failure.Error()), secrets.Mask(hint.Of(failure, libraryFlags...))
 	}
 	return j.edit(func(r *Record) {
 		r.Called = outcome.At

@@ -17,8 +17,8 @@ import (
 	"curator/repo"
 )
 
-// ledger is the live branch's history. Its lists are newest first.
-type ledger struct {
+// commitLog is the live branch's history. Its lists are newest first.
+type commitLog struct {
 	head         gitstore.ID
 	commits      []*entry
 	commitEvents []event
@@ -31,16 +31,16 @@ type ledger struct {
 	counts   skillCounter
 }
 
-// readLedger reads only the commits that last lacks.
-func readLedger(ctx context.Context, v *repo.View, last *ledger) (*ledger, error) {
+// readCommitLog reads only the commits that last lacks.
+func readCommitLog(ctx context.Context, v *repo.View, last *commitLog) (*commitLog, error) {
 	if v.Head == last.head {
 		return last, nil
 	}
 	fresh, older, err := logSince(ctx, v, last)
 	if err != nil {
-		return &ledger{}, err
+		return &commitLog{}, err
 	}
-	l := &ledger{
+	l := &commitLog{
 		head: v.Head, byID: map[string]*entry{}, undoneBy: map[gitstore.ID]*entry{}, counts: skillCounter{},
 		bySkill: map[string][]*entry{}, bySession: map[string][]*entry{}, byRun: map[string][]*entry{},
 	}
@@ -56,12 +56,12 @@ func readLedger(ctx context.Context, v *repo.View, last *ledger) (*ledger, error
 	l.measure(v.Store)
 	if err = v.Store.Err(); err != nil {
 		// The next reading starts afresh.
-		return &ledger{}, err
+		return &commitLog{}, err
 	}
 	return l, nil
 }
 
-func logSince(ctx context.Context, v *repo.View, last *ledger) (fresh []history.Entry, older []*entry, err error) {
+func logSince(ctx context.Context, v *repo.View, last *commitLog) (fresh []history.Entry, older []*entry, err error) {
 	if !last.head.IsZero() {
 		out, countErr := v.Store.Git(ctx, "rev-list", "--count", last.head.String()+".."+v.Head.String())
 		added, numberErr := strconv.Atoi(strings.TrimSpace(string(out)))
@@ -86,7 +86,7 @@ func landedEntry(store *gitstore.Store, logged history.Entry, number int) *entry
 	return e
 }
 
-func (l *ledger) index(e *entry) {
+func (l *commitLog) index(e *entry) {
 	l.commitEvents = append(l.commitEvents, e.event("change"))
 	l.byID[e.shortHash()], l.byID[e.ID] = e, cmp.Or(l.byID[e.ID], e)
 	l.bySession[e.Session], l.byRun[e.Run] = append(l.bySession[e.Session], e), append(l.byRun[e.Run], e)
@@ -99,7 +99,7 @@ func (l *ledger) index(e *entry) {
 }
 
 // commit finds a commit by its id, or by at least seven digits of its hash.
-func (l *ledger) commit(id string) *entry {
+func (l *commitLog) commit(id string) *entry {
 	if e := l.byID[id]; e != nil || len(id) < 7 {
 		return e
 	}
@@ -110,23 +110,23 @@ func (l *ledger) commit(id string) *entry {
 }
 
 // isUndone reports whether a commit was reverted, and the revert stands.
-func (l *ledger) isUndone(e *entry) bool {
+func (l *commitLog) isUndone(e *entry) bool {
 	revert := l.undoneBy[e.Commit]
 	return revert != nil && !l.isUndone(revert)
 }
 
 // revisions are the commits that changed a skill, at its live path or in the archive.
-func (l *ledger) revisions(c *card) []*entry {
-	if c.home == c.Path {
+func (l *commitLog) revisions(c *card) []*entry {
+	if c.livePath == c.Path {
 		return l.bySkill[c.Path]
 	}
-	both := slices.Concat(l.bySkill[c.Path], l.bySkill[c.home])
+	both := slices.Concat(l.bySkill[c.Path], l.bySkill[c.livePath])
 	slices.SortFunc(both, func(a, b *entry) int { return b.number - a.number })
 	return slices.Compact(both)
 }
 
 // measure counts the skills at up to 128 commits. A stride that doubles keeps most of them from one reading to the next.
-func (l *ledger) measure(store *gitstore.Store) {
+func (l *commitLog) measure(store *gitstore.Store) {
 	stride := 1
 	for len(l.commits) > 128*stride {
 		stride *= 2

@@ -20,15 +20,16 @@ import (
 	"curator/repo"
 )
 
-// shelf is the library with its history, indexed so that no page has to walk either.
-type shelf struct {
+// libraryState is the library with its history, indexed so that no page has to walk either.
+type libraryState struct {
 	catalog
-	*ledger
+	*commitLog
 	// view is nil if the repository cannot be read.
 	view      *repo.View
 	proposals []*entry
 	runs      map[string]run
 	size      sizeChart
+	merges    history.Merges
 
 	proposalEvents, runEvents []event
 
@@ -42,7 +43,7 @@ type changeFiles struct {
 	groups []diff.Group
 }
 
-func (s *Server) shelfStamp() string {
+func (s *Server) libraryStamp() string {
 	paths := []string{s.Dir, s.Abs(hermes.UsageFile)}
 	if r, err := repo.Open(repo.Options{Location: s.Location}); err == nil {
 		paths = append(paths, r.ReportsDir())
@@ -67,14 +68,14 @@ func (s *Server) openRepo() (*repo.Repo, error) {
 	return r, settingsErr
 }
 
-func (s *Server) loadShelf(ctx context.Context, last *shelf) (*shelf, error) {
+func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryState, error) {
 	if last == nil {
-		last = &shelf{ledger: &ledger{}}
+		last = &libraryState{commitLog: &commitLog{}}
 	} else if last.view != nil {
 		// A page that still uses it opens its packs again.
 		defer last.view.Close()
 	}
-	next := &shelf{ledger: &ledger{}, diffs: map[*entry]changeFiles{}}
+	next := &libraryState{commitLog: &commitLog{}, diffs: map[*entry]changeFiles{}}
 	r, openErr := s.openRepo()
 	var err error
 	if r != nil {
@@ -83,26 +84,26 @@ func (s *Server) loadShelf(ctx context.Context, last *shelf) (*shelf, error) {
 			next.view = nil
 		}
 	}
-	var lib *library.Library
+	var onDisk *library.Library
 	if next.view != nil {
-		lib = next.view.Library
-		next.ledger, err = readLedger(ctx, next.view, last.ledger)
+		onDisk = next.view.Library
+		next.commitLog, err = readCommitLog(ctx, next.view, last.commitLog)
 		next.readProposals()
 	} else {
 		// The skills can be shown without their history.
-		lib = library.Load(library.Input{Location: s.Location})
+		onDisk = library.Load(library.Input{Location: s.Location})
 	}
-	cards := convert(slices.Concat(lib.Skills, lib.Archived()), func(skill *library.Skill) *card { return next.card(s.Location, skill) })
+	cards := convert(slices.Concat(onDisk.Skills, onDisk.Archived()), func(skill *library.Skill) *card { return next.card(s.Location, skill) })
 	next.catalog = newCatalog(cards)
-	next.linkMerges()
+	next.merges = history.FindMerges(onDisk, next.view, next.reportedMerges())
 	next.size = newSizeChart(next.sizes(s.Now()))
-	return next, errors.Join(openErr, err, lib.Damage)
+	return next, errors.Join(openErr, err, onDisk.Damage)
 }
 
-func (s *shelf) card(at library.Location, skill *library.Skill) *card {
+func (s *libraryState) card(at library.Location, skill *library.Skill) *card {
 	c := newCard(at, skill)
 	if s.view != nil && c.has("archived") {
-		c.home = s.view.State.LivePath(c.Path)
+		c.livePath = s.view.State.LivePath(c.Path)
 	}
 	// A file's own time is lost in a copy or a checkout, but is all there is for an edit that git has not seen.
 	revisions := s.revisions(c)
@@ -113,7 +114,7 @@ func (s *shelf) card(at library.Location, skill *library.Skill) *card {
 	return c
 }
 
-func (s *shelf) readProposals() {
+func (s *libraryState) readProposals() {
 	for _, p := range slices.Backward(review.Waiting(s.view)) {
 		e := newEntry(history.ProposalEntry(p))
 		e.proposal = &p
@@ -122,37 +123,19 @@ func (s *shelf) readProposals() {
 	prepare(s.proposalEvents)
 }
 
-// linkMerges joins each archived skill to the umbrella that it last went into, by curator's hand or Hermes's.
-func (s *shelf) linkMerges() {
-	join := func(source, into string) {
-		from, to := s.find(source), s.find(into)
-		if to == nil || from == to || from != nil && (!from.has("archived") || len(from.wentInto) > 0) || slices.Contains(to.absorbed, source) {
-			return
-		}
-		to.absorbed = append(to.absorbed, source)
-		if from != nil {
-			from.wentInto = []string{to.Path}
-		}
-	}
-	for _, e := range s.commits {
-		if e.Action == change.Merge && !s.isUndone(e) {
-			for _, source := range e.Skills {
-				join(source, e.Into)
-			}
-		}
-	}
+// reportedMerges lists the merges of the runs that made no commit, newest first.
+func (s *libraryState) reportedMerges() (merges []history.ReportedMerge) {
 	for _, id := range slices.Backward(slices.Sorted(maps.Keys(s.runs))) {
-		for _, m := range s.runs[id].Consolidated {
-			if len(s.byRun[id]) == 0 {
-				join(m.Name, m.Into)
-			}
+		if len(s.byRun[id]) == 0 {
+			merges = append(merges, s.runs[id].Consolidated...)
 		}
 	}
+	return merges
 }
 
 // sizes gives the library's size over time, from git. The time before the first commit is pieced together
 // from the dates on which Hermes created and archived the skills that it still has.
-func (s *shelf) sizes(now time.Time) []point {
+func (s *libraryState) sizes(now time.Time) []point {
 	known := append(slices.Clone(s.points), point{now, s.live})
 	var steps []point
 	for _, c := range s.orders["name"] {
@@ -178,7 +161,7 @@ func (s *shelf) sizes(now time.Time) []point {
 }
 
 // entry finds a proposal or a commit by its id or its hash.
-func (s *shelf) entry(id string) *entry {
+func (s *libraryState) entry(id string) *entry {
 	if i := slices.IndexFunc(s.proposals, func(e *entry) bool { return e.ID == id }); i >= 0 {
 		return s.proposals[i]
 	}
@@ -186,7 +169,7 @@ func (s *shelf) entry(id string) *entry {
 }
 
 // filesOf builds a proposal in memory, as accepting it would, or reads a commit.
-func (s *shelf) filesOf(ctx context.Context, e *entry) (changeFiles, error) {
+func (s *libraryState) filesOf(ctx context.Context, e *entry) (changeFiles, error) {
 	const remembered = 16
 	s.mu.Lock()
 	defer s.mu.Unlock()
