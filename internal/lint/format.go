@@ -30,7 +30,7 @@ func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
 	}
 	switch notUTF8 := text.CheckUTF8(skillmd.FileName, data); {
 	case notUTF8 != nil:
-		l.report(frontmatter, skill.Path, "%v, so Hermes does not list it", notUTF8)
+		l.report(frontmatter, skill.Path, "%v, so Hermes cannot read it", notUTF8)
 	case !doc.HasFrontmatter:
 		l.report(frontmatter, skill.Path, "no frontmatter")
 	case doc.Problem != nil:
