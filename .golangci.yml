@@ -23,6 +23,8 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     errcheck:
       # Printing to a terminal or a buffer has no useful failure.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
