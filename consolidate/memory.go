@@ -1,10 +1,9 @@
 package consolidate
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"time"
+	"slices"
 
 	"curator/consolidate/judge"
 	"curator/internal/change"
@@ -73,21 +72,12 @@ func (p Plan) Remember(tx *repo.Tx) {
 	if len(m.skills) == 0 {
 		return
 	}
-	judged := map[string]repo.Judgement{}
-	// Earlier keys cover the umbrellas of proposals, which have yet to appear.
-	// They stop counting once a skill is judged that those umbrellas were never seen with.
-	if !m.hasNew || len(tx.Queue) == 0 && p.Log.Calls == 0 {
-		judged = tx.State.Judged
-	}
-	note := func(key string) {
-		judged[key] = repo.Judgement{At: cmp.Or(tx.State.Judged[key].At, tx.Now.UTC().Truncate(time.Second))}
-	}
-	for _, key := range m.keys {
-		note(key)
-	}
+	keys := slices.Clone(m.keys)
 	// The merges that did land have respelled paths in other skills, which is no reason to judge those again.
 	for _, skill := range m.skills {
-		note(judgedKey(m.model, tx.Tree, skill))
+		keys = append(keys, judgedKey(m.model, tx.Tree, skill))
 	}
-	tx.State.Judged = judged
+	// Earlier keys cover the umbrellas of proposals, which have yet to appear.
+	// They stop counting once a skill is judged that those umbrellas were never seen with.
+	tx.NoteJudged(keys, !m.hasNew || len(tx.Queue) == 0 && p.Log.Calls == 0)
 }

@@ -109,9 +109,7 @@ func (h *hook) newlyUsed(v guard.Verdict) []string {
 func recordUse(tx *repo.Tx, used []string) {
 	for _, skill := range tx.Library.Skills {
 		if slices.ContainsFunc(used, func(name string) bool { return name == skill.Path || name == skill.Name || name == skill.Folder() }) {
-			memory := tx.State.Skills[skill.Path]
-			memory.LastUsed = tx.Now.UTC().Truncate(24 * time.Hour)
-			tx.State.Skills[skill.Path] = memory
+			tx.NoteUse(skill.Path)
 		}
 	}
 }

@@ -46,7 +46,7 @@ func (tx *Tx) moveLeftovers(ctx context.Context, moves []change.Move) error {
 	if err := tx.keepIgnored(ctx); err != nil {
 		return err
 	}
-	return tx.moveAll(tx.moves, tx.Tree)
+	return tx.Repo.moveAll(tx.moves, tx.Tree)
 }
 
 // learnCommits reads the headers of commits that this machine did not land.

@@ -110,11 +110,14 @@ func (d *Draft) commit(c change.Change, otherParents ...gitstore.ID) change.Land
 	if c.ID == "" {
 		c.ID = change.NewID()
 	}
-	landed := change.Landed{Header: c.Header, Before: d.Tree, After: c.Tree}
-	landed.Commit = d.view.Store.PutCommit(gitstore.Commit{
-		Tree: c.Tree.ID(), Parents: append([]gitstore.ID{d.Tip}, otherParents...), Author: d.author, Time: d.Time, Message: c.Message(),
-	})
-	d.Tip, d.Tree = landed.Commit, c.Tree
+	parents := append([]gitstore.ID{d.Tip}, otherParents...)
+	commit := gitstore.Commit{Tree: c.Tree.ID(), Parents: parents, Author: d.author, Time: d.Time, Message: c.Message()}
+	return d.advance(c, d.view.Store.PutCommit(commit))
+}
+
+func (d *Draft) advance(c change.Change, commit gitstore.ID) change.Landed {
+	landed := change.Landed{Header: c.Header, Commit: commit, Before: d.Tree, After: c.Tree}
+	d.Tip, d.Tree = commit, c.Tree
 	if d.landing != nil {
 		d.landing(landed)
 	}

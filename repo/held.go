@@ -27,8 +27,16 @@ const (
 	rejectedKey = "Rejected"
 )
 
-// Held returns the commit at [HeldRef], as this write will leave it.
-func (v *View) Held() gitstore.Commit { return v.Store.Commit(cmp.Or(v.held, v.Store.Ref(HeldRef))) }
+// HeldMerge is the commit at [HeldRef]. It is zero if nothing waits.
+type HeldMerge struct {
+	gitstore.Commit
+	store *gitstore.Store
+}
+
+// Held returns that merge as this write will leave it.
+func (v *View) Held() HeldMerge {
+	return HeldMerge{v.Store.Commit(cmp.Or(v.held, v.Store.Ref(HeldRef))), v.Store}
+}
 
 // SetHeld puts the merge c, of the tip and other, at [HeldRef].
 func (tx *Tx) SetHeld(c change.Change, other gitstore.ID) {
@@ -37,30 +45,30 @@ func (tx *Tx) SetHeld(c change.Change, other gitstore.ID) {
 	tx.SetRef(HeldRef, tx.held)
 }
 
-// NewHold returns the hold on some parts of the merge at [HeldRef].
-func (v *View) NewHold(parts []string, findings []scan.Finding) *change.Hold {
-	before, after := v.heldChange(parts)
+// NewHold returns the hold on some parts of the merge.
+func (m HeldMerge) NewHold(parts []string, findings []scan.Finding) *change.Hold {
+	before, after := m.change(parts)
 	var files []gitstore.File
 	for _, delta := range before.Diff(after) {
 		files = append(files, delta.Old.At("old/"+delta.Old.Path), delta.New.At("new/"+delta.New.Path))
 	}
-	return &change.Hold{Parts: parts, Digest: v.Store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
+	return &change.Hold{Parts: parts, Digest: m.store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
 }
 
-func (v *View) heldChange(parts []string) (before, after gitstore.Tree) {
-	held := v.Held()
-	before = v.Store.TreeOf(held.Parent())
-	return before, change.Take(before, v.Store.Tree(held.Tree), parts)
+// change returns the trees before and after some parts of the merge.
+func (m HeldMerge) change(parts []string) (before, after gitstore.Tree) {
+	before = m.store.TreeOf(m.Parent())
+	return before, change.Take(before, m.store.Tree(m.Tree), parts)
 }
 
 // JoinHeld lands the change that p holds, together with what has changed here since.
 func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed, error) {
 	const again = "prepare it afresh with: curator sync"
 	held := d.view.Held()
-	if p.Hold == nil || len(held.Parents) != 2 || d.view.NewHold(p.Hold.Parts, nil).Digest != p.Hold.Digest {
+	if p.Hold == nil || len(held.Parents) != 2 || held.NewHold(p.Hold.Parts, nil).Digest != p.Hold.Digest {
 		return change.Landed{}, hint.Errorf(again, "it has to be merged again")
 	}
-	before, after := d.view.heldChange(p.Hold.Parts)
+	before, after := held.change(p.Hold.Parts)
 	joined, err := change.Join{Base: before, Ours: d.Tree, Theirs: after}.Merge(ctx)
 	if err != nil {
 		return change.Landed{}, err
@@ -104,29 +112,28 @@ func decision(held gitstore.ID, key string, parts []string) []change.Trailer {
 
 // Undecided returns the join that adds to the live tree each held change that nobody has decided on,
 // and the parts that were rejected. Only a commit decides: a proposal that is lost is made again.
-func (tx *Tx) Undecided(ctx context.Context) (join change.Join, rejected []string, err error) {
-	held := tx.Held()
+func (m HeldMerge) Undecided(ctx context.Context, tx *Tx) (join change.Join, rejected []string, err error) {
 	join = change.Join{Base: tx.Tree, Ours: tx.Tree, Theirs: tx.Tree}
-	if len(held.Parents) != 2 {
+	if len(m.Parents) != 2 {
 		return join, nil, nil
 	}
-	commits, err := tx.Store.Log(ctx, tx.Head.String(), "^"+held.Parent().String(), "--")
+	commits, err := tx.Store.Log(ctx, tx.Head.String(), "^"+m.Parent().String(), "--")
 	if err != nil {
 		return join, nil, err
 	}
 	var taken []string
-	id := change.ParseHeader(held).ID
+	id := change.ParseHeader(m.Commit).ID
 	for _, commit := range commits {
 		h := change.ParseHeader(commit)
 		if h.ID == id {
 			// The merge has landed whole, as it does with git pull.
 			return join, nil, nil
 		}
-		if h.Get(decidesKey) == held.ID.String() {
+		if h.Get(decidesKey) == m.ID.String() {
 			taken, rejected = append(taken, h.All(takenKey)...), append(rejected, h.All(rejectedKey)...)
 		}
 	}
-	_, join.Base = tx.heldChange(slices.Concat(taken, rejected))
-	join.Theirs = tx.Store.Tree(held.Tree)
+	_, join.Base = m.change(slices.Concat(taken, rejected))
+	join.Theirs = tx.Store.Tree(m.Tree)
 	return join, rejected, nil
 }

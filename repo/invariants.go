@@ -12,15 +12,6 @@ import (
 	"curator/internal/library/layout"
 )
 
-// RequirePerson refuses an agent something that only a person may do, such as "unlock a skill".
-func (r *Repo) RequirePerson(action string) error {
-	if !r.Caller.Agent {
-		return nil
-	}
-	return hint.Errorf("describe what you want to the user, who can do it in their own terminal",
-		"an agent may not %s (%s)", action, r.Caller.Sign)
-}
-
 // check holds the invariants for every change, whoever built it.
 func (d *Draft) check(c change.Change, permit library.Protection) error {
 	if d.view.Caller.Agent && d.landing != nil {
@@ -55,7 +46,11 @@ func (d *Draft) checkSkill(c change.Change, name string, permit library.Protecti
 		// Its folder was deleted or is out of reach, but its marks stand.
 		skill = &library.Skill{Path: name, Locked: d.view.Library.Marks.Has(name, layout.Locked)}
 	}
-	return cmp.Or(skill.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.held[name])
+	// The library is as the write found it, so a mark that has begun since is only in the tree.
+	marked := *skill
+	marked.Locked = skill.Locked || d.Tree.File(layout.Locked.File(name)).Exists()
+	marked.Pinned = skill.Pinned || d.Tree.File(layout.Pinned.File(name)).Exists()
+	return cmp.Or(marked.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.held[name])
 }
 
 func protectionsAgainst(h change.Header, isRemoved bool) library.Protection {

@@ -27,12 +27,7 @@ func (d *Draft) FastForward(ctx context.Context, other gitstore.ID, permit libra
 	if err := d.checkIncoming(&c, permit); err != nil {
 		return change.Landed{}, err
 	}
-	landed := change.Landed{Header: c.Header, Commit: other, Before: d.Tree, After: c.Tree}
-	d.Tip, d.Tree = other, c.Tree
-	if d.landing != nil {
-		d.landing(landed)
-	}
-	return landed, d.learn(ctx, other)
+	return d.advance(c, other), d.learn(ctx, other)
 }
 
 func (d *Draft) learn(ctx context.Context, other gitstore.ID) error {

@@ -82,22 +82,22 @@ func (tx *Tx) land(ctx context.Context) error {
 	branch := j.Refs[0]
 	filesChange := branch.Old != branch.New || j.Disk != tx.Tree.ID()
 	if !filesChange && len(j.Refs) == 1 {
-		return tx.mirror(ctx, tx.Store, j)
+		return tx.Repo.mirror(ctx, tx.Store, j)
 	}
-	if filesChange && !waitUntilGone(filepath.Join(tx.gitDir, "index.lock"), 5*time.Second) {
+	if filesChange && !waitUntilGone(filepath.Join(tx.Repo.gitDir, "index.lock"), 5*time.Second) {
 		return hint.Errorf("let it finish; if no git is running: curator doctor --fix",
-			"another git command holds %s", filepath.Join(tx.gitDir, "index.lock"))
+			"another git command holds %s", filepath.Join(tx.Repo.gitDir, "index.lock"))
 	}
 	if err := tx.keepIgnored(ctx); err != nil {
 		return hint.Wrap(err, nothingChanged)
 	}
-	if err := tx.beginLanding(tx.Store, j); err != nil {
+	if err := tx.Repo.beginLanding(tx.Store, j); err != nil {
 		return hint.Wrap(err, nothingChanged)
 	}
 	if err := tx.Store.UpdateRefs(ctx, "curator", j.Refs...); err != nil {
-		return hint.Wrap(errors.Join(err, tx.finishLanding(ctx, tx.Store)), "something else changed the repository meanwhile; try again")
+		return hint.Wrap(errors.Join(err, tx.Repo.finishLanding(ctx, tx.Store)), "something else changed the repository meanwhile; try again")
 	}
-	return tx.complete(ctx, tx.Store, j)
+	return tx.Repo.complete(ctx, tx.Store, j)
 }
 
 func (tx *Tx) plan() (journal, error) {
@@ -106,8 +106,7 @@ func (tx *Tx) plan() (journal, error) {
 	hubLock := tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(tx.Abs(".hub/lock.json")))
 	tx.State.Synced = tx.Tip
 	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() && tx.CheckReviewBranch() == nil {
-		tx.State.Built = tx.Tip
-		tx.SetRef(ReviewBranch, tx.Tip)
+		tx.SetReviewBranch(tx.Tip)
 	}
 	err := tx.saveQueue()
 	if tx.mode != NoCommit || !tx.stateRef.IsZero() {

@@ -55,8 +55,8 @@ func (tx *Tx) importMarks() {
 			if !skill.Has(mark) || tx.Library.Marks[mark.File(skill.Path)] {
 				continue
 			}
-			if tx.IsPrivateMark(skill, mark) {
-				tx.SetPrivateMark(skill, mark, true, "Set in Hermes.")
+			if tx.Private.OwnsMark(skill, mark) {
+				tx.Private.SetMark(skill, mark, true, "Set in Hermes.")
 			} else {
 				skills = append(skills, skill.Path)
 			}

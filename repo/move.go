@@ -105,7 +105,7 @@ func (tx *Tx) keepIgnored(ctx context.Context) error {
 	}
 	slices.Sort(moved)
 	moved = slices.Compact(moved)
-	return leaveOut(tx.Store, ignoredMoved, moved, func(file string) bool { return exists(tx.Abs(file)) && !slices.Contains(moved, file) })
+	return tx.Private.hide(moved)
 }
 
 // moveAll makes the moves in order. It takes the tree that the tracked files hold.

@@ -42,6 +42,12 @@ type privateHistory struct {
 	listed   Private
 }
 
+// PrivateTx is the part of a write that changes the private history.
+type PrivateTx struct {
+	*privateHistory
+	tx *Tx
+}
+
 func (r *Repo) openPrivate() *privateHistory {
 	store := gitstore.Open(filepath.Join(r.PrivateDir(), "private.git"), r.Dir)
 	head := store.Ref(privateBranch)
@@ -86,54 +92,51 @@ func (r *Repo) tidyPrivate(ctx context.Context) error {
 	return err
 }
 
-// commitPrivate commits the private files as the write has them now.
-func (tx *Tx) commitPrivate(h change.Header) change.Landed {
-	p := tx.private
-	h = tx.attribute(h)
+// commit commits the private files as the write has them now.
+func (p PrivateTx) commit(h change.Header) change.Landed {
+	h = p.tx.attribute(h)
 	h.ID = cmp.Or(h.ID, change.NewID())
-	h.Extra = append(slices.Clone(h.Extra), change.Trailer{Key: liveTrailer, Value: tx.Head.String()})
+	h.Extra = append(slices.Clone(h.Extra), change.Trailer{Key: liveTrailer, Value: p.tx.Head.String()})
 	tree := p.store.Tree(gitstore.ID{}).WithDir(filesDir, p.files).WithDir(goneDir, p.gone)
 	p.tip = p.store.PutCommit(gitstore.Commit{
-		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: Placeholder, Time: tx.Now, Message: h.Message(),
+		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: Placeholder, Time: p.tx.Now, Message: h.Message(),
 	})
-	return change.Landed{Header: h, Commit: p.tip, Before: tx.Tree, After: tx.Tree}
+	return change.Landed{Header: h, Commit: p.tip, Before: p.tx.Tree, After: p.tx.Tree}
 }
 
-// snapshotPrivate saves the private files. That stands even if the write fails.
-func (tx *Tx) snapshotPrivate(found workFiles) error {
-	p := tx.private
-	for _, skill := range tx.Library.Skills {
+// snapshot saves the private files. That stands even if the write fails.
+func (p PrivateTx) snapshot(found workFiles) error {
+	for _, skill := range p.tx.Library.Skills {
 		skill.Private = found.skills[skill.Path]
 	}
-	p.listed = tx.listPrivate(found)
-	if err := tx.hide(found.moved); err != nil {
+	p.listed = p.tx.listPrivate(found)
+	if err := p.hide(found.moved); err != nil {
 		return err
 	}
-	onDisk, err := tx.readPrivate(found.private)
+	onDisk, err := p.read(found.private)
 	if err != nil {
 		return err
 	}
-	files, gone := onDisk, tx.withGone(onDisk, newPathSet(found.moved))
+	files, gone := onDisk, p.withGone(onDisk, newPathSet(found.moved))
 	for mark := range p.files.Files(layout.MarksDir, nil) {
-		if !tx.Tree.File(mark.Path).Exists() {
+		if !p.tx.Tree.File(mark.Path).Exists() {
 			files = files.With(mark)
 		}
 	}
 	p.disk = onDisk
 	if files.ID() != p.files.ID() || gone.ID() != p.gone.ID() {
 		p.files, p.gone = files, gone
-		tx.commitPrivate(change.Header{Action: change.Snapshot, Actor: change.Unknown, Subject: "snapshot"})
+		p.commit(change.Header{Action: change.Snapshot, Actor: change.Unknown, Subject: "snapshot"})
 	}
-	if tx.isDry() {
+	if p.tx.isDry() {
 		return p.store.Err()
 	}
 	return p.save()
 }
 
-func (tx *Tx) readPrivate(names []string) (gitstore.Tree, error) {
-	p := tx.private
+func (p PrivateTx) read(names []string) (gitstore.Tree, error) {
 	// A hook follows each tool call, which must not wait for data and logs to be read again.
-	readsOnlyNew := tx.mode == Manual && tx.Caller.Agent
+	readsOnlyNew := p.tx.mode == Manual && p.tx.Caller.Agent
 	var files []gitstore.File
 	for _, name := range names {
 		copied := p.files.File(name)
@@ -141,15 +144,15 @@ func (tx *Tx) readPrivate(names []string) (gitstore.Tree, error) {
 			files = append(files, copied)
 			continue
 		}
-		file, data, err := tx.readWithPermissions(name)
+		file, data, err := p.tx.readWithPermissions(name)
 		if err != nil {
-			p.uncopied = append(p.uncopied, tx.whyUncopied(name, err))
+			p.uncopied = append(p.uncopied, p.whyUncopied(name, err))
 			file = copied
 		} else if file.Exists() && file.ID != copied.ID {
 			p.store.PutBlob(data)
 		}
 		files = append(files, file)
-		if !tx.isDry() && p.store.PendingBytes() > maxPendingBytes {
+		if !p.tx.isDry() && p.store.PendingBytes() > maxPendingBytes {
 			if err := p.store.Flush(); err != nil {
 				return gitstore.Tree{}, err
 			}
@@ -158,7 +161,7 @@ func (tx *Tx) readPrivate(names []string) (gitstore.Tree, error) {
 	return p.store.Tree(gitstore.ID{}).With(files...), nil
 }
 
-func (tx *Tx) whyUncopied(file string, err error) error {
+func (p PrivateTx) whyUncopied(file string, err error) error {
 	if errors.Is(err, errTooLarge) {
 		return hint.Errorf("keep a copy of it yourself",
 			"%s is over the limit of %d MiB, and is not in the backup", file, layout.MaxFileSize>>20)
@@ -167,22 +170,21 @@ func (tx *Tx) whyUncopied(file string, err error) error {
 }
 
 // withGone adds, to the files of skills that have gone, those that have just gone with theirs.
-func (tx *Tx) withGone(onDisk gitstore.Tree, moved pathSet) gitstore.Tree {
-	p := tx.private
+func (p PrivateTx) withGone(onDisk gitstore.Tree, moved pathSet) gitstore.Tree {
 	var vanished []gitstore.File
 	outdated := map[string]bool{}
 	for _, delta := range p.files.Diff(onDisk) {
-		owner := tx.formerOwner(tx.Tree, delta.Old.Path)
+		owner := p.tx.formerOwner(p.tx.Tree, delta.Old.Path)
 		isDeleted := delta.Old.Exists() && !delta.New.Exists()
-		if isDeleted && owner != "" && !tx.hasSkillOnDisk(owner) && !tx.hasMoved(owner, moved) {
+		if isDeleted && owner != "" && !p.tx.hasSkillOnDisk(owner) && !p.hasMoved(owner, moved) {
 			vanished, outdated[owner] = append(vanished, delta.Old), true
 		}
 	}
 	var dropped []gitstore.File
 	for file := range p.gone.Files("", nil) {
 		owner := change.Owner(p.gone, file.Path)
-		isBack := owner != "" && tx.hasSkillOnDisk(owner) || exists(tx.Abs(file.Path)) && owner == ""
-		if isBack || outdated[tx.formerOwner(tx.Tree, file.Path)] {
+		isBack := owner != "" && p.tx.hasSkillOnDisk(owner) || exists(p.tx.Abs(file.Path)) && owner == ""
+		if isBack || outdated[p.tx.formerOwner(p.tx.Tree, file.Path)] {
 			dropped = append(dropped, gitstore.File{Path: file.Path})
 		}
 	}
@@ -190,13 +192,13 @@ func (tx *Tx) withGone(onDisk gitstore.Tree, moved pathSet) gitstore.Tree {
 }
 
 // hasMoved reports whether a private skill is at one of the places that private skills have moved to.
-func (tx *Tx) hasMoved(skill string, moved pathSet) bool {
-	if !change.HasSkill(tx.private.files, skill) {
+func (p PrivateTx) hasMoved(skill string, moved pathSet) bool {
+	if !change.HasSkill(p.files, skill) {
 		return false
 	}
-	name := change.Name(tx.private.files, skill)
+	name := change.Name(p.files, skill)
 	return slices.ContainsFunc(slices.Collect(maps.Keys(moved)), func(to string) bool {
-		return tx.hasSkillOnDisk(to) && tx.isSameSkill(skill, name, to)
+		return p.tx.hasSkillOnDisk(to) && p.tx.isSameSkill(skill, name, to)
 	})
 }
 

@@ -20,14 +20,14 @@ import (
 	"curator/internal/text"
 )
 
-// applyPrivate commits a change to the private files. Made beside a change to the live branch, it shares that id.
-func (tx *Tx) applyPrivate(h change.Header) {
+// apply commits a change to the private files. Made beside a change to the live branch, it shares that id.
+func (p PrivateTx) apply(h change.Header) {
 	isOwn := h.ID == ""
 	if h.Subject == "" {
 		h.Subject = change.Subject(h.Action, h.Skills, "")
 	}
-	if landed := tx.commitPrivate(h); isOwn {
-		tx.Applied = append(tx.Applied, landed)
+	if landed := p.commit(h); isOwn {
+		p.tx.Applied = append(p.tx.Applied, landed)
 	}
 }
 
@@ -50,35 +50,34 @@ func (tx *Tx) marks() map[string]bool {
 	return marks
 }
 
-// IsPrivateMark reports whether a skill's mark belongs in the private history: a mark's file bears the skill's name.
-func (tx *Tx) IsPrivateMark(skill *library.Skill, mark layout.Mark) bool {
+// OwnsMark reports whether a skill's mark belongs in the private history: a mark's file bears the skill's name.
+func (p PrivateTx) OwnsMark(skill *library.Skill, mark layout.Mark) bool {
 	file := mark.File(skill.Path)
-	return !tx.Tree.File(file).Exists() && (skill.Private || tx.private.files.File(file).Exists())
+	return !p.tx.Tree.File(file).Exists() && (skill.Private || p.files.File(file).Exists())
 }
 
-// SetPrivateMark puts such a mark on, or takes it off.
-func (tx *Tx) SetPrivateMark(skill *library.Skill, mark layout.Mark, on bool, reason string) {
-	c := change.SetMark(tx.private.files, []string{skill.Path}, mark, on)
-	if tx.private.files.File(mark.File(skill.Path)).Exists() == on {
-		tx.MirrorMark(skill, mark, on)
+// SetMark puts such a mark on, or takes it off.
+func (p PrivateTx) SetMark(skill *library.Skill, mark layout.Mark, on bool, reason string) {
+	c := change.SetMark(p.files, []string{skill.Path}, mark, on)
+	if p.files.File(mark.File(skill.Path)).Exists() == on {
+		p.tx.MirrorMark(skill, mark, on)
 		return
 	}
-	tx.private.files, c.Reason = c.Tree, reason
-	tx.applyPrivate(c.Header)
+	p.files, c.Reason = c.Tree, reason
+	p.apply(c.Header)
 }
 
 // publishMarks commits the marks of the skills that are private no longer.
-func (tx *Tx) publishMarks() {
-	p := tx.private
+func (p PrivateTx) publishMarks() {
 	for file := range p.files.Files(layout.MarksDir, nil) {
 		skill, mark, _ := layout.ParseMark(file.Path)
-		if !change.HasSkill(tx.Tree, skill) {
+		if !change.HasSkill(p.tx.Tree, skill) {
 			continue
 		}
-		if !tx.Tree.File(file.Path).Exists() {
-			c := change.SetMark(tx.Tree, []string{skill}, mark, true)
+		if !p.tx.Tree.File(file.Path).Exists() {
+			c := change.SetMark(p.tx.Tree, []string{skill}, mark, true)
 			c.Actor, c.Reason = change.Unknown, "Set while git ignored the skill."
-			tx.commit(c)
+			p.tx.commit(c)
 		}
 		p.files, p.disk = p.files.With(gitstore.File{Path: file.Path}), p.disk.With(gitstore.File{Path: file.Path})
 	}
@@ -131,20 +130,19 @@ func (v *View) checkNonePrivate(paths []string) error {
 	return nil
 }
 
-// BackUpPrivate notes that the private files, as they are now, belong to a backup.
-func (tx *Tx) BackUpPrivate(id string) {
-	for _, why := range tx.private.uncopied {
-		tx.Warn(why)
+// BackUp notes that the private files, as they are now, belong to a backup.
+func (p PrivateTx) BackUp(id string) {
+	for _, why := range p.uncopied {
+		p.tx.Warn(why)
 	}
-	if !tx.private.tip.IsZero() {
+	if !p.tip.IsZero() {
 		extra := []change.Trailer{{Key: backupTrailer, Value: id}}
-		tx.commitPrivate(change.Header{Action: change.Snapshot, Subject: "backup: " + id, Extra: extra})
+		p.commit(change.Header{Action: change.Snapshot, Subject: "backup: " + id, Extra: extra})
 	}
 }
 
-// PrivateAt returns the private files of a backup, or else those of a time at which the live branch was at a commit.
-func (tx *Tx) PrivateAt(ctx context.Context, backup string, commit gitstore.ID, at time.Time) (gitstore.Tree, error) {
-	p := tx.private
+// At returns the private files of a backup, or else those of a time at which the live branch was at a commit.
+func (p PrivateTx) At(ctx context.Context, backup string, commit gitstore.ID, at time.Time) (gitstore.Tree, error) {
 	var found gitstore.ID
 	for c, header := range p.commits(p.head) {
 		if backup != "" && header.Get(backupTrailer) == backup {
@@ -156,8 +154,8 @@ func (tx *Tx) PrivateAt(ctx context.Context, backup string, commit gitstore.ID, 
 		}
 		// Times have whole seconds, so within one the live branch tells what came later.
 		live, _ := gitstore.ParseID(header.Get(liveTrailer))
-		if c.Time.Unix() == at.Unix() && live != commit && tx.Store.Has(live) {
-			isLater, err := tx.Store.IsAncestor(ctx, commit, live)
+		if c.Time.Unix() == at.Unix() && live != commit && p.tx.Store.Has(live) {
+			isLater, err := p.tx.Store.IsAncestor(ctx, commit, live)
 			if err != nil {
 				return gitstore.Tree{}, err
 			} else if isLater {
@@ -169,20 +167,20 @@ func (tx *Tx) PrivateAt(ctx context.Context, backup string, commit gitstore.ID, 
 	return p.store.TreeOf(found).Dir(filesDir), p.store.Err()
 }
 
-// OutdatedPrivate groups, by skill, the files of an older private tree that differ from today's.
+// Outdated groups, by skill, the files of an older private tree that differ from today's.
 // It leaves out a skill that is not where it was.
-func (tx *Tx) OutdatedPrivate(older gitstore.Tree) map[string][]gitstore.File {
-	tx.followMoves()
+func (p PrivateTx) Outdated(older gitstore.Tree) map[string][]gitstore.File {
+	p.followMoves()
 	bySkill := map[string][]gitstore.File{}
-	for _, delta := range tx.private.files.Diff(older) {
+	for _, delta := range p.files.Diff(older) {
 		file := delta.New
-		owner := max(change.Owner(older, file.Path), change.Owner(tx.Tree, file.Path))
-		if file.Exists() && owner != "" && !tx.Tree.File(file.Path).Exists() {
+		owner := max(change.Owner(older, file.Path), change.Owner(p.tx.Tree, file.Path))
+		if file.Exists() && owner != "" && !p.tx.Tree.File(file.Path).Exists() {
 			bySkill[owner] = append(bySkill[owner], file)
 		}
 	}
 	for skill := range bySkill {
-		isHere := change.HasSkill(tx.private.files, skill) || change.HasSkill(tx.private.gone, skill)
+		isHere := change.HasSkill(p.files, skill) || change.HasSkill(p.gone, skill)
 		if change.HasSkill(older, skill) && !isHere {
 			delete(bySkill, skill)
 		}
@@ -190,98 +188,95 @@ func (tx *Tx) OutdatedPrivate(older gitstore.Tree) map[string][]gitstore.File {
 	return bySkill
 }
 
-// WritePrivate gives private files an older content. It removes none. The header has an id if a commit goes with it.
-func (tx *Tx) WritePrivate(h change.Header, files []gitstore.File) {
+// Write gives private files an older content. It removes none. The header has an id if a commit goes with it.
+func (p PrivateTx) Write(h change.Header, files []gitstore.File) {
 	if len(files) > 0 {
-		tx.private.files = tx.private.files.With(files...)
-		tx.applyPrivate(h)
+		p.files = p.files.With(files...)
+		p.apply(h)
 	}
 }
 
-// GonePrivate lists the private skills that were deleted.
-func (tx *Tx) GonePrivate() []*library.Skill {
-	gone := tx.private.gone
+// Gone lists the private skills that were deleted.
+func (p PrivateTx) Gone() []*library.Skill {
+	gone := p.gone
 	var skills []*library.Skill
 	for file := range gone.Files("", nil) {
 		dir := change.Owner(gone, file.Path)
-		if file.Path == dir+"/"+skillmd.FileName && tx.Library.At(layout.Unarchived(dir)) == nil {
+		if file.Path == dir+"/"+skillmd.FileName && p.tx.Library.At(layout.Unarchived(dir)) == nil {
 			skills = append(skills, &library.Skill{Path: dir, Name: change.Name(gone, dir), Private: true})
 		}
 	}
 	return skills
 }
 
-// RestoreGonePrivate brings one of [Tx.GonePrivate] back as it last was, and returns its live path.
-func (tx *Tx) RestoreGonePrivate(skill *library.Skill) (string, error) {
+// RestoreGone brings one of [PrivateTx.Gone] back as it last was, and returns its live path.
+func (p PrivateTx) RestoreGone(skill *library.Skill) (string, error) {
 	live := layout.Unarchived(skill.Path)
-	if err := tx.checkRoomFor(live, skill.Name); err != nil {
+	if err := p.checkRoomFor(live, skill.Name); err != nil {
 		return "", err
 	}
-	tx.takeFromGone(skill.Path, live)
-	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Active})
-	tx.RestartClock(live)
-	tx.applyPrivate(change.Header{Action: change.Restore, Skills: []string{live}})
+	p.takeFromGone(skill.Path, live)
+	p.tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Active})
+	p.tx.RestartClock(live)
+	p.apply(change.Header{Action: change.Restore, Skills: []string{live}})
 	return live, nil
 }
 
-// ArchivePrivate moves a private skill to the archive, where it stays private.
-func (tx *Tx) ArchivePrivate(skill *library.Skill, reason string, permit library.Protection) error {
-	c, err := tx.builder.Build(tx.private.files, change.Intent{Action: change.Archive, Skills: []string{skill.Path}})
+// Archive moves a private skill to the archive, where it stays private.
+func (p PrivateTx) Archive(skill *library.Skill, reason string, permit library.Protection) error {
+	c, err := p.tx.builder.Build(p.files, change.Intent{Action: change.Archive, Skills: []string{skill.Path}})
 	protections := protectionsAgainst(change.Header{Action: change.Archive}, true) &^ permit
 	if err := cmp.Or(skill.Check(protections), err); err != nil {
 		return err
 	}
 	moved := c.Moves[0]
-	if change.HasSkill(tx.Tree, moved.To) {
-		moved.To += tx.Now.UTC().Format("-20060102150405")
+	if change.HasSkill(p.tx.Tree, moved.To) {
+		moved.To += p.tx.Now.UTC().Format("-20060102150405")
 	}
-	if err := cmp.Or(tx.disk.checkFolder(moved.From), tx.disk.checkFolder(moved.To)); err != nil {
+	if err := cmp.Or(p.tx.disk.checkFolder(moved.From), p.tx.disk.checkFolder(moved.To)); err != nil {
 		return err
 	}
-	tx.planPrivateMove(moved)
-	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Archived})
-	tx.applyPrivate(change.Header{Action: change.Archive, Skills: c.Skills, Moves: []change.Move{moved}, Reason: reason})
+	p.planMove(moved)
+	p.tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Archived})
+	p.apply(change.Header{Action: change.Archive, Skills: c.Skills, Moves: []change.Move{moved}, Reason: reason})
 	return nil
 }
 
-// MovePrivate restores an archived skill that git does not track.
-func (tx *Tx) MovePrivate(archived, live string) error {
-	p := tx.private
+// Restore restores an archived skill that git does not track.
+func (p PrivateTx) Restore(archived, live string) error {
 	if !change.HasSkill(p.files, archived) {
 		return hint.Errorf("see why with: git status --ignored "+text.ShellWord(archived),
 			"git cannot track %s", archived)
 	}
 	name := change.Name(p.files, archived)
-	if err := tx.checkRoomFor(live, name); err != nil {
+	if err := p.checkRoomFor(live, name); err != nil {
 		return err
 	}
 	moved := change.Move{From: archived, To: live}
-	tx.planPrivateMove(moved)
-	tx.EditRecord(hermes.RecordEdit{Key: name, State: hermes.Active})
-	tx.RestartClock(live)
-	tx.applyPrivate(change.Header{Action: change.Restore, Skills: []string{live}, Moves: []change.Move{moved}})
+	p.planMove(moved)
+	p.tx.EditRecord(hermes.RecordEdit{Key: name, State: hermes.Active})
+	p.tx.RestartClock(live)
+	p.apply(change.Header{Action: change.Restore, Skills: []string{live}, Moves: []change.Move{moved}})
 	return nil
 }
 
-func (tx *Tx) planPrivateMove(moved change.Move) {
-	p := tx.private
-	m := move{Move: moved, Stay: append(change.Nested(p.files, moved.From), change.Nested(tx.Tree, moved.From)...)}
+func (p PrivateTx) planMove(moved change.Move) {
+	m := move{Move: moved, Stay: append(change.Nested(p.files, moved.From), change.Nested(p.tx.Tree, moved.From)...)}
 	p.moves, p.files, p.disk = append(p.moves, m), m.apply(p.files), m.apply(p.disk)
 }
 
-func (tx *Tx) checkRoomFor(dir, name string) error {
-	if tx.hasSkillOnDisk(dir) || change.HasSkill(tx.Tree, dir) || change.HasSkill(tx.private.files, dir) {
+func (p PrivateTx) checkRoomFor(dir, name string) error {
+	if p.tx.hasSkillOnDisk(dir) || change.HasSkill(p.tx.Tree, dir) || change.HasSkill(p.files, dir) {
 		return hint.Errorf("move it away first", "%s cannot come back: another skill is in the way", dir)
 	}
-	if err := tx.Library.CheckNames(dir, name, path.Base(dir)); err != nil && tx.Caller.Agent {
+	if err := p.tx.Library.CheckNames(dir, name, path.Base(dir)); err != nil && p.tx.Caller.Agent {
 		return err
 	}
-	return tx.disk.checkFolder(dir)
+	return p.tx.disk.checkFolder(dir)
 }
 
 // takeFromGone moves a gone skill's files back among the private ones, and reports whether it had any.
-func (tx *Tx) takeFromGone(from, to string) bool {
-	p := tx.private
+func (p PrivateTx) takeFromGone(from, to string) bool {
 	files := change.OwnFiles(p.gone, from)
 	if len(files) == 0 {
 		return false
@@ -289,9 +284,9 @@ func (tx *Tx) takeFromGone(from, to string) bool {
 	var taken, placed []gitstore.File
 	for _, file := range files {
 		name := layout.Rebase(file.Path, from, to)
-		if owner := change.Owner(tx.Tree, name); change.HasSkill(p.gone, from) || owner == to {
+		if owner := change.Owner(p.tx.Tree, name); change.HasSkill(p.gone, from) || owner == to {
 			taken = append(taken, gitstore.File{Path: file.Path})
-			if !p.files.File(name).Exists() && !tx.Tree.File(name).Exists() {
+			if !p.files.File(name).Exists() && !p.tx.Tree.File(name).Exists() {
 				placed = append(placed, file.At(name))
 			}
 		}
@@ -301,12 +296,12 @@ func (tx *Tx) takeFromGone(from, to string) bool {
 }
 
 // returnGoneFiles gives their private files back to the deleted skills that the write brings back from history.
-func (tx *Tx) returnGoneFiles() {
-	tx.followMoves()
-	if tx.private.gone.ID().IsZero() {
+func (p PrivateTx) returnGoneFiles() {
+	p.followMoves()
+	if p.gone.ID().IsZero() {
 		return
 	}
-	for _, c := range slices.Clone(tx.Applied) {
+	for _, c := range slices.Clone(p.tx.Applied) {
 		if c.Action != change.Restore && c.Action != change.Revert {
 			continue
 		}
@@ -315,25 +310,24 @@ func (tx *Tx) returnGoneFiles() {
 			isMoved := slices.ContainsFunc(c.Moves, func(moved change.Move) bool {
 				return moved.To == skill && change.HasSkill(c.Before, moved.From)
 			})
-			if isMoved || change.HasSkill(c.Before, skill) || !change.HasSkill(tx.Tree, skill) {
+			if isMoved || change.HasSkill(c.Before, skill) || !change.HasSkill(p.tx.Tree, skill) {
 				continue
 			}
-			for _, from := range []string{tx.State.Removed[skill].Archive, skill} {
-				if from != "" && !change.HasSkill(tx.private.gone, from) && tx.takeFromGone(from, skill) {
+			for _, from := range []string{p.tx.State.Removed[skill].Archive, skill} {
+				if from != "" && !change.HasSkill(p.gone, from) && p.takeFromGone(from, skill) {
 					hasReturned = true
 				}
 			}
 		}
 		if hasReturned {
-			tx.applyPrivate(change.Header{ID: c.ID, Action: c.Action, Skills: c.Skills})
+			p.apply(change.Header{ID: c.ID, Action: c.Action, Skills: c.Skills})
 		}
 	}
 }
 
-// RevertPrivate undoes what the change with this id did to private files, and reports whether it did anything to them.
+// Revert undoes what the change with this id did to private files, and reports whether it did anything to them.
 // as is the id of the commit that undoes the rest of it, or "".
-func (tx *Tx) RevertPrivate(id, as string) (bool, error) {
-	p := tx.private
+func (p PrivateTx) Revert(id, as string) (bool, error) {
 	isFound := false
 	for commit, header := range p.commits(p.head) {
 		if header.ID != id || header.Action == change.Snapshot {
@@ -341,21 +335,20 @@ func (tx *Tx) RevertPrivate(id, as string) (bool, error) {
 		}
 		isFound = true
 		undo := change.Header{ID: as, Action: change.Revert, Subject: "revert: " + header.Subject, Skills: header.Skills}
-		if err := tx.undoPrivate(commit, header, &undo); err != nil {
+		if err := p.undo(commit, header, &undo); err != nil {
 			return true, fmt.Errorf("cannot undo %s (%s): %w", id, header.Subject, err)
 		}
-		tx.applyPrivate(undo)
+		p.apply(undo)
 		as = change.ParseHeader(p.store.Commit(p.tip)).ID
 	}
 	return isFound, p.store.Err()
 }
 
-func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *change.Header) error {
-	p := tx.private
+func (p PrivateTx) undo(commit gitstore.Commit, header change.Header, undo *change.Header) error {
 	before, after := p.store.TreeOf(commit.Parent()), p.store.Tree(commit.Tree)
 	for _, moved := range header.Moves {
-		skill := tx.Library.At(moved.To)
-		if !change.HasSkill(p.files, moved.To) || tx.hasSkillOnDisk(moved.From) {
+		skill := p.tx.Library.At(moved.To)
+		if !change.HasSkill(p.files, moved.To) || p.tx.hasSkillOnDisk(moved.From) {
 			return hint.Errorf("to put a skill away, use: curator archive SKILL",
 				"%s has moved, or is tracked now", moved.To)
 		} else if skill != nil && (skill.Locked || skill.Pinned) {
@@ -365,14 +358,14 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 		if layout.IsArchived(moved.To) {
 			state = hermes.Active
 		}
-		tx.EditRecord(hermes.RecordEdit{Key: change.Name(p.files, moved.To), State: state})
-		tx.planPrivateMove(moved.Reversed())
+		p.tx.EditRecord(hermes.RecordEdit{Key: change.Name(p.files, moved.To), State: state})
+		p.planMove(moved.Reversed())
 		undo.Moves = append(undo.Moves, moved.Reversed())
 	}
 	if len(header.Moves) > 0 {
 		return nil
 	}
-	tx.followMoves()
+	p.followMoves()
 	was := p.files
 	for _, delta := range after.Dir(filesDir).Diff(before.Dir(filesDir)) {
 		name := delta.New.Path
@@ -383,15 +376,15 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 			return hint.Errorf("see its versions with: curator rollback --list",
 				"%s has changed since", name)
 		}
-		if err := tx.checkMayUndo(delta.New); err != nil {
+		if err := p.checkMayUndo(delta.New); err != nil {
 			return err
 		}
 		p.files = p.files.With(delta.New)
 	}
 	// A skill that leaves again can still be restored.
 	for _, delta := range was.Diff(p.files) {
-		owner := max(change.Owner(was, delta.Old.Path), change.Owner(tx.Store.TreeOf(tx.Head), delta.Old.Path))
-		if delta.Old.Exists() && owner != "" && !change.HasSkill(p.files, owner) && !change.HasSkill(tx.Tree, owner) {
+		owner := max(change.Owner(was, delta.Old.Path), change.Owner(p.tx.Store.TreeOf(p.tx.Head), delta.Old.Path))
+		if delta.Old.Exists() && owner != "" && !change.HasSkill(p.files, owner) && !change.HasSkill(p.tx.Tree, owner) {
 			p.gone = p.gone.With(delta.Old)
 		}
 	}
@@ -401,18 +394,18 @@ func (tx *Tx) undoPrivate(commit gitstore.Commit, header change.Header, undo *ch
 	return nil
 }
 
-func (tx *Tx) checkMayUndo(file gitstore.File) error {
+func (p PrivateTx) checkMayUndo(file gitstore.File) error {
 	if skill, mark, isMark := layout.ParseMark(file.Path); isMark {
-		return tx.RequirePerson(fmt.Sprintf("undo the %s mark of %s", mark, skill))
+		return p.tx.RequirePerson(fmt.Sprintf("undo the %s mark of %s", mark, skill))
 	}
-	skill := tx.Library.Owner(file.Path)
+	skill := p.tx.Library.Owner(file.Path)
 	switch {
 	case skill == nil:
 		return nil
 	case file.Path == skill.Path+"/"+skillmd.FileName && !file.Exists():
 		return skill.Check(library.ByLock | library.ByPin | library.ByCron)
 	case skill.Locked:
-		return tx.RequirePerson("change a locked skill")
+		return p.tx.RequirePerson("change a locked skill")
 	}
 	return nil
 }

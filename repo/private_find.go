@@ -254,8 +254,8 @@ func (v *View) FindPrivate(ctx context.Context) (Private, error) {
 	return v.listPrivate(found), err
 }
 
-// Private returns what was private when the write began.
-func (tx *Tx) Private() Private { return tx.private.listed }
+// List returns what was private when the write began.
+func (p PrivateTx) List() Private { return p.listed }
 
 func (v *View) listPrivate(found workFiles) Private {
 	hasPrivate := map[*library.Skill]bool{}

@@ -21,22 +21,21 @@ import (
 )
 
 // hide has git ignore private files and skills where no rule of the person's does.
-func (tx *Tx) hide(paths []string) error {
-	if len(paths) == 0 || tx.isDry() {
+func (p PrivateTx) hide(paths []string) error {
+	if len(paths) == 0 || p.tx.isDry() {
 		return nil
 	}
-	return leaveOut(tx.Store, ignoredMoved, paths, func(file string) bool {
-		return exists(tx.Abs(file)) && !slices.Contains(paths, file)
+	return leaveOut(p.tx.Store, ignoredMoved, paths, func(file string) bool {
+		return exists(p.tx.Abs(file)) && !slices.Contains(paths, file)
 	})
 }
 
 // followMoves takes the private files along with the skills that the write has moved so far.
-func (tx *Tx) followMoves() {
-	p := tx.private
-	for _, m := range tx.moves[p.followed:] {
+func (p PrivateTx) followMoves() {
+	for _, m := range p.tx.moves[p.followed:] {
 		p.files, p.disk = m.apply(p.files), m.apply(p.disk)
 	}
-	p.followed = len(tx.moves)
+	p.followed = len(p.tx.moves)
 }
 
 func (m move) apply(tree gitstore.Tree) gitstore.Tree {
@@ -51,50 +50,50 @@ func (m move) apply(tree gitstore.Tree) gitstore.Tree {
 // landAll lands the write, and then its changes to what git does not track.
 // A crash between the two loses nothing: the private history has every file that is about to be replaced.
 func (tx *Tx) landAll(ctx context.Context) error {
-	p := tx.private
+	p := tx.Private
 	defer p.store.Close()
-	tx.returnGoneFiles()
+	p.returnGoneFiles()
 	if err := p.store.Err(); err != nil {
 		return err
 	}
-	atRisk := tx.privateAtRisk()
-	if err := tx.hide(atRisk); err != nil {
+	atRisk := p.atRisk()
+	if err := p.hide(atRisk); err != nil {
 		return err
 	}
 	if err := tx.land(ctx); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := tx.hideOnlyExposed(ctx, atRisk); err != nil {
+	if err := p.hideOnlyExposed(ctx, atRisk); err != nil {
 		return err
 	}
 	if err := tx.placeKeys(tx.keys); err != nil {
 		return err
 	}
 	for _, m := range p.moves {
-		if err := tx.movePrivate(ctx, m); err != nil {
+		if err := p.moveOnDisk(ctx, m); err != nil {
 			return err
 		}
 	}
-	if err := tx.updatePrivateFiles(ctx); err != nil {
+	if err := p.updateFiles(ctx); err != nil {
 		return err
 	}
 	if p.files.ID() != p.store.TreeOf(p.tip).Dir(filesDir).ID() {
-		tx.commitPrivate(change.Header{Action: change.Snapshot, Subject: "snapshot: files that followed their skills"})
+		p.commit(change.Header{Action: change.Snapshot, Subject: "snapshot: files that followed their skills"})
 	}
 	return p.save()
 }
 
-// privateAtRisk lists the private skills and files under each .gitignore that the landing changes.
+// atRisk lists the private skills and files under each .gitignore that the landing changes.
 // A rollback or a sync that takes a rule away is no decision to share what it hid here.
-func (tx *Tx) privateAtRisk() []string {
-	disk := tx.private.disk
+func (p PrivateTx) atRisk() []string {
+	disk := p.disk
 	if disk.ID().IsZero() {
 		return nil
 	}
-	listed := newPathSet(listedPaths(tx.Store, ignoredMoved))
+	listed := newPathSet(listedPaths(p.tx.Store, ignoredMoved))
 	atRisk := map[string]bool{}
-	for _, delta := range tx.disk.tree.Diff(tx.Tree) {
+	for _, delta := range p.tx.disk.tree.Diff(p.tx.Tree) {
 		dir, name := path.Split(delta.New.Path)
 		if name != ".gitignore" {
 			continue
@@ -109,23 +108,23 @@ func (tx *Tx) privateAtRisk() []string {
 }
 
 // hideOnlyExposed takes paths off curator's list again where a rule of the person's still hides them.
-func (tx *Tx) hideOnlyExposed(ctx context.Context, paths []string) error {
+func (p PrivateTx) hideOnlyExposed(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
 	isAsked := newPathSet(paths)
-	if err := leaveOut(tx.Store, ignoredMoved, nil, func(file string) bool { return !isAsked[file] }); err != nil {
+	if err := leaveOut(p.tx.Store, ignoredMoved, nil, func(file string) bool { return !isAsked[file] }); err != nil {
 		return err
 	}
 	// An interrupted check must leave them hidden.
-	if err := tx.hideUnlessIgnored(ctx, paths); err != nil {
-		return errors.Join(err, tx.hide(paths))
+	if err := p.hideUnlessIgnored(ctx, paths); err != nil {
+		return errors.Join(err, p.hide(paths))
 	}
 	return nil
 }
 
-func (tx *Tx) movePrivate(ctx context.Context, m move) error {
-	isPrivateAnywhere, err := tx.privateAnywhere(ctx)
+func (p PrivateTx) moveOnDisk(ctx context.Context, m move) error {
+	isPrivateAnywhere, err := p.tx.privateAnywhere(ctx)
 	if err != nil {
 		return err
 	}
@@ -133,19 +132,19 @@ func (tx *Tx) movePrivate(ctx context.Context, m move) error {
 	if isPrivateAnywhere(m.From) {
 		hidden = []string{m.To}
 	} else {
-		for _, file := range listedPaths(tx.Store, ignoredMoved) {
+		for _, file := range listedPaths(p.tx.Store, ignoredMoved) {
 			if layout.Within(file, m.From) {
 				hidden = append(hidden, layout.Rebase(file, m.From, m.To))
 			}
 		}
 	}
-	if err := tx.hideUnlessIgnored(ctx, hidden); err != nil {
+	if err := p.hideUnlessIgnored(ctx, hidden); err != nil {
 		return err
 	}
-	return tx.moveFiles(m, tx.Tree)
+	return p.tx.Repo.moveFiles(m, p.tx.Tree)
 }
 
-func (tx *Tx) hideUnlessIgnored(ctx context.Context, paths []string) error {
+func (p PrivateTx) hideUnlessIgnored(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
@@ -153,11 +152,11 @@ func (tx *Tx) hideUnlessIgnored(ctx context.Context, paths []string) error {
 	asked := make([]string, len(paths))
 	for i, name := range paths {
 		asked[i] = name
-		if change.HasSkill(tx.private.files, name) {
+		if change.HasSkill(p.files, name) {
 			asked[i] += "/" + skillmd.FileName
 		}
 	}
-	ignored, err := tx.Store.WouldIgnore(ctx, asked...)
+	ignored, err := p.tx.Store.WouldIgnore(ctx, asked...)
 	if err != nil {
 		return err
 	}
@@ -167,18 +166,17 @@ func (tx *Tx) hideUnlessIgnored(ctx context.Context, paths []string) error {
 			exposed = append(exposed, name)
 		}
 	}
-	return tx.hide(exposed)
+	return p.hide(exposed)
 }
 
-// updatePrivateFiles makes the disk hold the private files. Git ignores each before it is written:
+// updateFiles makes the disk hold the private files. Git ignores each before it is written:
 // the rule that hid it may have been deleted with it.
-func (tx *Tx) updatePrivateFiles(ctx context.Context) error {
-	p := tx.private
+func (p PrivateTx) updateFiles(ctx context.Context) error {
 	var deltas []gitstore.Delta
 	var appearing []string
 	for _, delta := range p.disk.Diff(p.files) {
 		name := delta.New.Path
-		if tx.Tree.File(name).Exists() {
+		if p.tx.Tree.File(name).Exists() {
 			continue
 		}
 		deltas = append(deltas, delta)
@@ -198,19 +196,19 @@ func (tx *Tx) updatePrivateFiles(ctx context.Context) error {
 			others = append(others, delta)
 		}
 	}
-	if err := tx.placePrivate(rules); err != nil {
+	if err := p.place(rules); err != nil {
 		return err
 	}
 	slices.Sort(appearing)
-	if err := tx.hideUnlessIgnored(ctx, slices.Compact(appearing)); err != nil {
+	if err := p.hideUnlessIgnored(ctx, slices.Compact(appearing)); err != nil {
 		return err
 	}
-	return tx.placePrivate(append(others, docs...))
+	return p.place(append(others, docs...))
 }
 
-func (tx *Tx) placePrivate(deltas []gitstore.Delta) error {
+func (p PrivateTx) place(deltas []gitstore.Delta) error {
 	for _, delta := range deltas {
-		if err := tx.placeFile(tx.private.store, delta.Old, delta.New); err != nil {
+		if err := p.tx.placeFile(p.store, delta.Old, delta.New); err != nil {
 			return err
 		}
 	}
@@ -231,7 +229,7 @@ func (tx *Tx) placeFile(store *gitstore.Store, seen, file gitstore.File) error {
 		tx.Warn(hint.Errorf("move it away, and try again", "%s is left as it is: curator has no copy of it", file.Path))
 		return nil
 	case !file.Exists():
-		defer tx.pruneFolders(path.Dir(file.Path))
+		defer tx.Repo.pruneFolders(path.Dir(file.Path))
 		return os.Remove(name)
 	case file.Mode == gitstore.Symlink:
 		_ = os.Remove(name)

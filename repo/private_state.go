@@ -23,14 +23,14 @@ type privateState struct {
 func (r *Repo) privateStateFile() string { return filepath.Join(r.PrivateDir(), "private-state.json") }
 
 func (v *View) readPrivateState() error {
-	data, err := os.ReadFile(v.privateStateFile())
+	data, err := os.ReadFile(v.Repo.privateStateFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	var private privateState
 	if err = errors.Join(err, json.Unmarshal(data, &private)); err != nil {
 		return hint.Errorf("delete it; it only says when the skills that git ignores were used",
-			"cannot read %s: %w", v.privateStateFile(), err)
+			"cannot read %s: %w", v.Repo.privateStateFile(), err)
 	}
 	maps.Copy(v.State.Skills, private.Skills)
 	maps.Copy(v.State.Mirrored, private.Mirrored)
@@ -83,7 +83,7 @@ func (tx *Tx) storedStateNamesPrivate(private privateState) (bool, error) {
 }
 
 func (tx *Tx) savePrivateState(private privateState) error {
-	old, err := os.ReadFile(tx.privateStateFile())
+	old, err := os.ReadFile(tx.Repo.privateStateFile())
 	if err != nil && len(private.Skills)+len(private.Mirrored) == 0 {
 		return nil
 	}
@@ -91,5 +91,5 @@ func (tx *Tx) savePrivateState(private privateState) error {
 	if err != nil || string(data) == string(old) {
 		return err
 	}
-	return durable.WriteFile(tx.privateStateFile(), data, 0o600)
+	return durable.WriteFile(tx.Repo.privateStateFile(), data, 0o600)
 }

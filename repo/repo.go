@@ -161,3 +161,12 @@ func checkFormat(store *gitstore.Store, version int) error {
 	}
 	return nil
 }
+
+// RequirePerson refuses an agent something that only a person may do, such as "unlock a skill".
+func (o *Options) RequirePerson(action string) error {
+	if !o.Caller.Agent {
+		return nil
+	}
+	return hint.Errorf("describe what you want to the user, who can do it in their own terminal",
+		"an agent may not %s (%s)", action, o.Caller.Sign)
+}

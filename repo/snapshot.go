@@ -28,7 +28,7 @@ func (tx *Tx) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.snapshotPrivate(found); err != nil {
+	if err := tx.Private.snapshot(found); err != nil {
 		return err
 	}
 	var leftOut []string
@@ -96,7 +96,7 @@ func (tx *Tx) snapshot() {
 	upstream := change.Header{Action: change.Snapshot, Actor: change.Upstream, Reason: "Hermes updated its bundled skills."}
 	tx.Record(upstream, tx.pick(func(edit Edit) bool { return isFree(edit) && asShipped[edit.Skill] }))
 	tx.Record(change.Header{Action: change.Snapshot, Actor: change.Unknown, Reason: "Edits made outside curator."}, tx.pick(isFree))
-	tx.publishMarks()
+	tx.Private.publishMarks()
 	tx.importMarks()
 }
 

@@ -24,7 +24,7 @@ const (
 	freshStateMessage = "state: afresh after "
 )
 
-// State is what curator remembers on one machine. Changes to it in a [Tx] land with the Tx.
+// State is what curator remembers on one machine. Only methods of [Tx] change it, and it lands with the Tx.
 type State struct {
 	Format int `json:"format"`
 	// Synced is the last live commit that Hermes's files and this state were brought in step with.
@@ -124,6 +124,33 @@ func (tx *Tx) Decline(action change.Action, skills []string, into string) {
 	tx.State.Declined = append(slices.DeleteFunc(tx.State.Declined, func(old Declined) bool {
 		return old.Action == action && old.Into == into && maps.Equal(old.Skills, declined.Skills)
 	}), declined)
+}
+
+// NoteUse remembers that an agent used a skill today.
+func (tx *Tx) NoteUse(skill string) {
+	memory := tx.State.Skills[skill]
+	memory.LastUsed = tx.Now.UTC().Truncate(24 * time.Hour)
+	tx.State.Skills[skill] = memory
+}
+
+// NoteJudged remembers that a model has seen the skills under these keys. Earlier keys are dropped unless keep is set.
+func (tx *Tx) NoteJudged(keys []string, keep bool) {
+	earlier := tx.State.Judged
+	if !keep {
+		tx.State.Judged = map[string]Judgement{}
+	}
+	for _, key := range keys {
+		tx.State.Judged[key] = Judgement{At: cmp.Or(earlier[key].At, tx.Now.UTC().Truncate(time.Second))}
+	}
+}
+
+// NotePruned remembers that every proposal is current at the tip.
+func (tx *Tx) NotePruned() { tx.State.Pruned = tx.Tip }
+
+// SetReviewBranch moves the review branch, and remembers that curator built it.
+func (tx *Tx) SetReviewBranch(tip gitstore.ID) {
+	tx.State.Built = tip
+	tx.SetRef(ReviewBranch, tip)
 }
 
 // readState reads this machine's state, and returns what all machines together know of each skill.

@@ -17,7 +17,8 @@ import (
 
 // View is a library, its history and what curator remembers of it, at one instant.
 type View struct {
-	*Repo
+	*Options
+	Repo  *Repo
 	Store *gitstore.Store
 	// Branch is the full name of the live branch, and Head its commit. Head is zero with no history.
 	Branch string
@@ -58,7 +59,7 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Repo: r, Store: store, Now: r.Clock(), config: config, private: r.openPrivate()}
+	v := &View{Options: &r.Options, Repo: r, Store: store, Now: r.Clock(), config: config, private: r.openPrivate()}
 	defer v.private.store.Close()
 	v.Branch, v.Head = store.Head()
 	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, Recall: func() library.Recalled {
@@ -125,3 +126,6 @@ func (v *View) CheckReviewBranch() error {
 
 // BranchName returns the live branch's short name.
 func (v *View) BranchName() string { return strings.TrimPrefix(v.Branch, "refs/heads/") }
+
+// Interruption is [Repo.Interruption].
+func (v *View) Interruption() error { return v.Repo.Interruption() }

@@ -32,12 +32,14 @@ const (
 const lockPatience = 2 * time.Minute
 
 // Tx is one write. Everything done through it lands together, or not at all.
-// Its library is as it was when the write began.
+// Its [View] is what the write found on disk, and stays so; its [Draft] moves with each change.
+// Ask Tree, never Library, whether a skill is still there.
 type Tx struct {
 	*View
 	*Draft
 	// Applied are the changes so far, the snapshot included.
 	Applied []change.Landed
+	Private PrivateTx
 
 	mode       Mode
 	edits      []Edit
@@ -123,6 +125,7 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 		return nil, err
 	}
 	tx := &Tx{View: view, Draft: view.Preview(), mode: mode, suppressed: map[string]bool{}}
+	tx.Private = PrivateTx{view.private, tx}
 	tx.landing, tx.learning = tx.noteCommit, tx.learnCommits
 	if err := tx.catchUp(ctx); err != nil || mode == NoCommit {
 		return tx, err

@@ -39,7 +39,7 @@ func archive(tx *repo.Tx, skill *library.Skill, intent change.Intent, permit lib
 		return err
 	}
 	if skill.Private {
-		return tx.ArchivePrivate(skill, intent.Reason, permit)
+		return tx.Private.Archive(skill, intent.Reason, permit)
 	}
 	c, err := tx.Build(intent)
 	if err == nil {

@@ -30,7 +30,7 @@ func Backup(ctx context.Context, r *repo.Repo, reason string) (history.Backup, e
 		for n := 1; !tx.Store.Ref(ref()).IsZero() && tx.Store.Err() == nil; n++ {
 			backup.ID = fmt.Sprintf("%s-%02d", stamp, n)
 		}
-		tx.BackUpPrivate(backup.ID)
+		tx.Private.BackUp(backup.ID)
 		tx.SetRef(ref(), tx.Store.PutTag(gitstore.Tag{Name: history.BackupTags + backup.ID, Commit: tx.Tip, Time: tx.Now, Message: backup.Reason}))
 		return nil
 	})

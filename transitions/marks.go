@@ -42,8 +42,8 @@ func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Lande
 					"%w, so it cannot be %s", skill.Check(library.AsExternal|library.AsBundled|library.AsHub), req.Mark)
 			}
 			switch {
-			case tx.IsPrivateMark(skill, req.Mark):
-				tx.SetPrivateMark(skill, req.Mark, req.On, req.Reason)
+			case tx.Private.OwnsMark(skill, req.Mark):
+				tx.Private.SetMark(skill, req.Mark, req.On, req.Reason)
 			case tx.Tree.File(req.Mark.File(skill.Path)).Exists() != req.On:
 				paths = append(paths, skill.Path)
 			default:

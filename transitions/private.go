@@ -21,7 +21,7 @@ func privateAt(ctx context.Context, tx *repo.Tx, backup history.Backup) (gitstor
 	if moment, isDate := history.Moment(backup.ID); isDate && moment.After(at) {
 		at = moment
 	}
-	return tx.PrivateAt(ctx, strings.TrimPrefix(backup.ID, history.BackupTags), backup.Commit, at.Truncate(time.Second))
+	return tx.Private.At(ctx, strings.TrimPrefix(backup.ID, history.BackupTags), backup.Commit, at.Truncate(time.Second))
 }
 
 // restorePrivateVersion gives a skill its private files of an earlier time. id is that of its commit, if it has one.
@@ -35,13 +35,13 @@ func restorePrivateVersion(ctx context.Context, tx *repo.Tx, live, at, id string
 	if err != nil {
 		return false, err
 	}
-	files := tx.OutdatedPrivate(older)[live]
+	files := tx.Private.Outdated(older)[live]
 	if skill := tx.Library.At(live); len(files) > 0 && skill != nil && skill.Locked {
 		if err := tx.RequirePerson("restore a locked skill"); err != nil {
 			return false, err
 		}
 	}
-	tx.WritePrivate(change.Header{ID: id, Action: change.Restore, Skills: []string{live}}, files)
+	tx.Private.Write(change.Header{ID: id, Action: change.Restore, Skills: []string{live}}, files)
 	return change.HasSkill(older, live), nil
 }
 
@@ -51,7 +51,7 @@ func (rolled *Rolled) rollBackPrivate(ctx context.Context, tx *repo.Tx, backup h
 	if err != nil {
 		return err
 	}
-	bySkill := tx.OutdatedPrivate(older)
+	bySkill := tx.Private.Outdated(older)
 	var files []gitstore.File
 	h.Skills, h.Moves = nil, nil
 	for _, path := range slices.Sorted(maps.Keys(bySkill)) {
@@ -68,6 +68,6 @@ func (rolled *Rolled) rollBackPrivate(ctx context.Context, tx *repo.Tx, backup h
 		}
 		files, h.Skills = append(files, bySkill[path]...), append(h.Skills, path)
 	}
-	tx.WritePrivate(h, files)
+	tx.Private.Write(h, files)
 	return nil
 }

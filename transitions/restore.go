@@ -54,12 +54,12 @@ func restoreMissing(ctx context.Context, tx *repo.Tx) error {
 		}
 	}
 	var private []string
-	for _, skill := range tx.GonePrivate() {
+	for _, skill := range tx.Private.Gone() {
 		if layout.IsArchived(skill.Path) {
 			continue
 		}
 		private = append(private, skill.Path)
-		if _, err := tx.RestoreGonePrivate(skill); err != nil {
+		if _, err := tx.Private.RestoreGone(skill); err != nil {
 			tx.Warn(err)
 		}
 	}
@@ -108,9 +108,9 @@ func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
 	if len(matches) > 0 {
 		return restoreArchived(ctx, tx, name, matches)
 	}
-	matches = tx.Match(tx.GonePrivate(), name)
+	matches = tx.Match(tx.Private.Gone(), name)
 	if len(matches) == 1 {
-		return tx.RestoreGonePrivate(matches[0])
+		return tx.Private.RestoreGone(matches[0])
 	} else if len(matches) > 1 {
 		return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}
 	}
@@ -143,7 +143,7 @@ func restoreArchived(ctx context.Context, tx *repo.Tx, name string, matches []*l
 		archive = tx.State.Removed[live].Archive
 	}
 	if !change.HasSkill(tx.Tree, archive) {
-		return live, tx.MovePrivate(archive, live)
+		return live, tx.Private.Restore(archive, live)
 	}
 	if tx.State.Removed[live].Archive == archive && isMerged(tx, live) {
 		return live, unmerge(ctx, tx, live)

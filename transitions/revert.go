@@ -29,7 +29,7 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 			}
 			target, err := history.Find(ctx, tx.View, id)
 			if err != nil {
-				isPrivate, privateErr := tx.RevertPrivate(id, "")
+				isPrivate, privateErr := tx.Private.Revert(id, "")
 				if !isPrivate || privateErr != nil {
 					return cmp.Or(privateErr, err)
 				}
@@ -102,7 +102,7 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	if err != nil {
 		return fmt.Errorf("cannot undo %s (%s): %w", target.ID, target.Subject, err)
 	}
-	if _, err := tx.RevertPrivate(target.ID, tx.Applied[len(tx.Applied)-1].ID); err != nil {
+	if _, err := tx.Private.Revert(target.ID, tx.Applied[len(tx.Applied)-1].ID); err != nil {
 		return err
 	}
 	if target.Action == change.Edit && target.Actor == change.Curator {

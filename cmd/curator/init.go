@@ -27,7 +27,7 @@ func (a *app) initialize(c *cli.Context) error {
 	a.progress("reading the library")
 	err = r.Write(c.Context, repo.Normal, func(tx *repo.Tx) error {
 		result.Branch, result.Skills = tx.BranchName(), len(tx.Library.Skills)
-		private = tx.Private()
+		private = tx.Private.List()
 		return nil
 	})
 	for _, line := range describePrivate(private) {

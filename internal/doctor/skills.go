@@ -40,7 +40,7 @@ func findNestedCopies(v *repo.View) []Finding {
 }
 
 func findMissing(ctx context.Context, v *repo.View) []Finding {
-	if v.Head.IsZero() || v.IsInterrupted() || gitstore.CheckVersion(ctx) != nil {
+	if v.Head.IsZero() || v.Repo.IsInterrupted() || gitstore.CheckVersion(ctx) != nil {
 		return nil
 	}
 	now, err := v.Present(ctx)

@@ -40,8 +40,7 @@ func Rebuild(ctx context.Context, tx *repo.Tx) error {
 	if err := keepForeignWork(ctx, tx); err != nil {
 		return err
 	}
-	tx.State.Built = branch.Tip
-	tx.SetRef(repo.ReviewBranch, branch.Tip)
+	tx.SetReviewBranch(branch.Tip)
 	return nil
 }
 

@@ -100,7 +100,7 @@ func Prune(tx *repo.Tx) {
 		}
 	}
 	if len(tx.Queue) > 0 {
-		tx.State.Pruned = tx.Tip
+		tx.NotePruned()
 	}
 }
 

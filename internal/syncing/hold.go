@@ -138,7 +138,7 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 		p := change.Proposal{
 			Intent: change.Intent{Action: change.Sync, Skills: change.LivePaths(h.parts)},
 			Actor:  change.Unknown, Why: h.why(m.from), Approval: change.OneByOne, NeverOutdated: true,
-			OverLock: true, OverPin: true, Hold: tx.NewHold(h.parts, h.findings),
+			OverLock: true, OverPin: true, Hold: tx.Held().NewHold(h.parts, h.findings),
 		}
 		if m.isFirst && len(h.locked) == 0 {
 			// A new machine meets a whole library's findings at once.

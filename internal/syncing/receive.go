@@ -137,7 +137,7 @@ func (m *merge) findCommits(ctx context.Context) (err error) {
 
 // join works out the tree that all machines are to share: the live one, what is still held, and what came in.
 func (m *merge) join(ctx context.Context) error {
-	join, rejected, err := m.tx.Undecided(ctx)
+	join, rejected, err := m.tx.Held().Undecided(ctx, m.tx)
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 	req.Progress("reading the library")
 	var private repo.Private
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		private = tx.Private()
+		private = tx.Private.List()
 		return nil
 	})
 	if err != nil {
