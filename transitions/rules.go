@@ -65,6 +65,3 @@ func IdleSince(h change.Header) time.Time {
 func idleDays(skill *library.Skill, now time.Time) int {
 	return int(now.Sub(skill.IdleSince(now)) / day)
 }
-
-// IdleReason is the reason given for archiving an idle skill.
-func IdleReason(skill *library.Skill, now time.Time) string { return ArchiveIdle(skill, now).Reason }

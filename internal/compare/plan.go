@@ -54,7 +54,7 @@ func NewPlan(ctx context.Context, v *repo.View, name string, revisions []string,
 		return Plan{}, err
 	}
 	if a.sameAs(b) {
-		return Plan{}, hint.Errorf("see its changes with: curator log "+text.ShellWord(s.live),
+		return Plan{}, hint.Run("see its changes with:", "log", s.live).Errorf(
 			"%s is the same in both versions", s.live)
 	}
 	// The newest evals judge both versions.
@@ -81,7 +81,7 @@ func findSubject(ctx context.Context, v *repo.View, name string) (subject, error
 			"%s is external, so it has no history here", skill.Path)
 	}
 	if v.Head.IsZero() {
-		return subject{}, hint.Errorf("start one with: curator init", "%s has no history yet", v.Dir)
+		return subject{}, hint.Run("start one with:", "init").Errorf("%s has no history yet", v.Dir)
 	}
 	edits, err := v.Uncommitted(ctx)
 	files := make([]gitstore.File, len(edits))

@@ -110,7 +110,7 @@ func moveGitDir(ctx context.Context, r *repo.Repo) (done string, err error) {
 	for _, rename := range renames {
 		durable.Step("move " + rename[0])
 		if err := os.Rename(rename[0], rename[1]); err != nil {
-			return "", hint.Wrap(err, "move it by hand, then run: curator doctor --fix")
+			return "", hint.Run("move it by hand, then run:", "doctor", "--fix").Wrap(err)
 		}
 	}
 	moved, err := repo.Open(r.Options)

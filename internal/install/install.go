@@ -178,7 +178,7 @@ const elsewhere = "install it elsewhere with --name NAME or --category FOLDER"
 func checkVacant(tx *repo.Tx, skill string, installed map[string]records.Installation) error {
 	for _, in := range installed {
 		if path.Base(in.Path) == path.Base(skill) && in.Kind != records.BundledSource {
-			return hint.Errorf("give this one another name with --name NAME, or first run: curator uninstall "+text.ShellWord(in.Path),
+			return hint.Run("give this one another name with --name NAME, or first run:", "uninstall", in.Path).Errorf(
 				"%s is already installed, from %s", in.Path, sourceOf(in))
 		}
 	}

@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"curator/internal/change"
@@ -102,11 +101,12 @@ func (m *merger) threeWay(store *gitstore.Store) change.ThreeWay {
 }
 
 func conflictError(skill string, files []string, hasBase bool) error {
-	next := fmt.Sprintf("nothing was changed; make those lines agree, or take the source's files (yours stay in history): curator update %s --theirs", text.ShellWord(skill))
+	next := hint.Run("nothing was changed; make those lines agree, or take the source's files (yours stay in history):",
+		"update", skill, "--theirs")
 	if !hasBase {
-		return hint.Errorf(next, "%s has local edits, and the version they were made to is not in history; these differ from the source: %s", skill, text.List(files, 10))
+		return next.Errorf("%s has local edits, and the version they were made to is not in history; these differ from the source: %s", skill, text.List(files, 10))
 	}
-	return hint.Errorf(next, "%s: the update conflicts with local edits in %s", skill, text.List(files, 10))
+	return next.Errorf("%s: the update conflicts with local edits in %s", skill, text.List(files, 10))
 }
 
 // whatIsNew keeps the findings that an update must answer for: the source's that the skill does not have yet,

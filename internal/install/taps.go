@@ -39,7 +39,7 @@ func RemoveTap(ctx context.Context, r *repo.Repo, tap hub.Tap) error {
 		return err
 	}
 	if !slices.ContainsFunc(taps, sameRepository(tap)) {
-		return hint.Errorf("see: curator tap list", "%s is not a tap that you added", tap.Repo)
+		return hint.Run("see:", "tap", "list").Errorf("%s is not a tap that you added", tap.Repo)
 	}
 	return r.Write(ctx, repo.Manual, func(*repo.Tx) error { return hermes.EditTaps(r.Dir, sameRepository(tap)) })
 }

@@ -10,7 +10,6 @@ import (
 	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/skillmd"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -33,7 +32,7 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 		for _, skill := range skills {
 			in, ok := installed[skill.Path]
 			if !ok || in.Kind == records.BundledSource {
-				return notInstalled(skill, installed, "to put it away, run: curator archive "+text.ShellWord(skill.Path))
+				return notInstalled(skill, installed, hint.Run("to put it away, run:", "archive", skill.Path))
 			}
 			// The skills that came inside it go with it. Those written here since stay.
 			nested := slices.DeleteFunc(change.Nested(tx.Tree, in.Path), func(inner string) bool {
@@ -54,11 +53,11 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 	return landed, err
 }
 
-func notInstalled(skill *library.Skill, installed map[string]records.Installation, next string) error {
+func notInstalled(skill *library.Skill, installed map[string]records.Installation, next hint.Hint) error {
 	for outer, in := range installed {
 		if strings.HasPrefix(skill.Path, outer+"/") && in.Kind != records.BundledSource {
 			return hint.Errorf("name that skill instead", "%s is part of %s", skill.Path, outer)
 		}
 	}
-	return hint.Errorf(next, "%s was not installed from a source: its origin is %s", skill.Path, skill.Origin)
+	return next.Errorf("%s was not installed from a source: its origin is %s", skill.Path, skill.Origin)
 }

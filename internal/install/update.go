@@ -15,7 +15,6 @@ import (
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -94,7 +93,7 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 		case len(u.Skills) > 0 && isHermesOwn:
 			return nil, hint.Errorf("run: hermes update", "%s is bundled and has no local edits, so Hermes updates it itself", skill.Path)
 		case len(u.Skills) > 0:
-			return nil, notInstalled(skill, installed, "only installed and bundled skills have updates")
+			return nil, notInstalled(skill, installed, hint.Say("only installed and bundled skills have updates"))
 		}
 	}
 	return targets, nil
@@ -157,7 +156,7 @@ func checkName(tx *repo.Tx, c change.Change) error {
 		}
 		others := slices.DeleteFunc(library.Paths(tx.Library.Named(name)), func(other string) bool { return !change.HasSkill(c.Tree, other) })
 		if len(others) > 0 {
-			return hint.Errorf("if that is meant, first run: curator archive "+text.ShellWord(others[0]), "the update would give %s the name of %s", skill, others[0])
+			return hint.Run("if that is meant, first run:", "archive", others[0]).Errorf("the update would give %s the name of %s", skill, others[0])
 		}
 	}
 	return nil

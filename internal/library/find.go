@@ -10,6 +10,7 @@ import (
 
 	"github.com/xrash/smetrics"
 
+	"curator/internal/hint"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
@@ -22,8 +23,8 @@ type UnknownError struct {
 	// Kind is what was looked for; "" means a live skill.
 	Kind string
 	// Near are the closest names.
-	Near []string
-	next string
+	Near       []string
+	isArchived bool
 }
 
 func (e *UnknownError) Error() string {
@@ -31,14 +32,16 @@ func (e *UnknownError) Error() string {
 }
 
 // Hint suggests the near names.
-func (e *UnknownError) Hint() string {
-	if e.next == "" && len(e.Near) > 0 {
-		return "did you mean " + strings.Join(e.Near, ", ") + "?"
+func (e *UnknownError) Hint() hint.Hint {
+	switch {
+	case e.isArchived:
+		return hint.Run("it is archived; bring it back with:", "restore", e.Name)
+	case len(e.Near) > 0:
+		return hint.Say("did you mean " + strings.Join(e.Near, ", ") + "?")
+	case e.Kind != "":
+		return hint.Run("see the archive with:", "list-archived")
 	}
-	if e.Kind != "" {
-		return "see the archive with: curator list-archived"
-	}
-	return cmp.Or(e.next, "see the skills with: curator list")
+	return hint.Run("see the skills with:", "list")
 }
 
 // AmbiguousError reports a name that several skills have.
@@ -52,7 +55,7 @@ func (e *AmbiguousError) Error() string {
 }
 
 // Hint asks for a path.
-func (e *AmbiguousError) Hint() string { return "give the path of the one you mean" }
+func (e *AmbiguousError) Hint() hint.Hint { return hint.Say("give the path of the one you mean") }
 
 // Find returns the live skill that a path, folder name or frontmatter name stands for.
 func (l *Library) Find(name string) (*Skill, error) {
@@ -61,11 +64,8 @@ func (l *Library) Find(name string) (*Skill, error) {
 	case 1:
 		return matches[0], nil
 	case 0:
-		unknown := &UnknownError{Name: name, Near: Near(l.Skills, name)}
-		if len(l.Match(l.Archived(), name)) > 0 {
-			unknown.next = "it is archived; bring it back with: curator restore " + text.ShellWord(name)
-		}
-		return nil, unknown
+		isArchived := len(l.Match(l.Archived(), name)) > 0
+		return nil, &UnknownError{Name: name, Near: Near(l.Skills, name), isArchived: isArchived}
 	}
 	return nil, &AmbiguousError{name, Paths(matches)}
 }

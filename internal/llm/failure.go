@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/hint"
 	"curator/internal/secrets"
 	"curator/internal/text"
 )
@@ -34,8 +35,8 @@ const (
 	otherProvider
 )
 
-func (f *failure) Unwrap() error { return f.error }
-func (f *failure) Hint() string  { return f.fix }
+func (f *failure) Unwrap() error   { return f.error }
+func (f *failure) Hint() hint.Hint { return hint.Say(f.fix) }
 
 func fail(next nextStep, fix, format string, args ...any) *failure {
 	return &failure{error: fmt.Errorf(format, args...), fix: fix, next: next}

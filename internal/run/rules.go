@@ -39,8 +39,7 @@ func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
 			continue
 		}
 		if next == hermes.Archived {
-			intent := change.Intent{Action: change.Archive, Skills: []string{skill.Path}}
-			intent.Reason = transitions.IdleReason(skill, tx.Now)
+			intent := transitions.ArchiveIdle(skill, tx.Now)
 			idle = append(idle, change.Proposal{Intent: intent, IdleSince: skill.IdleSince(tx.Now)})
 			next = hermes.Stale
 		}

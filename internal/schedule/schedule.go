@@ -110,7 +110,7 @@ func Detect(ctx context.Context) (Kind, error) {
 	if _, err := exec.LookPath("crontab"); err == nil {
 		return Cron, nil
 	}
-	return "", hint.Errorf("install cron, or have your own scheduler call this every hour: curator run --if-due",
+	return "", hint.Run("install cron, or have your own scheduler call this every hour:", "run", "--if-due").Errorf(
 		"found neither a systemd user session nor crontab")
 }
 

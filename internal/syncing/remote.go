@@ -76,7 +76,7 @@ func chooseRemote(asked, upstream string, urls map[string]string) (string, error
 		if len(names) == 1 {
 			return names[0], nil
 		}
-		return "", hint.Errorf("name one, such as a private repository that you have made for it: curator sync URL", "there is no remote to sync with")
+		return "", hint.Run("name one, such as a private repository that you have made for it:", "sync", "URL").Errorf("there is no remote to sync with")
 	}
 	if urls[asked] != "" {
 		return asked, nil
