@@ -86,7 +86,8 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 			removal := Removal{Archive: moved.To, Commit: commit}
 			if i := slices.IndexFunc(h.Copies, func(c change.Move) bool { return c.From == moved.From }); i >= 0 {
 				removal.Into, removal.Copy, removal.With = h.Into, h.Copies[i].To, h.Skills
-			} else if old := tx.State.Removed[moved.From]; old.Into != "" && old.Archive == moved.To && !tx.Tree.Dir(old.Copy).ID().IsZero() {
+			} else if old := tx.State.Removed[moved.From]; old.Into != "" && old.Archive == moved.To &&
+				tx.Tree.HasDir(old.Copy) {
 				// A rollback, or its undoing, has brought the merge back.
 				removal = old
 			}
@@ -169,8 +170,9 @@ func (tx *Tx) RestartClock(path string) {
 	}
 }
 
-// remember notes when each skill was first seen and last used. Days, not instants, keep the state from changing on each use.
-func (tx *Tx) remember() {
+// noteSeen notes when each skill was first seen and last used. Days, not instants, keep the state from changing on each
+// use.
+func (tx *Tx) noteSeen() {
 	for _, skill := range tx.Library.Skills {
 		memory := tx.State.Skills[skill.Path]
 		if memory.FirstSeen.IsZero() {

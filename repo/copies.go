@@ -40,7 +40,7 @@ func (tx *Tx) planCopies(m *move) {
 		}
 		umbrella, dir := removal.Into, removal.Copy+inner
 		inner, removal = strings.TrimPrefix(dir, umbrella), tx.State.Removed[umbrella]
-		isTracked := func(dir string) bool { return !tx.Tree.Dir(dir).ID().IsZero() }
+		isTracked := func(dir string) bool { return tx.Tree.HasDir(dir) }
 		if m.goesToArchive() && isTracked(dir) {
 			m.Copies, m.Umbrella = []string{dir}, umbrella
 			if layout.Within(umbrella, m.From) {
@@ -113,7 +113,7 @@ func (c copier) fill() error {
 		switch {
 		case info.IsDir() && (slices.Contains(c.Stay, file) || isDisposable(info.Name())):
 			return fs.SkipDir
-		case info.IsDir() && (perm != 0o755 || c.before.Dir(file).ID().IsZero()):
+		case info.IsDir() && (perm != 0o755 || !c.before.HasDir(file)):
 			return c.makeFolder(to, perm)
 		case info.IsDir(), isDisposable(info.Name()), exists(c.Abs(to)), !isTracked && c.onDisk.File(file).Exists():
 			return nil
@@ -200,13 +200,13 @@ func (c copier) takeBack() error {
 		switch {
 		case isTracked || c.before.Store().Err() != nil:
 			return c.before.Store().Err()
-		case isDisposable(info.Name()) && c.before.Dir(file).ID().IsZero():
+		case isDisposable(info.Name()) && !c.before.HasDir(file):
 			return os.RemoveAll(c.Abs(file))
 		case !info.IsDir():
 			return c.takeBackFile(file, info)
 		}
 		folders = append(folders, file)
-		if c.before.Dir(file).ID().IsZero() && c.onDisk.Dir(file).ID().IsZero() {
+		if !c.before.HasDir(file) && !c.onDisk.HasDir(file) {
 			// A file in the folder's place is met again, with a warning, by each file in the folder.
 			_ = c.makeFolder(layout.Rebase(file, c.dir, c.To), info.Mode().Perm())
 		}

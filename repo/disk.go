@@ -19,11 +19,11 @@ import (
 // disk is what is known of the work tree.
 type disk struct {
 	library.Location
-	// tree is what the tracked files hold, but for those in held.
+	// tree is what the tracked files hold, but for those in blocked.
 	tree   gitstore.Tree
 	config gitstore.Config
-	// held maps each file with uncommitted work, and its skill, to the reason why it must not be changed.
-	held map[string]error
+	// blocked maps each file with uncommitted work, and its skill, to the reason why it must not be changed.
+	blocked map[string]error
 	// folders caches checkFolder.
 	folders map[string]error
 }
@@ -36,37 +36,38 @@ func isAbsence(err error) bool {
 		errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
-// read returns a file as git would store it, and its bytes. On a file system with no modes or links, it keeps like's mode.
-func (d *disk) read(like gitstore.File) (gitstore.File, []byte, error) {
-	file, name := gitstore.File{Path: like.Path, Mode: gitstore.Regular}, d.Abs(like.Path)
+// read returns a file as git would store it, and its bytes. On a file system with no modes or links, it keeps the
+// recorded mode.
+func (d *disk) read(recorded gitstore.File) (gitstore.File, []byte, error) {
+	file, name := gitstore.File{Path: recorded.Path, Mode: gitstore.Regular}, d.Abs(recorded.Path)
 	info, err := os.Lstat(name)
 	var data []byte
 	switch {
 	case err != nil && !isAbsence(err):
-		return gitstore.File{Path: like.Path}, nil, err
+		return gitstore.File{Path: recorded.Path}, nil, err
 	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		var target string
 		target, err = os.Readlink(name)
 		file.Mode, data = gitstore.Symlink, []byte(filepath.ToSlash(target))
 	case info == nil || !info.Mode().IsRegular():
-		return gitstore.File{Path: like.Path}, nil, nil
+		return gitstore.File{Path: recorded.Path}, nil, nil
 	case info.Size() > layout.MaxFileSize:
-		return gitstore.File{Path: like.Path}, nil, errTooLarge
+		return gitstore.File{Path: recorded.Path}, nil, errTooLarge
 	default:
 		data, err = os.ReadFile(name)
-		file.Mode = d.modeOf(info, like)
+		file.Mode = d.modeOf(info, recorded)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return gitstore.File{Path: like.Path}, nil, nil
+		return gitstore.File{Path: recorded.Path}, nil, nil
 	}
 	file.ID = gitstore.BlobID(data)
 	return file, data, err
 }
 
-func (d *disk) modeOf(info fs.FileInfo, like gitstore.File) gitstore.Mode {
+func (d *disk) modeOf(info fs.FileInfo, recorded gitstore.File) gitstore.Mode {
 	switch hasModes := d.config["core.filemode"] != "false"; {
-	case like.Mode == gitstore.Symlink && d.config["core.symlinks"] == "false", !hasModes && like.IsRegular():
-		return like.Mode
+	case recorded.Mode == gitstore.Symlink && d.config["core.symlinks"] == "false", !hasModes && recorded.IsRegular():
+		return recorded.Mode
 	case hasModes && info.Mode()&0o100 != 0:
 		return gitstore.Executable
 	}
@@ -81,9 +82,10 @@ func (d *disk) checkWritable(file gitstore.File) error {
 	if !file.Exists() || d.tree.File(file.Path).Exists() || !exists(d.Abs(file.Path)) {
 		return nil
 	}
-	if !d.tree.Dir(file.Path).ID().IsZero() {
+	if d.tree.HasDir(file.Path) {
 		if d.hasUntracked(file.Path) {
-			return hint.Errorf("move them away first", "%s is in the way: it holds files that git does not track", d.Abs(file.Path))
+			return hint.Errorf("move them away first",
+				"%s is in the way: it holds files that git does not track", d.Abs(file.Path))
 		}
 		return nil
 	}
@@ -124,7 +126,7 @@ func (d *disk) hasUntracked(dir string) bool {
 	}
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		child := dir + "/" + entry.Name()
-		if entry.IsDir() && !d.tree.Dir(child).ID().IsZero() {
+		if entry.IsDir() && d.tree.HasDir(child) {
 			return d.hasUntracked(child)
 		}
 		return !d.tree.File(child).Exists()

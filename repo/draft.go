@@ -33,14 +33,14 @@ type Draft struct {
 	keys []gitstore.File
 	// landing is told of each commit, if this draft will land.
 	landing func(change.Landed)
-	// learning is told of the commits after known, up to tip, that join a draft which will land.
-	learning func(ctx context.Context, known, tip gitstore.ID) error
+	// onJoin is told of the commits after known, up to tip, that join a draft which will land.
+	onJoin func(ctx context.Context, known, tip gitstore.ID) error
 }
 
 // Preview returns a draft on the live branch that never lands.
 func (v *View) Preview() *Draft {
 	d := &Draft{Tip: v.Head, Tree: v.Store.TreeOf(v.Head), Time: v.Now, view: v, author: Placeholder}
-	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, held: map[string]error{}}
+	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, blocked: map[string]error{}}
 	d.links = sync.OnceValue(func() []link { return v.links(d.disk.tree) })
 	d.builder = &change.Builder{
 		Library:   v.Dir,
@@ -56,7 +56,7 @@ func (v *View) Preview() *Draft {
 // Fork returns a copy of the draft that never lands, for trying changes out.
 func (d *Draft) Fork() *Draft {
 	fork := *d
-	fork.landing, fork.learning = nil, nil
+	fork.landing, fork.onJoin = nil, nil
 	return &fork
 }
 
@@ -67,7 +67,7 @@ func (d *Draft) Build(in change.Intent) (change.Change, error) {
 	}
 	for _, skill := range in.Subjects() {
 		// A skill that is only staged is in no tree yet.
-		if err := d.disk.held[skill]; err != nil && !change.HasSkill(d.Tree, skill) {
+		if err := d.disk.blocked[skill]; err != nil && !change.HasSkill(d.Tree, skill) {
 			return change.Change{}, err
 		}
 	}
@@ -143,7 +143,7 @@ func (d *Draft) follow(skill string) string {
 // mayRewrite says why a merge must not respell the references in a skill.
 func (d *Draft) mayRewrite(path string) error {
 	if skill := d.view.Library.At(path); skill != nil {
-		return cmp.Or(skill.Check(library.AgainstRunEdit), d.disk.held[path])
+		return cmp.Or(skill.Check(library.AgainstRunEdit), d.disk.blocked[path])
 	}
 	return nil
 }

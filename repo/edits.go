@@ -73,7 +73,7 @@ func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string,
 		if !edit.Exists() || edits[i].Skill == "" {
 			edits[i].Skill = committed
 		}
-		// A lock that has never been committed has no baseline yet, so the skill is taken as it is.
+		// A lock that has never been committed has no locked copy yet, so the skill is taken as it is.
 		edits[i].Locked = committed != "" && tx.Tree.File(layout.Locked.File(committed)).Exists()
 	}
 	return edits, leftOut, nil
@@ -86,12 +86,15 @@ type unreadable struct {
 
 func (tx *Tx) readEdit(entry gitstore.Dirty) (gitstore.File, error) {
 	if !gitstore.ValidPath(entry.Path) {
-		return gitstore.File{}, hint.Errorf("rename it", "%s is not tracked: git could not check that name out everywhere", tx.Abs(entry.Path))
+		return gitstore.File{},
+			hint.Errorf("rename it",
+				"%s is not tracked: git could not check that name out everywhere", tx.Abs(entry.Path))
 	}
 	file, data, err := tx.disk.read(tx.Tree.File(entry.Path))
 	switch {
 	case errors.Is(err, errTooLarge):
-		return file, hint.Errorf("it still moves with its skill", "%s is over the limit of %d MiB, and is not tracked", tx.Abs(entry.Path), layout.MaxFileSize>>20)
+		return file, hint.Errorf("it still moves with its skill",
+			"%s is over the limit of %d MiB, and is not tracked", tx.Abs(entry.Path), layout.MaxFileSize>>20)
 	case err != nil:
 		return file, hint.Wrap(err, "make it readable; curator leaves its skill alone until then")
 	case entry.Deleted:

@@ -40,7 +40,7 @@ func (d *Draft) checkSkill(c change.Change, name string, permit library.Protecti
 	}
 	skill := d.view.Library.At(name)
 	if skill == nil && !layout.IsArchived(name) && !change.HasSkill(d.Tree, name) {
-		return cmp.Or(d.checkNameIsFree(c.Tree, name, permit), d.disk.held[name])
+		return cmp.Or(d.checkNameIsFree(c.Tree, name, permit), d.disk.blocked[name])
 	}
 	if skill == nil {
 		// Its folder was deleted or is out of reach, but its marks stand.
@@ -50,7 +50,7 @@ func (d *Draft) checkSkill(c change.Change, name string, permit library.Protecti
 	marked := *skill
 	marked.Locked = skill.Locked || d.Tree.File(layout.Locked.File(name)).Exists()
 	marked.Pinned = skill.Pinned || d.Tree.File(layout.Pinned.File(name)).Exists()
-	return cmp.Or(marked.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.held[name])
+	return cmp.Or(marked.Check(protectionsAgainst(c.Header, isRemoved)&^permit), d.disk.blocked[name])
 }
 
 func protectionsAgainst(h change.Header, isRemoved bool) library.Protection {
@@ -100,5 +100,5 @@ func (d *Draft) checkFile(c change.Change, delta gitstore.Delta) error {
 	if c.Actor == change.Curator && change.Owner(d.Tree, file) == "" && change.Owner(c.Tree, file) == "" {
 		return fmt.Errorf("%s belongs to no skill, and a run changes only skills", file)
 	}
-	return cmp.Or(d.disk.held[file], d.disk.checkWritable(delta.New))
+	return cmp.Or(d.disk.blocked[file], d.disk.checkWritable(delta.New))
 }

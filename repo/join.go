@@ -14,7 +14,9 @@ import (
 
 // Join checks and commits a change that merges another line of history, which ends in other.
 // It fills in the header's skills and moves, so that ignored files follow their skills.
-func (d *Draft) Join(ctx context.Context, c change.Change, other gitstore.ID, permit library.Protection) (change.Landed, error) {
+func (d *Draft) Join(
+	ctx context.Context, c change.Change, other gitstore.ID, permit library.Protection,
+) (change.Landed, error) {
 	if err := d.checkIncoming(&c, permit); err != nil {
 		return change.Landed{}, err
 	}
@@ -31,10 +33,10 @@ func (d *Draft) FastForward(ctx context.Context, other gitstore.ID, permit libra
 }
 
 func (d *Draft) learn(ctx context.Context, other gitstore.ID) error {
-	if d.learning == nil {
+	if d.onJoin == nil {
 		return nil
 	}
-	return d.learning(ctx, d.view.Head, other)
+	return d.onJoin(ctx, d.view.Head, other)
 }
 
 func (d *Draft) checkIncoming(c *change.Change, permit library.Protection) error {
@@ -45,7 +47,8 @@ func (d *Draft) checkIncoming(c *change.Change, permit library.Protection) error
 	}
 	for _, delta := range d.Tree.Diff(c.Tree) {
 		if file := delta.New; file.IsRegular() && len(d.view.Store.Blob(file.ID)) > layout.MaxFileSize {
-			return hint.Errorf("remove it on the remote", "%s is over the limit of %d MiB", file.Path, layout.MaxFileSize>>20)
+			return hint.Errorf("remove it on the remote",
+				"%s is over the limit of %d MiB", file.Path, layout.MaxFileSize>>20)
 		}
 		if delta.New.Exists() && !delta.Old.Exists() {
 			if err := d.checkArrival(delta.New, c.Moves); err != nil {
@@ -56,7 +59,8 @@ func (d *Draft) checkIncoming(c *change.Change, permit library.Protection) error
 	return nil
 }
 
-// checkArrival finds an ignored file that a new file would meet: in a folder that it replaces, or brought there by a move.
+// checkArrival finds an ignored file that a new file would meet: in a folder that it replaces, or brought there by a
+// move.
 func (d *Draft) checkArrival(file gitstore.File, moves []change.Move) error {
 	for _, moved := range moves {
 		if layout.Within(file.Path, moved.To) {
@@ -65,7 +69,7 @@ func (d *Draft) checkArrival(file gitstore.File, moves []change.Move) error {
 			}
 		}
 	}
-	if d.Tree.Dir(file.Path).ID().IsZero() {
+	if !d.Tree.HasDir(file.Path) {
 		return nil
 	}
 	top := d.disk.Abs(file.Path)

@@ -14,15 +14,7 @@ import (
 // A rule in a .gitignore outranks those in info/exclude, so it is this code that keeps key files out of history.
 
 // WithoutKeyFiles returns a tree less its key files.
-func WithoutKeyFiles(tree gitstore.Tree) gitstore.Tree {
-	var removals []gitstore.File
-	for file := range tree.Files("", nil) {
-		if layout.IsKeyFile(file.Path) {
-			removals = append(removals, gitstore.File{Path: file.Path})
-		}
-	}
-	return tree.With(removals...)
-}
+func WithoutKeyFiles(tree gitstore.Tree) gitstore.Tree { return tree.Without(layout.IsKeyFile, nil) }
 
 // untrackKeys takes the key files among the indexed ones out of the index and off the live branch. They stay on disk.
 func (tx *Tx) untrackKeys(ctx context.Context, indexed []string) error {

@@ -63,9 +63,10 @@ func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
 	m := move{Move: moved, Stay: change.Nested(before, moved.From), Before: before.ID()}
 	tx.planCopies(&m)
 	// Skills that git does not track stay too.
-	first, _ := slices.BinarySearchFunc(tx.Library.Skills, moved.From+"/", func(skill *library.Skill, prefix string) int {
-		return strings.Compare(skill.Path, prefix)
-	})
+	first, _ := slices.BinarySearchFunc(tx.Library.Skills, moved.From+"/",
+		func(skill *library.Skill, prefix string) int {
+			return strings.Compare(skill.Path, prefix)
+		})
 	for _, skill := range tx.Library.Skills[first:] {
 		if !layout.Within(skill.Path, moved.From) {
 			break
@@ -80,19 +81,22 @@ func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
 // keepIgnored has git ignore, at their new paths, the files that a rule tied to their old paths ignores.
 // Otherwise the next snapshot would commit what a person had kept out of history.
 func (tx *Tx) keepIgnored(ctx context.Context) error {
-	if !slices.ContainsFunc(tx.moves, func(m move) bool { return slices.ContainsFunc(m.folders(), tx.disk.hasUntracked) }) {
+	if !slices.ContainsFunc(tx.moves,
+		func(m move) bool { return slices.ContainsFunc(m.folders(), tx.disk.hasUntracked) }) {
 		return nil
 	}
-	ignored, err := tx.Store.Ignored(ctx)
+	listing, err := tx.Store.List(ctx)
 	if err != nil {
 		return err
 	}
 	var moved []string
-	for _, was := range ignored {
+	for _, was := range listing.Ignored {
 		isAffected, paths := false, []string{was}
 		for _, m := range tx.moves {
 			// A skill that stays can lose the .gitignore of the parent that goes.
-			isAffected = isAffected || slices.ContainsFunc(m.folders(), func(dir string) bool { return layout.Within(was, dir) })
+			isAffected = isAffected || slices.ContainsFunc(m.folders(), func(dir string) bool {
+				return layout.Within(was, dir)
+			})
 			var next []string
 			for _, file := range paths {
 				next = append(next, m.follow(file)...)
@@ -160,11 +164,13 @@ func (r *Repo) moveEntry(from, to string, stay []string) error {
 		return err
 	}
 	isFree := target == nil
-	if isFree && !layout.Within(to, from) && !slices.ContainsFunc(stay, func(skill string) bool { return layout.Within(skill, from) }) {
+	if isFree && !layout.Within(to, from) &&
+		!slices.ContainsFunc(stay, func(skill string) bool { return layout.Within(skill, from) }) {
 		return r.rename(from, to)
 	}
 	if !source.IsDir() || !isFree && !target.IsDir() {
-		r.Warn(hint.Errorf("compare the two, and keep the one you want", "%s stays where it is, because %s exists", from, to))
+		r.Warn(hint.Errorf("compare the two, and keep the one you want",
+			"%s stays where it is, because %s exists", from, to))
 		return nil
 	}
 	entries, err := os.ReadDir(r.Abs(from))

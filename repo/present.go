@@ -16,7 +16,9 @@ import (
 // It needs no repository, and then no git.
 func (v *View) Trackable(ctx context.Context, dirs ...string) ([]string, error) {
 	if v.IsSetUp() {
-		out, err := v.Store.Git(ctx, append([]string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate", "--"}, dirs...)...)
+		out, err := v.Store.Git(ctx, append([]string{
+			"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate", "--",
+		}, dirs...)...)
 		files := strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
 		return slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "/") }), err
 	}
@@ -42,7 +44,9 @@ func (v *View) Trackable(ctx context.Context, dirs ...string) ([]string, error) 
 // isIgnored applies curator's own rules as git would: the last that matches decides.
 func isIgnored(file string, isDir bool) bool {
 	matches := func(pattern, name string) bool { ok, _ := path.Match(pattern, name); return ok }
-	ignored := !gitstore.ValidPath(file) || slices.ContainsFunc(hermesFiles, func(pattern string) bool { return matches(pattern, file) })
+	ignored := !gitstore.ValidPath(file) || slices.ContainsFunc(hermesFiles, func(pattern string) bool {
+		return matches(pattern, file)
+	})
 	for _, rule := range untracked {
 		rule, isException := strings.CutPrefix(rule, "!")
 		rule, onlyDirs := strings.CutSuffix(rule, "/")

@@ -97,7 +97,7 @@ func (p PrivateTx) commit(h change.Header) change.Landed {
 	h = p.tx.attribute(h)
 	h.ID = cmp.Or(h.ID, change.NewID())
 	h.Extra = append(slices.Clone(h.Extra), change.Trailer{Key: liveTrailer, Value: p.tx.Head.String()})
-	tree := p.store.Tree(gitstore.ID{}).WithDir(filesDir, p.files).WithDir(goneDir, p.gone)
+	tree := p.store.NewTree().WithDir(filesDir, p.files).WithDir(goneDir, p.gone)
 	p.tip = p.store.PutCommit(gitstore.Commit{
 		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: Placeholder, Time: p.tx.Now, Message: h.Message(),
 	})
@@ -158,7 +158,7 @@ func (p PrivateTx) read(names []string) (gitstore.Tree, error) {
 			}
 		}
 	}
-	return p.store.Tree(gitstore.ID{}).With(files...), nil
+	return p.store.NewTree(files...), nil
 }
 
 func (p PrivateTx) whyUncopied(file string, err error) error {

@@ -245,7 +245,7 @@ type Private struct {
 func (v *View) FindPrivate(ctx context.Context) (Private, error) {
 	tree := v.Store.TreeOf(v.Head)
 	isUntracked := func(skill *library.Skill) bool {
-		return !filepath.IsAbs(skill.Path) && tree.Dir(skill.Path).ID().IsZero()
+		return !filepath.IsAbs(skill.Path) && !tree.HasDir(skill.Path)
 	}
 	if !v.IsSetUp() || v.private.files.ID().IsZero() && !slices.ContainsFunc(v.Library.Skills, isUntracked) {
 		return v.listPrivate(workFiles{}), nil

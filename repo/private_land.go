@@ -172,22 +172,18 @@ func (p PrivateTx) hideUnlessIgnored(ctx context.Context, paths []string) error 
 // updateFiles makes the disk hold the private files. Git ignores each before it is written:
 // the rule that hid it may have been deleted with it.
 func (p PrivateTx) updateFiles(ctx context.Context) error {
-	var deltas []gitstore.Delta
+	// Rules come first. SKILL.md comes last, so that a skill that a crash leaves half written still counts as gone.
+	var rules, docs, others []gitstore.Delta
 	var appearing []string
 	for _, delta := range p.disk.Diff(p.files) {
 		name := delta.New.Path
 		if p.tx.Tree.File(name).Exists() {
 			continue
 		}
-		deltas = append(deltas, delta)
 		if owner := change.Owner(p.files, name); !delta.Old.Exists() {
 			appearing = append(appearing, cmp.Or(owner, name))
 		}
-	}
-	// Rules come first. SKILL.md comes last, so that a skill that a crash leaves half written still counts as gone.
-	var rules, docs, others []gitstore.Delta
-	for _, delta := range deltas {
-		switch path.Base(delta.New.Path) {
+		switch path.Base(name) {
 		case ".gitignore":
 			rules = append(rules, delta)
 		case skillmd.FileName:

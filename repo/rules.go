@@ -25,13 +25,7 @@ func isHermesFile(file string) bool {
 
 // WithoutHermesFiles returns a tree less Hermes's state files, which a repository made by hand may track.
 func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
-	var removals []gitstore.File
-	for file := range tree.Files("", func(dir string) bool { return !isHermesFile(dir) }) {
-		if isHermesFile(file.Path) {
-			removals = append(removals, gitstore.File{Path: file.Path})
-		}
-	}
-	return tree.With(removals...)
+	return tree.Without(isHermesFile, func(dir string) bool { return !isHermesFile(dir) })
 }
 
 // untracked are caches, environments and key files, at any depth.
@@ -57,7 +51,8 @@ func writeRules(store *gitstore.Store) error {
 	if err := setBlock(infoFile(store, "exclude"), "not tracked", append(rules, untracked...)); err != nil {
 		return err
 	}
-	return setBlock(infoFile(store, "attributes"), "bytes are stored exactly", []string{"* -text -filter -ident -working-tree-encoding"})
+	return setBlock(infoFile(store, "attributes"), "bytes are stored exactly",
+		[]string{"* -text -filter -ident -working-tree-encoding"})
 }
 
 // The titles of the lists of single paths that git ignores.

@@ -22,8 +22,8 @@ const SavedRefs = "refs/curator/saved/"
 // Edits returns the outside edits that have been neither recorded nor put back.
 func (tx *Tx) Edits() []Edit { return slices.Clone(tx.edits) }
 
-// survey reads the outside edits, and commits those that the mode allows.
-func (tx *Tx) survey(ctx context.Context) error {
+// takeInEdits reads the outside edits, and commits those that the mode allows.
+func (tx *Tx) takeInEdits(ctx context.Context) error {
 	found, err := tx.sortFiles(ctx)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (tx *Tx) survey(ctx context.Context) error {
 		}
 		tx.snapshot()
 	}
-	tx.holdEdits()
+	tx.blockEdited()
 	tx.saveEdits()
 	return nil
 }
@@ -73,7 +73,8 @@ func (tx *Tx) importLibrary() {
 		untrack = append(untrack, Edit{File: delta.New})
 	}
 	if len(untrack) > 0 {
-		header.Subject, header.Reason = "init: stop tracking Hermes's state files", "They stay on disk. Git must never rewind them."
+		header.Subject = "init: stop tracking Hermes's state files"
+		header.Reason = "They stay on disk. Git must never rewind them."
 		tx.record(header, untrack)
 	}
 }
@@ -93,9 +94,13 @@ func (tx *Tx) snapshot() {
 			asShipped[edit.Skill] = tx.isAsShipped(onDisk, edit.Skill)
 		}
 	}
-	upstream := change.Header{Action: change.Snapshot, Actor: change.Upstream, Reason: "Hermes updated its bundled skills."}
+	upstream := change.Header{
+		Action: change.Snapshot, Actor: change.Upstream, Reason: "Hermes updated its bundled skills.",
+	}
 	tx.Record(upstream, tx.pick(func(edit Edit) bool { return isFree(edit) && asShipped[edit.Skill] }))
-	tx.Record(change.Header{Action: change.Snapshot, Actor: change.Unknown, Reason: "Edits made outside curator."}, tx.pick(isFree))
+	tx.Record(change.Header{
+		Action: change.Snapshot, Actor: change.Unknown, Reason: "Edits made outside curator.",
+	}, tx.pick(isFree))
 	tx.Private.publishMarks()
 	tx.importMarks()
 }
@@ -105,11 +110,7 @@ func (tx *Tx) isAsShipped(tree gitstore.Tree, dir string) bool {
 	if skill == nil || skill.Origin != library.Bundled {
 		return false
 	}
-	files := map[string][]byte{}
-	for file := range tree.Dir(dir).Files("", nil) {
-		files[file.Path] = tree.Read(dir + "/" + file.Path)
-	}
-	return hermes.BundledHash(files) == tx.Library.Manifest[skill.Name]
+	return hermes.BundledHash(tree.Dir(dir).Contents()) == tx.Library.Manifest[skill.Name]
 }
 
 // Record commits outside edits as they are on disk, and reports whether that made a commit. It fills in the header's
@@ -117,10 +118,12 @@ func (tx *Tx) isAsShipped(tree gitstore.Tree, dir string) bool {
 func (tx *Tx) Record(header change.Header, edits []Edit) (change.Landed, bool) {
 	header = tx.attribute(header)
 	mayChangeLocked := header.Actor == change.User && !tx.Caller.Agent
-	edits = slices.DeleteFunc(slices.Clone(edits), func(edit Edit) bool { return edit.removesMark() || edit.Locked && !mayChangeLocked })
+	edits = slices.DeleteFunc(slices.Clone(edits), func(edit Edit) bool {
+		return edit.removesMark() || edit.Locked && !mayChangeLocked
+	})
 	after := tx.Tree.With(filesOf(edits)...)
 	if after.ID() == tx.Tree.ID() {
-		tx.settle(edits)
+		tx.noteSaved(edits)
 		return change.Landed{}, false
 	}
 	header.Skills, header.Moves = change.LivePaths(change.Touched(tx.Tree, after)), change.InferMoves(tx.Tree, after)
@@ -135,44 +138,48 @@ func (tx *Tx) record(header change.Header, edits []Edit) change.Landed {
 	tx.noteReturns(tx.Tree, after)
 	landed := tx.commit(change.Change{Header: tx.attribute(header), Tree: after})
 	tx.moves = tx.moves[:planned]
-	tx.settle(edits)
+	tx.noteSaved(edits)
 	return landed
 }
 
-// PutBack has the landing overwrite outside edits with what the live branch holds. They are saved under [SavedRefs] first.
+// PutBack has the landing overwrite outside edits with what the live branch holds. They are saved under [SavedRefs]
+// first.
 func (tx *Tx) PutBack(edits []Edit) {
 	for _, edit := range edits {
 		tx.reindex = append(tx.reindex, edit.Path)
 	}
-	tx.settle(edits)
+	tx.noteSaved(edits)
 }
 
-// settle notes that the disk's content at these paths is known to git.
-func (tx *Tx) settle(edits []Edit) {
+// noteSaved notes that the disk's content at these paths is known to git.
+func (tx *Tx) noteSaved(edits []Edit) {
 	settled := map[string]bool{}
 	for _, edit := range edits {
 		settled[edit.Path] = true
 	}
 	tx.disk.tree = tx.disk.tree.With(filesOf(edits)...)
 	tx.edits = slices.DeleteFunc(tx.edits, func(edit Edit) bool { return settled[edit.Path] })
-	tx.holdEdits()
+	tx.blockEdited()
 }
 
-// holdEdits keeps changes away from uncommitted work.
-func (tx *Tx) holdEdits() {
-	clear(tx.disk.held)
-	hold := func(file, skill string, err error) {
-		maps.Copy(tx.disk.held, map[string]error{file: err, skill: err})
+// blockEdited keeps changes away from uncommitted work.
+func (tx *Tx) blockEdited() {
+	clear(tx.disk.blocked)
+	block := func(file, skill string, err error) {
+		maps.Copy(tx.disk.blocked, map[string]error{file: err, skill: err})
 	}
 	for _, edit := range tx.edits {
 		if edit.Staged {
-			hold(edit.Path, edit.Skill, hint.Errorf("commit it, or unstage it with: git restore --staged "+text.ShellWord(edit.Path), "%s has staged work", edit.Path))
+			block(edit.Path, edit.Skill,
+				hint.Errorf("commit it, or unstage it with: git restore --staged "+text.ShellWord(edit.Path),
+					"%s has staged work", edit.Path))
 		} else {
-			hold(edit.Path, edit.Skill, hint.Run("commit it with:", "snapshot").Errorf("%s has an uncommitted edit", edit.Path))
+			block(edit.Path, edit.Skill,
+				hint.Run("commit it with:", "snapshot").Errorf("%s has an uncommitted edit", edit.Path))
 		}
 	}
 	for _, file := range tx.unreadable {
-		hold(file.path, change.Owner(tx.Tree, file.path), file.err)
+		block(file.path, change.Owner(tx.Tree, file.path), file.err)
 	}
 }
 

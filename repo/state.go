@@ -84,7 +84,7 @@ type Declined struct {
 	Skills map[string]gitstore.ID `json:"skills"`
 }
 
-func (d Declined) holds(tree gitstore.Tree) bool {
+func (d Declined) stillApplies(tree gitstore.Tree) bool {
 	for skill, fingerprint := range d.Skills {
 		if change.HasSkill(tree, skill) && change.Fingerprint(tree, skill) != fingerprint {
 			return false
@@ -109,7 +109,7 @@ func (d Declined) covers(in change.Intent) bool {
 // IsDeclined reports whether a person has refused this change to these skills as they are now.
 // For a merge, it is enough that it brings two of the same skills together.
 func (d *Draft) IsDeclined(in change.Intent) bool {
-	refuses := func(declined Declined) bool { return declined.covers(in) && declined.holds(d.Tree) }
+	refuses := func(declined Declined) bool { return declined.covers(in) && declined.stillApplies(d.Tree) }
 	return slices.ContainsFunc(d.view.State.Declined, refuses) || slices.ContainsFunc(d.view.elsewhere, refuses)
 }
 
@@ -208,7 +208,8 @@ func (v *View) readJSON(ref string, commit gitstore.ID, file string, into any) e
 		return err
 	}
 	if err := json.Unmarshal(data, into); err != nil {
-		return hint.Errorf("go back to its last good version with: git update-ref "+ref+" "+ref+"~", "cannot read %s in %s: %w", file, ref, err)
+		return hint.Errorf("go back to its last good version with: git update-ref "+ref+" "+ref+"~",
+			"cannot read %s in %s: %w", file, ref, err)
 	}
 	return nil
 }
@@ -216,20 +217,24 @@ func (v *View) readJSON(ref string, commit gitstore.ID, file string, into any) e
 // commitFiles moves a bookkeeping ref to a commit of tree, unless that is what it holds.
 func (tx *Tx) commitFiles(ref string, parent gitstore.ID, tree gitstore.Tree, message string) {
 	if tree.ID() != tx.Store.Commit(parent).Tree {
-		commit := gitstore.Commit{Tree: tree.ID(), Parents: []gitstore.ID{parent}, Author: Placeholder, Time: tx.Now, Message: message + "\n"}
+		commit := gitstore.Commit{
+			Tree: tree.ID(), Parents: []gitstore.ID{parent}, Author: Placeholder, Time: tx.Now, Message: message + "\n",
+		}
 		tx.refs = append(tx.refs, gitstore.RefUpdate{Name: ref, Old: parent, New: tx.Store.PutCommit(commit)})
 	}
 }
 
 func (tx *Tx) saveState() error {
-	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(declined Declined) bool { return !declined.holds(tx.Tree) })
+	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(declined Declined) bool {
+		return !declined.stillApplies(tx.Tree)
+	})
 	public, private := tx.splitState()
 	startsAfresh, err := tx.storedStateNamesPrivate(private)
 	data, marshalErr := json.Marshal(public)
 	if err := cmp.Or(err, marshalErr, tx.savePrivateState(private)); err != nil {
 		return err
 	}
-	ref, tree := StateRefs+tx.machine(), tx.Store.Tree(gitstore.ID{}).With(tx.Store.NewFile(StateFile, data))
+	ref, tree := StateRefs+tx.machine(), tx.Store.NewTree(tx.Store.NewFile(StateFile, data))
 	if startsAfresh {
 		// A push sends the earlier states too, so the ref starts afresh.
 		first := gitstore.Commit{Tree: tree.ID(), Author: Placeholder, Time: tx.Now}

@@ -126,6 +126,3 @@ func (v *View) CheckReviewBranch() error {
 
 // BranchName returns the live branch's short name.
 func (v *View) BranchName() string { return strings.TrimPrefix(v.Branch, "refs/heads/") }
-
-// Interruption is [Repo.Interruption].
-func (v *View) Interruption() error { return v.Repo.Interruption() }

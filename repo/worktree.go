@@ -60,8 +60,11 @@ func (r *Repo) updateWorkTree(ctx context.Context, store *gitstore.Store, j jour
 	}
 	w.umbrellas = slices.Compact(w.umbrellas)
 	if slices.ContainsFunc(j.Moves, func(m move) bool { return m.isLost(landed, want) }) {
-		// A commit of half-moved files has the skill in neither place, so what is on disk must stay for the next snapshot.
-		maps.DeleteFunc(paths, func(name string, _ bool) bool { return landed.File(name).Exists() && !want.File(name).Exists() })
+		// A commit of half-moved files has the skill in neither place, so what is on disk must stay for the next
+		// snapshot.
+		maps.DeleteFunc(paths, func(name string, _ bool) bool {
+			return landed.File(name).Exists() && !want.File(name).Exists()
+		})
 	}
 	if err := w.update(ctx, slices.Sorted(maps.Keys(paths)), want); err != nil {
 		return err
@@ -119,7 +122,9 @@ func (w workTree) update(ctx context.Context, paths []string, want gitstore.Tree
 	return stillEdited(paths[0])
 }
 
-func (w workTree) tryUpdate(ctx context.Context, paths []string, want gitstore.Tree, isRetry bool) (edited []string, err error) {
+func (w workTree) tryUpdate(
+	ctx context.Context, paths []string, want gitstore.Tree, isRetry bool,
+) (edited []string, err error) {
 	var writes []replacement
 	changed, emptied := map[string]bool{}, map[string]bool{}
 	for _, name := range paths {
@@ -175,25 +180,18 @@ func (w workTree) writeAll(writes []replacement) (edited []string, err error) {
 	// Each write waits for the disk, so several at once finish far sooner.
 	var writers errgroup.Group
 	writers.SetLimit(16)
-	results := make([]error, len(writes))
+	edited = make([]string, len(writes))
 	for i, r := range writes {
 		writers.Go(func() error {
-			results[i] = w.write(r)
-			if errors.Is(results[i], errEdited) {
-				return nil
+			err := w.write(r)
+			if errors.Is(err, errEdited) {
+				edited[i], err = r.file.Path, nil
 			}
-			return results[i]
+			return err
 		})
 	}
-	if err := writers.Wait(); err != nil {
-		return nil, err
-	}
-	for i, r := range writes {
-		if results[i] != nil {
-			edited = append(edited, r.file.Path)
-		}
-	}
-	return edited, nil
+	err = writers.Wait()
+	return slices.DeleteFunc(edited, func(name string) bool { return name == "" }), err
 }
 
 func (w workTree) isBehindLink(file string) bool {
@@ -212,7 +210,8 @@ func (w workTree) write(r replacement) error {
 		return err
 	}
 	if w.isBehindLink(file.Path) {
-		return hint.Run("move the link away, then run:", "doctor", "--fix").Errorf("%s is behind a symlink, which curator does not write through", name)
+		return hint.Run("move the link away, then run:", "doctor",
+			"--fix").Errorf("%s is behind a symlink, which curator does not write through", name)
 	}
 	if file.Mode == gitstore.Symlink && w.config["core.symlinks"] != "false" {
 		temp := filepath.Join(filepath.Dir(name), durable.TempPrefix+change.NewID())

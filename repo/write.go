@@ -126,17 +126,17 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	}
 	tx := &Tx{View: view, Draft: view.Preview(), mode: mode, suppressed: map[string]bool{}}
 	tx.Private = PrivateTx{view.private, tx}
-	tx.landing, tx.learning = tx.noteCommit, tx.learnCommits
+	tx.landing, tx.onJoin = tx.noteCommit, tx.learnCommits
 	if err := tx.catchUp(ctx); err != nil || mode == NoCommit {
 		return tx, err
 	}
 	if tx.author, err = tx.identity(ctx); err != nil {
 		return nil, err
 	}
-	if err := tx.survey(ctx); err != nil {
+	if err := tx.takeInEdits(ctx); err != nil {
 		return nil, err
 	}
-	tx.remember()
+	tx.noteSeen()
 	return tx, nil
 }
 

@@ -128,7 +128,7 @@ func (a *app) warnOf(view *repo.View) {
 		a.warn(warning)
 	}
 	a.warn(view.Obstacle())
-	a.warn(view.Interruption())
+	a.warn(view.Repo.Interruption())
 }
 
 // command spells a curator command for the user to paste, with the flags that chose this library.

@@ -56,7 +56,9 @@ func (j *Join) winner(file string) gitstore.Side {
 	return j.Winner(file)
 }
 
-func (j *Join) mergeFile(ctx context.Context, base, ours, theirs gitstore.File) (merged gitstore.File, clean bool, err error) {
+func (j *Join) mergeFile(
+	ctx context.Context, base, ours, theirs gitstore.File,
+) (merged gitstore.File, clean bool, err error) {
 	store := j.Base.Store()
 	merged, clean, err = store.MergeFile(ctx, base, ours, theirs)
 	if clean || err != nil {
@@ -79,8 +81,11 @@ func (j *Join) mergeFile(ctx context.Context, base, ours, theirs gitstore.File) 
 	return ours, false, nil
 }
 
-// mergeUmbrella merges an umbrella's index as a set. Both sides add their sources at its end, which is a conflict by lines.
-func (j *Join) mergeUmbrella(ctx context.Context, base, ours, theirs gitstore.File) (merged gitstore.File, clean bool, err error) {
+// mergeUmbrella merges an umbrella's index as a set. Both sides add their sources at its end, which is a conflict by
+// lines.
+func (j *Join) mergeUmbrella(
+	ctx context.Context, base, ours, theirs gitstore.File,
+) (merged gitstore.File, clean bool, err error) {
 	store := j.Base.Store()
 	split := func(file gitstore.File) (rest gitstore.File, entries []string) {
 		if !file.IsRegular() {

@@ -56,7 +56,8 @@ func checkNames(then, before, after gitstore.Tree) error {
 	newer := arrivals(then, after)
 	for _, skill := range arrivals(before, after) {
 		for _, other := range newer {
-			if HasSkill(before, other) && (path.Base(other) == path.Base(skill) || Name(after, other) == Name(after, skill)) {
+			if HasSkill(before, other) &&
+				(path.Base(other) == path.Base(skill) || Name(after, other) == Name(after, skill)) {
 				return hint.Errorf("archive or rename that one first",
 					"%s cannot come back: %s has its name now, and an agent could load neither", skill, other)
 			}

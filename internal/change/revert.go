@@ -54,7 +54,8 @@ func (h Header) MergesAway() bool {
 // Follow says where the folder of a skill that was archived or merged is now. It returns any other path unchanged.
 type Follow func(skill string) string
 
-// Revert undoes a change on a later tree. It goes by paths, so later edits come back with the skill that they were made in.
+// Revert undoes a change on a later tree. It goes by paths, so later edits come back with the skill that they were made
+// in.
 func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed, follow Follow) (Change, error) {
 	c := Change{Header{
 		Action: Revert, Subject: "revert: " + target.Subject, Reason: "Undoes " + target.ID + ".",
@@ -78,7 +79,8 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 		err = checkNames(target.Before, tree, c.Tree)
 	}
 	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
-		err = hint.Run("merge them afresh:", slices.Concat([]string{"merge"}, c.Skills, []string{"--into", c.Into})...).Errorf(
+		err = hint.Run("merge them afresh:",
+			slices.Concat([]string{"merge"}, c.Skills, []string{"--into", c.Into})...).Errorf(
 			"the skills have changed since they were in %s", c.Into)
 	}
 	return c, err
@@ -127,7 +129,8 @@ func moveBack(c *Change, target Landed, move Move) error {
 	case isBack && !isThere:
 		return nil
 	case isBack:
-		return hint.Errorf("archive or rename that one first", "%s cannot come back: another skill is there now", move.From)
+		return hint.Errorf("archive or rename that one first",
+			"%s cannot come back: another skill is there now", move.From)
 	case !isThere && !layout.IsArchived(move.To):
 		return conflict(c.Tree, target.After, move.To)
 	case !isThere:
@@ -146,7 +149,8 @@ func moveBack(c *Change, target Landed, move Move) error {
 func conflict(now, then gitstore.Tree, file string) error {
 	skill := Owner(then, file)
 	if skill != "" && !HasSkill(now, skill) {
-		return hint.Run("bring it back first:", "restore", layout.Unarchived(skill)).Errorf("%s is no longer there", skill)
+		return hint.Run("bring it back first:", "restore", layout.Unarchived(skill)).Errorf("%s is no longer there",
+			skill)
 	}
 	next := hint.Say("revert the later change first, or edit the file by hand")
 	if skill != "" {

@@ -62,7 +62,7 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		return nil
 	}
 	if isLast {
-		if err := b.revertBystanders(ctx, c, original, merge, follow); err != nil {
+		if err := b.revertOtherFiles(ctx, c, original, merge, follow); err != nil {
 			return err
 		}
 		trimUmbrella(c, original, merge, home)
@@ -139,9 +139,9 @@ func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file
 	return false
 }
 
-// revertBystanders undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
+// revertOtherFiles undoes the merge's edits to other files, where that is clean. Their paths were respelled already,
 // so a file that has changed too much since is simply left.
-func (b *Builder) revertBystanders(
+func (b *Builder) revertOtherFiles(
 	ctx context.Context, c *Change, original gitstore.Tree, merge Landed, follow Follow,
 ) error {
 	var edits []gitstore.File

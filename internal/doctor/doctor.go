@@ -68,7 +68,8 @@ func Of(errs ...error) []Finding {
 	return findings
 }
 
-// withView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check reports.
+// withView adapts a check that reads the library. It is skipped if there is none to read, which an earlier check
+// reports.
 func withView(find func(context.Context, *repo.View) []Finding) func(context.Context, *repo.Repo) []Finding {
 	return func(ctx context.Context, r *repo.Repo) []Finding {
 		if lost, hasFolder, err := r.LostBranches(); err != nil || len(lost) > 0 || !hasFolder {
@@ -100,13 +101,14 @@ func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
 		for _, f := range found {
 			f.Check, f.Fixable, f.Message = check.Name, f.Fix != nil, secrets.Mask(f.Message)
 			// What cannot be read stops several checks in the same way.
-			if !slices.ContainsFunc(all, func(said Finding) bool { return said.Message == f.Message && said.Remains() }) {
+			if !slices.ContainsFunc(all,
+				func(said Finding) bool { return said.Message == f.Message && said.Remains() }) {
 				all = append(all, f)
 			}
 		}
 	}
 	if !slices.ContainsFunc(all, Finding.Remains) {
-		for _, f := range Of(rehearseWrite(ctx, *r)) {
+		for _, f := range Of(tryDryWrite(ctx, *r)) {
 			f.Check, f.Message = "write", secrets.Mask(f.Message)
 			all = append(all, f)
 		}
@@ -114,8 +116,8 @@ func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
 	return all, ctx.Err()
 }
 
-// rehearseWrite finds whatever stops every write and has no check of its own.
-func rehearseWrite(ctx context.Context, r repo.Repo) error {
+// tryDryWrite finds whatever stops every write and has no check of its own.
+func tryDryWrite(ctx context.Context, r repo.Repo) error {
 	if !r.Exists() {
 		return nil
 	}
@@ -123,7 +125,7 @@ func rehearseWrite(ctx context.Context, r repo.Repo) error {
 	return r.Write(ctx, repo.Dry, func(*repo.Tx) error { return nil })
 }
 
-// repair takes no fix at its word: what the check still finds afterwards remains.
+// repair runs the fixes and then the check again. What it still finds is not fixed.
 func repair(ctx context.Context, r *repo.Repo, check Check, found []Finding) []Finding {
 	var fixed []Finding
 	var failures []error
@@ -135,7 +137,8 @@ func repair(ctx context.Context, r *repo.Repo, check Check, found []Finding) []F
 		if f.Fixed, err = f.Fix(ctx); f.Fixed != "" {
 			f.Next, fixed = "", append(fixed, f)
 		}
-		if err != nil && !slices.ContainsFunc(failures, func(other error) bool { return other.Error() == err.Error() }) {
+		if err != nil && !slices.ContainsFunc(failures,
+			func(other error) bool { return other.Error() == err.Error() }) {
 			failures = append(failures, err)
 		}
 	}
@@ -149,8 +152,8 @@ func repair(ctx context.Context, r *repo.Repo, check Check, found []Finding) []F
 	return slices.Concat(fixed, left, Of(failures...))
 }
 
-// saying makes a [Finding.Fix] of a repair whose outcome is known beforehand.
-func saying(done string, fix func(context.Context) error) func(context.Context) (string, error) {
+// fixWith makes a [Finding.Fix] of a repair whose outcome is known beforehand.
+func fixWith(done string, fix func(context.Context) error) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
 		if err := fix(ctx); err != nil {
 			return "", err

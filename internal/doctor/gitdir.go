@@ -54,7 +54,7 @@ func findPointerFault(_ context.Context, r *repo.Repo) []Finding {
 	if !r.Exists() {
 		done = "began a new history in " + r.GitDir()
 	}
-	return []Finding{{Message: r.Abs(".git") + " " + fault, Fix: saying(done, func(ctx context.Context) error {
+	return []Finding{{Message: r.Abs(".git") + " " + fault, Fix: fixWith(done, func(ctx context.Context) error {
 		if repo.IsGitDir(r.GitDir()) {
 			return gitstore.SetPointer(r.Dir, r.GitDir())
 		}

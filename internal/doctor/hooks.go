@@ -19,7 +19,9 @@ func findIdleGitHooks(ctx context.Context, v *repo.View) []Finding {
 	}
 	findings := Of(hooks.ProveGit(ctx, v))
 	for i := range findings {
-		findings[i].Fix = saying("installed the git hooks again", func(ctx context.Context) error { return v.Prepare(ctx, v.Repo) })
+		findings[i].Fix = fixWith("installed the git hooks again", func(ctx context.Context) error {
+			return v.Prepare(ctx, v.Repo)
+		})
 	}
 	return findings
 }
@@ -32,16 +34,25 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 		configured, err := target.Prove(ctx)
 		anyConfigured = anyConfigured || configured
 		if err != nil {
-			findings = append(findings, Finding{Message: fmt.Sprintf("locks do not hold against %s: %v", a.Name, err), Next: "run: curator setup " + a.Name})
+			findings = append(findings, Finding{
+				Message: fmt.Sprintf("locks do not hold against %s: %v", a.Name, err),
+				Next:    "run: curator setup " + a.Name,
+			})
 		}
 	}
 	anyLocked := slices.ContainsFunc(v.Library.Skills, func(skill *library.Skill) bool { return skill.Locked })
 	switch {
 	case !anyLocked || len(findings) > 0 || !hooks.LastCall(v.Repo).IsZero():
 	case anyConfigured:
-		findings = append(findings, Finding{Advice: true, Message: "the agent's hook blocks when tried, but no agent has called it yet", Next: "restart the agent"})
+		findings = append(findings, Finding{
+			Advice: true, Message: "the agent's hook blocks when tried, but no agent has called it yet",
+			Next: "restart the agent",
+		})
 	default:
-		findings = append(findings, Finding{Advice: true, Message: "no agent has a hook for this library, so only the git hooks enforce locks", Next: "run: curator setup AGENT"})
+		findings = append(findings, Finding{
+			Advice: true, Message: "no agent has a hook for this library, so only the git hooks enforce locks",
+			Next: "run: curator setup AGENT",
+		})
 	}
 	return findings
 }

@@ -17,7 +17,12 @@ func findModelFaults(ctx context.Context, r *repo.Repo) []Finding {
 	}
 	client, err := llm.New(r.Settings)
 	if errors.Is(err, settings.ErrNoModel) {
-		return []Finding{{Message: "no model is configured, so a run proposes only the clearest merges", Next: hint.Of(err), Advice: true}}
+		return []Finding{
+			{
+				Message: "no model is configured, so a run proposes only the clearest merges", Next: hint.Of(err),
+				Advice: true,
+			},
+		}
 	} else if err != nil {
 		return Of(err)
 	}
@@ -33,7 +38,8 @@ func findModelFaults(ctx context.Context, r *repo.Repo) []Finding {
 	if len(reply.ToolCalls) == 0 {
 		return append(findings, Finding{
 			Message: answers + ", but called no tool when asked to, so it may merge nothing",
-			Next:    "choose a model that calls tools; llama.cpp needs --jinja and a chat template with tools", Advice: true,
+			Next:    "choose a model that calls tools; llama.cpp needs --jinja and a chat template with tools",
+			Advice:  true,
 		})
 	}
 	return append(findings, Finding{Message: answers + " and calls tools", Advice: true})

@@ -27,7 +27,9 @@ func findDamagedUsage(_ context.Context, r *repo.Repo) []Finding {
 	if err == nil {
 		return nil
 	}
-	return []Finding{{Message: err.Error(), Fix: func(ctx context.Context) (string, error) { return RepairUsage(ctx, r) }}}
+	return []Finding{{Message: err.Error(), Fix: func(ctx context.Context) (string, error) {
+		return RepairUsage(ctx, r)
+	}}}
 }
 
 // RepairUsage rebuilds a damaged usage file, and says what it did. That is "" if it did nothing.
@@ -145,7 +147,8 @@ func (d disagreement) skills(v *repo.View) []*library.Skill {
 
 func lostMarks(v *repo.View, skill *library.Skill) []layout.Mark {
 	return slices.DeleteFunc([]layout.Mark{layout.Pinned, layout.Locked}, func(mark layout.Mark) bool {
-		return !v.Library.Marks[mark.File(skill.Path)] || v.Library.IsMirrored(skill, mark) && v.Library.HasMarkFile(skill, mark)
+		return !v.Library.Marks[mark.File(skill.Path)] ||
+			v.Library.IsMirrored(skill, mark) && v.Library.HasMarkFile(skill, mark)
 	})
 }
 
@@ -161,7 +164,7 @@ func findDisagreements(_ context.Context, v *repo.View) (found []Finding) {
 			return nil
 		}
 		if paths := library.Paths(d.skills(v)); len(paths) > 0 {
-			fix := saying(d.done, func(ctx context.Context) error { return v.Repo.Write(ctx, repo.Normal, mend) })
+			fix := fixWith(d.done, func(ctx context.Context) error { return v.Repo.Write(ctx, repo.Normal, mend) })
 			found = append(found, Finding{Message: text.List(paths, 5) + ": " + d.fault, Fix: fix})
 		}
 	}

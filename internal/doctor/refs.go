@@ -31,7 +31,9 @@ func findLostRefs(_ context.Context, r *repo.Repo) []Finding {
 	case len(lost) > 0:
 		return []Finding{refsFinding(r, "has lost the refs of "+refNames(lost), "took them from the reflog", lost)}
 	case !hasFolder:
-		return []Finding{refsFinding(r, "has lost its refs/ folder, so git does not know it", "made the folder again", nil)}
+		return []Finding{
+			refsFinding(r, "has lost its refs/ folder, so git does not know it", "made the folder again", nil),
+		}
 	}
 	return nil
 }
@@ -54,7 +56,7 @@ func refsFinding(r *repo.Repo, fault, done string, updates []gitstore.RefUpdate)
 		}
 		return store.UpdateRefs(ctx, "curator: repair", updates...)
 	}
-	return Finding{Message: r.GitDir() + " " + fault, Fix: saying(done, func(ctx context.Context) error {
+	return Finding{Message: r.GitDir() + " " + fault, Fix: fixWith(done, func(ctx context.Context) error {
 		return r.WithLock(ctx, repo.StaleLockAge, func(store *gitstore.Store) error { return fix(ctx, store) })
 	})}
 }
@@ -103,7 +105,8 @@ func findHistoryFaults(ctx context.Context, r *repo.Repo) []Finding {
 func findLostOwnRefs(v *repo.View, unreachable commitSet) []Finding {
 	var lost []gitstore.RefUpdate
 	for _, own := range []struct{ ref, message string }{
-		{repo.StateRef(v.Store), "state"}, {repo.QueueRef, "proposals"}, {repo.SavedRefs + "uncommitted", "uncommitted work"},
+		{repo.StateRef(v.Store), "state"}, {repo.QueueRef, "proposals"},
+		{repo.SavedRefs + "uncommitted", "uncommitted work"},
 	} {
 		if tips := tipsOf(unreachable, own.message); len(tips) > 0 && v.Store.Ref(own.ref).IsZero() {
 			lost = append(lost, gitstore.RefUpdate{Name: own.ref, New: tips[0].ID})
@@ -112,7 +115,9 @@ func findLostOwnRefs(v *repo.View, unreachable commitSet) []Finding {
 	if len(lost) == 0 {
 		return nil
 	}
-	return []Finding{refsFinding(v.Repo, "has lost "+refNames(lost), "found their last commits among the objects", lost)}
+	return []Finding{
+		refsFinding(v.Repo, "has lost "+refNames(lost), "found their last commits among the objects", lost),
+	}
 }
 
 // findRewound looks for commits that were once live. Hermes's import over a home rewinds the branch and its reflog.
@@ -128,7 +133,8 @@ func findRewound(ctx context.Context, v *repo.View, unreachable commitSet) (foun
 		keep := gitstore.RefUpdate{Name: repo.SavedRefs + "rewound-" + last, New: state.Synced}
 		done := fmt.Sprintf("kept them as %s; see them with: git log HEAD..%s", keep.Name, last)
 		f := refsFinding(v.Repo, "", done, []gitstore.RefUpdate{keep})
-		f.Message = "the commits up to " + last + " are on no branch, as after hermes import, and git gc would drop them"
+		f.Message = "the commits up to " + last +
+			" are on no branch, as after hermes import, and git gc would drop them"
 		found = append(found, f)
 	}
 	return found

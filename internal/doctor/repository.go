@@ -20,7 +20,8 @@ func findDeleted(_ context.Context, r *repo.Repo) []Finding {
 		if err != nil {
 			return "", err
 		}
-		done := "brought back " + text.Count(written, "file") + "; history never had those that git ignores, such as .env"
+		done := "brought back " + text.Count(written, "file") +
+			"; history never had those that git ignores, such as .env"
 		return done, r.Write(ctx, repo.NoCommit, func(tx *repo.Tx) error {
 			// The records of use went with the folder.
 			for _, skill := range tx.Library.Skills {
@@ -36,7 +37,12 @@ func findDeleted(_ context.Context, r *repo.Repo) []Finding {
 
 func findInterrupted(_ context.Context, r *repo.Repo) []Finding {
 	if r.IsInterrupted() {
-		return []Finding{{Message: r.Interruption().Error(), Fix: saying("finished it, or dropped it if it had changed nothing yet", r.CatchUp)}}
+		return []Finding{
+			{
+				Message: r.Interruption().Error(),
+				Fix:     fixWith("finished it, or dropped it if it had changed nothing yet", r.CatchUp),
+			},
+		}
 	}
 	return nil
 }
@@ -52,7 +58,9 @@ func findRemains(_ context.Context, r *repo.Repo) []Finding {
 	for _, lock := range store.Locks() {
 		if !lock.MayBeHeld() {
 			message := lock.Path + " is in git's way, and no git seems to hold it"
-			found = append(found, Finding{Message: message, Next: "if no git is running, delete it", Fix: saying("removed it", fix)})
+			found = append(found, Finding{
+				Message: message, Next: "if no git is running, delete it", Fix: fixWith("removed it", fix),
+			})
 		} else if time.Since(lock.Since) > time.Minute {
 			message := lock.Path + " has been there for over a minute, and a git is running in the library"
 			found = append(found, Finding{Message: message, Next: "let that git finish, or end it"})
@@ -60,7 +68,7 @@ func findRemains(_ context.Context, r *repo.Repo) []Finding {
 	}
 	for _, pack := range store.OrphanPacks() {
 		// The history check fails if anything in it is missed.
-		found = append(found, Finding{Message: pack + " has no index", Advice: true, Fix: saying("indexed it", fix)})
+		found = append(found, Finding{Message: pack + " has no index", Advice: true, Fix: fixWith("indexed it", fix)})
 	}
 	return found
 }

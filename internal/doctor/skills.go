@@ -34,8 +34,9 @@ func findNestedCopies(v *repo.View) []Finding {
 		return nil
 	}
 	return []Finding{{
-		Message: "skills are doubled in " + text.List(slices.Compact(copies), 5) + ", as a failed hermes curator rollback leaves them",
-		Next:    "the inner copies are the newer: run curator snapshot, then keep one copy of each",
+		Message: "skills are doubled in " + text.List(slices.Compact(copies), 5) +
+			", as a failed hermes curator rollback leaves them",
+		Next: "the inner copies are the newer: run curator snapshot, then keep one copy of each",
 	}}
 }
 
@@ -58,15 +59,21 @@ func findMissing(ctx context.Context, v *repo.View) []Finding {
 	case len(missing) == 0:
 		return Of(err)
 	case len(v.Library.Skills) > 0:
-		return []Finding{{Message: "deleted outside curator: " + text.List(missing, 5), Next: "history has them: curator restore --missing", Advice: true}}
-	}
-	return []Finding{{Message: v.Dir + " was emptied, but its history is safe", Fix: func(ctx context.Context) (string, error) {
-		landed, err := transitions.Restore(ctx, v.Repo, transitions.RestoreRequest{Missing: true})
-		if err != nil {
-			return "", err
+		return []Finding{
+			{
+				Message: "deleted outside curator: " + text.List(missing, 5),
+				Next:    "history has them: curator restore --missing", Advice: true,
+			},
 		}
-		return "restored " + text.Count(len(landed), "skill"), nil
-	}}}
+	}
+	return []Finding{{Message: v.Dir + " was emptied, but its history is safe",
+		Fix: func(ctx context.Context) (string, error) {
+			landed, err := transitions.Restore(ctx, v.Repo, transitions.RestoreRequest{Missing: true})
+			if err != nil {
+				return "", err
+			}
+			return "restored " + text.Count(len(landed), "skill"), nil
+		}}}
 }
 
 func findKeys(ctx context.Context, v *repo.View) []Finding {
@@ -76,7 +83,8 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 	files, err := v.Trackable(ctx)
 	found := Of(err)
 	for _, file := range files {
-		if info, err := os.Lstat(v.Abs(file)); err != nil || !info.Mode().IsRegular() || info.Size() > layout.MaxFileSize {
+		if info, err := os.Lstat(v.Abs(file)); err != nil || !info.Mode().IsRegular() ||
+			info.Size() > layout.MaxFileSize {
 			continue
 		}
 		data, _ := regular.ReadFile(v.Abs(file))
@@ -88,8 +96,9 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 		key := keys[max(0, slices.IndexFunc(keys, func(key secrets.Finding) bool { return key.Kind.Certain() }))]
 		found = append(found, Finding{
 			Message: fmt.Sprintf("%s:%d holds what looks like a key (%s)", file, key.Line, key.Kind),
-			Next:    "move it to a .env file, which is never tracked; if it was committed, history keeps it, so replace the key",
-			Advice:  !key.Kind.Certain(),
+			Next: "move it to a .env file, which is never tracked; " +
+				"if it was committed, history keeps it, so replace the key",
+			Advice: !key.Kind.Certain(),
 		})
 	}
 	return found

@@ -44,7 +44,8 @@ func (s *Store) PutCommit(c Commit) ID {
 		}
 	}
 	plain := strings.NewReplacer("<", "", ">", "", "\n", " ", "\x00", "").Replace
-	signature := fmt.Sprintf("%s <%s> %d %s", plain(c.Author.Name), plain(c.Author.Email), c.Time.Unix(), c.Time.Format("-0700"))
+	signature := fmt.Sprintf("%s <%s> %d %s", plain(c.Author.Name), plain(c.Author.Email), c.Time.Unix(),
+		c.Time.Format("-0700"))
 	fmt.Fprintf(&out, "author %s\ncommitter %s\n\n%s", signature, signature, strings.ReplaceAll(c.Message, "\x00", ""))
 	return s.put(plumbing.CommitObject, []byte(out.String()))
 }
@@ -94,7 +95,9 @@ func parseSignature(s string) (Person, time.Time) {
 // Log returns the commits that "git log" lists for args, newest first.
 func (s *Store) Log(ctx context.Context, args ...string) ([]Commit, error) {
 	const format = "--format=%H%ntree %T%nauthor %an <%ae> 0%ncommitter  <> %ct%n%P%n%B"
-	out, err := s.Git(ctx, append([]string{"-c", "log.follow=false", "log", "-z", "--no-show-signature", format}, args...)...)
+	out, err := s.Git(ctx, append([]string{
+		"-c", "log.follow=false", "log", "-z", "--no-show-signature", format,
+	}, args...)...)
 	if err != nil {
 		return nil, err
 	}

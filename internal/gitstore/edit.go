@@ -10,6 +10,9 @@ func (s *Store) NewFile(path string, data []byte) File {
 	return File{path, Regular, s.PutBlob(data)}
 }
 
+// NewTree returns a tree of these files.
+func (s *Store) NewTree(files ...File) Tree { return s.Tree(ID{}).With(files...) }
+
 // With returns a tree in which each file is set, or removed if it does not exist. For one path, the last wins.
 // A file and a folder cannot share a name: the one that is set replaces the other.
 func (t Tree) With(files ...File) Tree {
@@ -39,6 +42,26 @@ func (t Tree) With(files ...File) Tree {
 		return t.store.Tree(ID{})
 	}
 	return t.store.Tree(t.store.putTree(entries, t))
+}
+
+// WithDir returns a tree in which a folder at the top is dir, which comes from the same store.
+func (t Tree) WithDir(name string, dir Tree) Tree {
+	entries := setEntry(slices.Clone(t.entries()), entry{name, directory, dir.id})
+	if len(entries) == 0 {
+		return t.store.Tree(ID{})
+	}
+	return t.store.Tree(t.store.putTree(entries, t))
+}
+
+// Without returns a tree less the files for which drop is true. It does not look in the folders for which skip is.
+func (t Tree) Without(drop, skip func(path string) bool) Tree {
+	var removals []File
+	for file := range t.Files("", skip) {
+		if drop(file.Path) {
+			removals = append(removals, File{Path: file.Path})
+		}
+	}
+	return t.With(removals...)
 }
 
 func setEntry(entries []entry, e entry) []entry {

@@ -20,11 +20,11 @@ type Lock struct {
 
 // Locks lists git's lock files. It gives a new one a moment to go.
 func (s *Store) Locks() []Lock {
-	return slices.DeleteFunc(s.lockFiles(), func(lock Lock) bool { return !lock.staysPut() })
+	return slices.DeleteFunc(s.lockFiles(), func(lock Lock) bool { return !lock.persists() })
 }
 
 // MayBeHeld reports whether a git that could hold the lock is seen to be running.
-func (l Lock) MayBeHeld() bool { return gitIn(l.dirs) == atWork }
+func (l Lock) MayBeHeld() bool { return gitIn(l.dirs) == running }
 
 // ClearLocks removes the lock files that a killed git of ours left, and returns their paths. It removes anyone
 // else's once they are older than patience, where it can see that no git is at work. Only one caller may run at a time.
@@ -59,14 +59,14 @@ func (s *Store) isAbandoned(lock Lock, patience time.Duration) bool {
 		return time.Since(lock.Since) > patience && gitIn(lock.dirs) == absent
 	}
 	for _, r := range runs {
-		time.Sleep(min(silenceOfTheDead, time.Until(r.until.Add(silenceOfTheDead))))
+		time.Sleep(min(deadAfter, time.Until(r.until.Add(deadAfter))))
 	}
-	return lock.staysPut() && slices.ContainsFunc(coveringRuns(), run.isDead) && !lock.MayBeHeld()
+	return lock.persists() && slices.ContainsFunc(coveringRuns(), run.isDead) && !lock.MayBeHeld()
 }
 
-// staysPut waits until a lock is too old to be an editor's or a prompt's, and reports whether it is still there.
-func (l Lock) staysPut() bool {
-	time.Sleep(min(silenceOfTheDead, time.Until(l.Since.Add(silenceOfTheDead))))
+// persists waits until a lock is too old to be an editor's or a prompt's, and reports whether it is still there.
+func (l Lock) persists() bool {
+	time.Sleep(min(deadAfter, time.Until(l.Since.Add(deadAfter))))
 	info, err := os.Lstat(l.Path)
 	return err == nil && info.ModTime().Equal(l.Since)
 }

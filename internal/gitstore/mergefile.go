@@ -26,7 +26,8 @@ const (
 	Both Side = "union"
 )
 
-// SettleFile is [Store.MergeFile], except that one side wins each conflict: the lines of a text, or else the whole file.
+// SettleFile is [Store.MergeFile], except that one side wins each conflict: the lines of a text, or else the whole
+// file.
 func (s *Store) SettleFile(ctx context.Context, base, ours, theirs File, winner Side) (File, error) {
 	merged, clean, err := s.mergeFile(ctx, base, ours, theirs, "--"+string(winner))
 	if !clean && winner == Theirs {
@@ -35,7 +36,9 @@ func (s *Store) SettleFile(ctx context.Context, base, ours, theirs File, winner 
 	return merged, err
 }
 
-func (s *Store) mergeFile(ctx context.Context, base, ours, theirs File, options ...string) (merged File, clean bool, err error) {
+func (s *Store) mergeFile(
+	ctx context.Context, base, ours, theirs File, options ...string,
+) (merged File, clean bool, err error) {
 	switch {
 	case ours.Same(base):
 		return theirs.At(ours.Path), true, nil
@@ -62,7 +65,9 @@ func (s *Store) mergeFile(ctx context.Context, base, ours, theirs File, options 
 	return merged, true, nil
 }
 
-func mergeText(ctx context.Context, base, ours, theirs []byte, options []string) (merged []byte, clean bool, err error) {
+func mergeText(
+	ctx context.Context, base, ours, theirs []byte, options []string,
+) (merged []byte, clean bool, err error) {
 	dir, err := os.MkdirTemp("", "curator-merge-")
 	if err != nil {
 		return nil, false, err

@@ -16,7 +16,7 @@ type presence int
 const (
 	cannotTell presence = iota
 	absent
-	atWork
+	running
 )
 
 // gitIn looks for such a git in these folders. A lock need not be open: git commit closes its own for the editor.
@@ -41,7 +41,7 @@ func gitIn(dirs []string) presence {
 		case errors.Is(err, fs.ErrPermission):
 			found = cannotTell
 		case err == nil && slices.ContainsFunc(dirs, func(dir string) bool { return worksIn(dir, cwd, args) }):
-			return atWork
+			return running
 		}
 	}
 	return found

@@ -19,15 +19,16 @@ import (
 
 const (
 	touchEvery = 100 * time.Millisecond
-	// silenceOfTheDead is how long a note or a lock must lie untouched before its owner may be thought dead.
-	silenceOfTheDead = time.Second
+	// deadAfter is how long a note or a lock must lie untouched before its owner may be thought dead.
+	deadAfter = time.Second
 	// clockSlack allows for coarse file times, and for a late touch on a busy machine.
 	clockSlack = 2 * time.Second
 )
 
 // lockFree are the git commands that hold no lock for longer than an instant.
 var lockFree = []string{
-	"blame", "cat-file", "check-ignore", "credential-cache--daemon", "diff", "for-each-ref", "fsck", "fsmonitor--daemon",
+	"blame", "cat-file", "check-ignore", "credential-cache--daemon", "diff", "for-each-ref", "fsck",
+	"fsmonitor--daemon",
 	"grep", "log", "ls-files", "ls-remote", "merge-base", "rev-list", "rev-parse", "show", "status",
 }
 
@@ -46,8 +47,8 @@ func subcommand(args []string) string {
 
 func (s *Store) notesDir() string { return filepath.Join(s.gitDir, "curator", "running") }
 
-// brief are the git commands that change the repository, end soon, and start nothing that outlives them.
-var brief = []string{"config", "index-pack", "init", "read-tree", "remote", "update-index", "update-ref"}
+// shortCommands are the git commands that change the repository, end soon, and start nothing that outlives them.
+var shortCommands = []string{"config", "index-pack", "init", "read-tree", "remote", "update-index", "update-ref"}
 
 // Output is [Output] for a command that works on this repository. It runs even if there is no room for its note.
 func (s *Store) Output(cmd *exec.Cmd) ([]byte, error) {
@@ -60,8 +61,8 @@ func (s *Store) Output(cmd *exec.Cmd) ([]byte, error) {
 	if err != nil {
 		return Output(cmd)
 	}
-	if slices.Contains(brief, command) {
-		handOver(note, cmd)
+	if slices.Contains(shortCommands, command) {
+		shareLock(note, cmd)
 	}
 	ended := make(chan struct{})
 	go keepTouching(note.Name(), ended)
@@ -89,7 +90,7 @@ func keepTouching(file string, ended <-chan struct{}) {
 func (s *Store) AwaitGits(ctx context.Context, patience time.Duration) error {
 	deadline := time.Now().Add(patience)
 	for _, r := range s.runs() {
-		for isHandedOver(r.note) {
+		for isLockShared(r.note) {
 			if time.Now().After(deadline) {
 				return hint.Errorf("let it finish or end it, then try again",
 					"a git %s that curator started is still running in %s", r.command, s.gitDir)
@@ -113,7 +114,7 @@ func (r run) covers(instant time.Time) bool {
 	return instant.After(r.from.Add(-clockSlack)) && instant.Before(r.until.Add(clockSlack))
 }
 
-func (r run) isDead() bool { return time.Since(r.until) >= silenceOfTheDead }
+func (r run) isDead() bool { return time.Since(r.until) >= deadAfter }
 
 func (s *Store) runs() []run {
 	entries, _ := os.ReadDir(s.notesDir())

@@ -9,6 +9,6 @@ import (
 
 // A child inherits no lock here.
 
-func handOver(*os.File, *exec.Cmd) {}
+func shareLock(*os.File, *exec.Cmd) {}
 
-func isHandedOver(string) bool { return false }
+func isLockShared(string) bool { return false }

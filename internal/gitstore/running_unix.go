@@ -8,14 +8,14 @@ import (
 	"syscall"
 )
 
-// handOver locks a note and lets git inherit it, so that it stays locked until both curator and git have gone.
-func handOver(note *os.File, cmd *exec.Cmd) {
+// shareLock locks a note and lets git inherit it, so that it stays locked until both curator and git have gone.
+func shareLock(note *os.File, cmd *exec.Cmd) {
 	if syscall.Flock(int(note.Fd()), syscall.LOCK_EX) == nil {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, note)
 	}
 }
 
-func isHandedOver(note string) bool {
+func isLockShared(note string) bool {
 	file, err := os.Open(note)
 	if err != nil {
 		return false

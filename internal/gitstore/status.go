@@ -43,12 +43,6 @@ func (s *Store) List(ctx context.Context, dirs ...string) (Listing, error) {
 	return s.list(ctx, "--ignored=matching", dirs...)
 }
 
-// Ignored returns [Listing.Ignored].
-func (s *Store) Ignored(ctx context.Context) ([]string, error) {
-	listing, err := s.List(ctx)
-	return listing.Ignored, err
-}
-
 // list overrides every setting and index bit that lets git pass over an edit.
 func (s *Store) list(ctx context.Context, ignored string, dirs ...string) (Listing, error) {
 	var index []byte

@@ -52,7 +52,9 @@ type object struct {
 
 // Open returns the store in gitDir. It reads nothing yet, and gitDir need not exist.
 func Open(gitDir, workTree string) *Store {
-	s := &Store{gitDir: gitDir, commonDir: gitDir, workTree: workTree, pending: map[ID]object{}, trees: map[ID][]entry{}}
+	s := &Store{
+		gitDir: gitDir, commonDir: gitDir, workTree: workTree, pending: map[ID]object{}, trees: map[ID][]entry{},
+	}
 	if common, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
 		s.commonDir = absoluteFrom(gitDir, strings.TrimSpace(string(common)))
 	}

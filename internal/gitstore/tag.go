@@ -27,7 +27,8 @@ func (s *Store) PutTag(t Tag) ID {
 
 // Tags lists the tags in a folder of refs/tags, with the first line of each one's message.
 func (s *Store) Tags(ctx context.Context, folder string) ([]Tag, error) {
-	const format = "--format=%(refname:lstrip=2) %(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end) %(creatordate:unix) %(subject)"
+	const format = "--format=%(refname:lstrip=2) " +
+		"%(if)%(*objectname)%(then)%(*objectname)%(else)%(objectname)%(end) %(creatordate:unix) %(subject)"
 	out, err := s.Git(ctx, "for-each-ref", format, "refs/tags/"+folder)
 	var tags []Tag
 	for line := range strings.Lines(string(out)) {

@@ -69,6 +69,18 @@ func (t Tree) Dir(dir string) Tree {
 	return t
 }
 
+// HasDir reports whether there is a folder at dir.
+func (t Tree) HasDir(dir string) bool { return !t.Dir(dir).id.IsZero() }
+
+// Contents reads every file, by path.
+func (t Tree) Contents() map[string][]byte {
+	files := map[string][]byte{}
+	for file := range t.Files("", nil) {
+		files[file.Path] = t.Read(file.Path)
+	}
+	return files
+}
+
 // File returns the file at a path. Check it with [File.Exists].
 func (t Tree) File(file string) File {
 	found := t.Dir(path.Dir(file)).child(entry{name: path.Base(file)})
@@ -232,7 +244,8 @@ func (s *Store) putTree(entries []entry, base Tree) ID {
 	baseEntries := base.entries()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if from, isPending := s.pending[base.id]; isPending && from.depth < maxDeltaDepth && len(entries) >= minDeltaEntries {
+	if from, isPending := s.pending[base.id]; isPending && from.depth < maxDeltaDepth &&
+		len(entries) >= minDeltaEntries {
 		stored.data, stored.base, stored.depth = treeDelta(baseEntries, entries, encoded), base.id, from.depth+1
 	}
 	s.addPending(id, stored)

@@ -34,7 +34,8 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 	}
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
 		c := change.Change{Tree: tx.Tree}
-		c.Action, c.Subject = change.AcceptFinding, fmt.Sprintf("accept: %s in %s", text.Count(len(findings), "finding"), name)
+		c.Action, c.Subject = change.AcceptFinding, fmt.Sprintf("accept: %s in %s",
+			text.Count(len(findings), "finding"), name)
 		records.NoteAccepted(&c.Header, findings)
 		_, err := tx.Apply(c, 0)
 		return err
@@ -42,7 +43,9 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 	if err != nil {
 		return err
 	}
-	return logAccepted(r, hermes.Audit{Time: r.Clock(), Name: name, Source: "local", Trust: "community", Verdict: string(report.Verdict)}, findings)
+	return logAccepted(r, hermes.Audit{
+		Time: r.Clock(), Name: name, Source: "local", Trust: "community", Verdict: string(report.Verdict),
+	}, findings)
 }
 
 func logAccepted(r *repo.Repo, line hermes.Audit, findings []scan.Finding) error {

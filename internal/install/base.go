@@ -28,8 +28,10 @@ func keepBase(tx *repo.Tx, in records.Installation, upstream gitstore.Tree) {
 }
 
 // findBase looks for the files that have the installed version's hash. Without them it returns an empty tree.
-func (m *merger) findBase(ctx context.Context, tx *repo.Tx, in records.Installation) (base gitstore.Tree, found bool, err error) {
-	none := tx.Store.Tree(gitstore.ID{})
+func (m *merger) findBase(
+	ctx context.Context, tx *repo.Tx, in records.Installation,
+) (base gitstore.Tree, found bool, err error) {
+	none := tx.Store.NewTree()
 	candidates := []gitstore.Tree{tx.Tree.Dir(in.Path)}
 	if ref := baseRef(in.Content); gitstore.ValidPath(ref) {
 		candidates = append(candidates, tx.Store.TreeOf(tx.Store.Ref(ref)))
@@ -51,19 +53,16 @@ func (m *merger) findBase(ctx context.Context, tx *repo.Tx, in records.Installat
 			return tree, true, nil
 		}
 	}
-	if source := sourceOf(in); in.Revision != "" && !m.hasAsked {
+	if source := sourceOf(in); in.Revision != "" && !m.triedFetch {
 		source.Ref = in.Revision
-		return none, false, needsBase{source}
+		return none, false, missingBaseError{source}
 	}
 	return none, false, nil
 }
 
 // isVersion reports whether a tree has a hash from lock.json or from the manifest of bundled skills.
 func isVersion(tree gitstore.Tree, hash string) bool {
-	files := map[string][]byte{}
-	for file := range tree.Files("", nil) {
-		files[file.Path] = tree.Read(file.Path)
-	}
+	files := tree.Contents()
 	if strings.HasPrefix(hash, "sha256:") {
 		return hermes.ContentHash(files) == hash
 	}
@@ -76,18 +75,23 @@ func treeOf(store *gitstore.Store, b *hub.Bundle) gitstore.Tree {
 		files[i] = store.NewFile(f.Path, f.Data)
 		files[i].Mode = modeOf(f)
 	}
-	return store.Tree(gitstore.ID{}).With(files...)
+	return store.NewTree(files...)
 }
 
 // installationOf adds bundled skills to what history and lock.json say. Hermes's manifest is left as it is,
 // so curator's last update is the installed version until Hermes changes the manifest itself.
-func installationOf(v *repo.View, skill *library.Skill, installed map[string]records.Installation) (records.Installation, bool) {
+func installationOf(
+	v *repo.View, skill *library.Skill, installed map[string]records.Installation,
+) (records.Installation, bool) {
 	in, ok := installed[skill.Path]
 	if skill.Origin != library.Bundled {
 		return in, ok && in.Kind != records.BundledSource
 	}
 	if shipped := v.Library.Manifest[skill.Name]; !ok || in.WasContent != shipped {
-		in = records.Installation{Path: skill.Path, Kind: records.BundledSource, Identifier: skill.Name, Trust: string(hub.Builtin), Content: shipped}
+		in = records.Installation{
+			Path: skill.Path, Kind: records.BundledSource, Identifier: skill.Name, Trust: string(hub.Builtin),
+			Content: shipped,
+		}
 	}
 	return in, true
 }

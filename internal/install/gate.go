@@ -56,7 +56,9 @@ func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow fun
 	if err != nil {
 		return err
 	}
-	g.accepted = slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool { return !slices.Contains(g.Accept, f.ID) })
+	g.accepted = slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool {
+		return !slices.Contains(g.Accept, f.ID)
+	})
 	report = report.Accepting(append(earlier, g.Accept...))
 	result.Report = &report
 	if !g.bundle.Trust.Allows(report.Verdict, g.Force) {
@@ -81,17 +83,21 @@ func blocked(result Result) error {
 		for _, f := range blocking(*result.Report) {
 			flags = append(flags, "--accept "+f.ID)
 		}
-		next = "--force never lifts this; if you have read each critical finding and it is harmless, add: " + strings.Join(flags[:min(len(flags), 5)], " ")
+		next = "--force never lifts this; if you have read each critical finding and it is harmless, add: " +
+			strings.Join(flags[:min(len(flags), 5)], " ")
 	}
-	return hint.Errorf(next, "%s is blocked: the verdict is %s, from a %s source", result.Path, result.Verdict, result.Trust)
+	return hint.Errorf(next,
+		"%s is blocked: the verdict is %s, from a %s source", result.Path, result.Verdict, result.Trust)
 }
 
 // record keeps the verdict that the rules gave, whatever a person then allowed.
 func (g *gate) record(skill string) records.Installation {
 	b := g.bundle
 	return records.Installation{
-		Path: skill, Kind: string(b.Source.Kind), Identifier: b.Source.ID, Ref: b.Source.Ref, Revision: b.Revision, Pinned: b.Pinned,
-		Trust: string(b.Trust), Verdict: string(g.report.Verdict), Forced: g.forced, Content: hermes.ContentHash(b.Contents()),
+		Path: skill, Kind: string(b.Source.Kind), Identifier: b.Source.ID, Ref: b.Source.Ref, Revision: b.Revision,
+		Pinned: b.Pinned,
+		Trust:  string(b.Trust), Verdict: string(g.report.Verdict), Forced: g.forced,
+		Content: hermes.ContentHash(b.Contents()),
 	}
 }
 
@@ -107,12 +113,15 @@ func (g *gate) commit(tx *repo.Tx, c change.Change, in records.Installation, res
 	return err
 }
 
-// conclude logs what the commit itself cannot: a refusal, and who accepted what.
-func (g *gate) conclude(r *repo.Repo, result Result, err error) (Result, error) {
+// audit logs what the commit itself cannot: a refusal, and who accepted what.
+func (g *gate) audit(r *repo.Repo, result Result, err error) (Result, error) {
 	if err != nil && result.Status != Blocked && result.Status != Conflict {
 		result.Status, result.ID = Failed, ""
 	}
-	line := hermes.Audit{Time: r.Clock(), Name: path.Base(result.Path), Source: string(g.bundle.Source.Kind), Trust: string(g.bundle.Trust), Verdict: string(g.report.Verdict)}
+	line := hermes.Audit{
+		Time: r.Clock(), Name: path.Base(result.Path), Source: string(g.bundle.Source.Kind),
+		Trust: string(g.bundle.Trust), Verdict: string(g.report.Verdict),
+	}
 	switch {
 	case g.DryRun:
 	case result.Status == Blocked:

@@ -112,9 +112,11 @@ func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request)
 		return add(ctx, tx, g, &result)
 	})
 	if isThere && err == nil {
-		return (&updater{repo: r, client: client, UpdateRequest: UpdateRequest{Options: req.Options}}).apply(ctx, result.Path, bundle)
+		return (&updater{
+			repo: r, client: client, UpdateRequest: UpdateRequest{Options: req.Options},
+		}).apply(ctx, result.Path, bundle)
 	}
-	return g.conclude(r, result, err)
+	return g.audit(r, result, err)
 }
 
 func newResult(b *hub.Bundle) Result {
@@ -140,7 +142,8 @@ func add(ctx context.Context, tx *repo.Tx, g *gate, result *Result) error {
 	for _, skill := range append(change.Nested(c.Tree, result.Path), result.Path) {
 		name := change.Name(c.Tree, skill)
 		if others := tx.Library.Named(name); len(others) > 0 {
-			tx.Warn(hint.Errorf("an agent that asks by name may get either", "%s has the same name as %s: %s", skill, others[0].Path, name))
+			tx.Warn(hint.Errorf("an agent that asks by name may get either",
+				"%s has the same name as %s: %s", skill, others[0].Path, name))
 		}
 	}
 	result.Status = Installed
@@ -166,8 +169,10 @@ func destination(req Request, b *hub.Bundle) (string, error) {
 	if category := strings.Trim(cmp.Or(req.Category, b.Category), "/"); category != "" {
 		skill = category + "/" + name
 	}
-	if !hub.IsPlainName(name) || slices.ContainsFunc(strings.Split(skill, "/"), func(part string) bool { return !hub.IsPlainName(part) }) {
-		return "", hint.Errorf("choose a plain one with --name or --category", "%q cannot be the path of a skill", skill)
+	if !hub.IsPlainName(name) ||
+		slices.ContainsFunc(strings.Split(skill, "/"), func(part string) bool { return !hub.IsPlainName(part) }) {
+		return "", hint.Errorf("choose a plain one with --name or --category",
+			"%q cannot be the path of a skill", skill)
 	}
 	return skill, nil
 }

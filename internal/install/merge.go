@@ -23,7 +23,7 @@ type merger struct {
 	result Result
 	theirs bool
 
-	hasAsked    bool
+	triedFetch  bool
 	fetchedBase *hub.Bundle
 }
 
@@ -59,10 +59,13 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 		return conflictError(skill.Path, conflicts, found)
 	}
 	m.result.Patch = patch(skill.Path, local, merged)
-	if err := m.pass(ctx, tx, &m.result, func(report scan.Report) scan.Report { return whatIsNew(report, local, merged) }); err != nil {
+	if err := m.pass(ctx, tx, &m.result,
+		func(report scan.Report) scan.Report { return whatIsNew(report, local, merged) }); err != nil {
 		return err
 	}
-	c, err := tx.Build(change.Intent{Action: change.Update, Skills: []string{skill.Path}, Writes: writesFor(skill.Path, local, merged)})
+	c, err := tx.Build(change.Intent{
+		Action: change.Update, Skills: []string{skill.Path}, Writes: writesFor(skill.Path, local, merged),
+	})
 	if err != nil {
 		return err
 	}
@@ -104,7 +107,8 @@ func conflictError(skill string, files []string, hasBase bool) error {
 	next := hint.Run("nothing was changed; make those lines agree, or take the source's files (yours stay in history):",
 		"update", skill, "--theirs")
 	if !hasBase {
-		return next.Errorf("%s has local edits, and the version they were made to is not in history; these differ from the source: %s", skill, text.List(files, 10))
+		return next.Errorf("%s has local edits, and the version they were made to is not in history; "+
+			"these differ from the source: %s", skill, text.List(files, 10))
 	}
 	return next.Errorf("%s: the update conflicts with local edits in %s", skill, text.List(files, 10))
 }
@@ -131,7 +135,9 @@ func scanTree(tree gitstore.Tree) scan.Report {
 func writesFor(skill string, before, after gitstore.Tree) (writes []change.Write) {
 	for _, delta := range before.Diff(after) {
 		file := delta.New
-		writes = append(writes, change.Write{Path: skill + "/" + file.Path, Data: after.Read(file.Path), Mode: file.Mode, Delete: !file.Exists()})
+		writes = append(writes, change.Write{
+			Path: skill + "/" + file.Path, Data: after.Read(file.Path), Mode: file.Mode, Delete: !file.Exists(),
+		})
 	}
 	return writes
 }

@@ -38,7 +38,9 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 			nested := slices.DeleteFunc(change.Nested(tx.Tree, in.Path), func(inner string) bool {
 				return !slices.Contains(in.Files, strings.TrimPrefix(inner, in.Path+"/")+"/"+skillmd.FileName)
 			})
-			c, err := tx.Build(change.Intent{Action: change.Uninstall, Skills: append([]string{in.Path}, nested...), Extra: in.Trailers()})
+			c, err := tx.Build(change.Intent{
+				Action: change.Uninstall, Skills: append([]string{in.Path}, nested...), Extra: in.Trailers(),
+			})
 			if err != nil {
 				return err
 			}

@@ -91,7 +91,8 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 		case ok && !isHermesOwn:
 			targets = append(targets, target{skill, in})
 		case len(u.Skills) > 0 && isHermesOwn:
-			return nil, hint.Errorf("run: hermes update", "%s is bundled and has no local edits, so Hermes updates it itself", skill.Path)
+			return nil, hint.Errorf("run: hermes update",
+				"%s is bundled and has no local edits, so Hermes updates it itself", skill.Path)
 		case len(u.Skills) > 0:
 			return nil, notInstalled(skill, installed, hint.Say("only installed and bundled skills have updates"))
 		}
@@ -101,7 +102,9 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 
 func (u *updater) update(ctx context.Context, t target) (Result, error) {
 	source := sourceOf(t.Installation)
-	result := Result{Path: t.Path, Status: Failed, Source: source.String(), Revision: t.Revision, Trust: hub.Trust(t.Trust)}
+	result := Result{
+		Path: t.Path, Status: Failed, Source: source.String(), Revision: t.Revision, Trust: hub.Trust(t.Trust),
+	}
 	switch {
 	case t.skill.Locked && len(u.Skills) > 0:
 		result.Status = Locked
@@ -124,10 +127,10 @@ func (u *updater) update(ctx context.Context, t target) (Result, error) {
 	return u.apply(ctx, t.Path, bundle)
 }
 
-// needsBase reports that the installed version is not in this clone, and that its source may still have it.
-type needsBase struct{ source hub.Source }
+// missingBaseError reports that the installed version is not in this clone, and that its source may still have it.
+type missingBaseError struct{ source hub.Source }
 
-func (needsBase) Error() string { return "the installed version is not in history" }
+func (missingBaseError) Error() string { return "the installed version is not in history" }
 
 func (u *updater) apply(ctx context.Context, skill string, bundle *hub.Bundle) (Result, error) {
 	m := &merger{gate: newGate(bundle, u.Options), result: newResult(bundle), theirs: u.Theirs}
@@ -138,13 +141,13 @@ func (u *updater) apply(ctx context.Context, skill string, bundle *hub.Bundle) (
 		return u.repo.Write(ctx, u.mode(), func(tx *repo.Tx) error { return m.run(ctx, tx) })
 	}
 	err := write()
-	if need := new(needsBase); errors.As(err, need) {
+	if missing := new(missingBaseError); errors.As(err, missing) {
 		// If that fails too, the merge goes on without a base.
-		m.fetchedBase, _ = u.client.Fetch(ctx, need.source)
-		m.hasAsked = true
+		m.fetchedBase, _ = u.client.Fetch(ctx, missing.source)
+		m.triedFetch = true
 		err = write()
 	}
-	return m.conclude(u.repo, m.result, err)
+	return m.audit(u.repo, m.result, err)
 }
 
 // checkName keeps an update from renaming a skill so that it stands in for another.
@@ -154,9 +157,12 @@ func checkName(tx *repo.Tx, c change.Change) error {
 		if !change.HasSkill(c.Tree, skill) || change.HasSkill(tx.Tree, skill) && name == change.Name(tx.Tree, skill) {
 			continue
 		}
-		others := slices.DeleteFunc(library.Paths(tx.Library.Named(name)), func(other string) bool { return !change.HasSkill(c.Tree, other) })
+		others := slices.DeleteFunc(library.Paths(tx.Library.Named(name)), func(other string) bool {
+			return !change.HasSkill(c.Tree, other)
+		})
 		if len(others) > 0 {
-			return hint.Run("if that is meant, first run:", "archive", others[0]).Errorf("the update would give %s the name of %s", skill, others[0])
+			return hint.Run("if that is meant, first run:", "archive",
+				others[0]).Errorf("the update would give %s the name of %s", skill, others[0])
 		}
 	}
 	return nil

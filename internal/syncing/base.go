@@ -33,23 +33,23 @@ func (m *merge) base(ctx context.Context) (gitstore.ID, gitstore.Tree, error) {
 // It has the latest version of each of our files that both histories have held, so an old copy is no conflict.
 func commonPast(ours, theirs gitstore.Tree, ourCommits, theirCommits []gitstore.Commit) gitstore.Tree {
 	store := ours.Store()
-	theyHeld := map[gitstore.File]bool{}
+	theyHad := map[gitstore.File]bool{}
 	for _, commit := range theirCommits {
 		for _, file := range newFiles(store, commit) {
-			theyHeld[file] = true
+			theyHad[file] = true
 		}
 	}
 	var shared []gitstore.File
 	for _, commit := range slices.Backward(ourCommits) {
 		for _, file := range newFiles(store, commit) {
-			if theyHeld[file] && ours.File(file.Path).Exists() && !layout.Within(file.Path, layout.MarksDir) {
+			if theyHad[file] && ours.File(file.Path).Exists() && !layout.Within(file.Path, layout.MarksDir) {
 				shared = append(shared, file)
 			}
 		}
 	}
-	past := store.Tree(gitstore.ID{}).With(shared...)
+	past := store.NewTree(shared...)
 	// A skill that is not theirs to remove must not lose the few files that it shares with one they removed.
-	return store.Tree(gitstore.ID{}).With(slices.DeleteFunc(shared, func(file gitstore.File) bool {
+	return store.NewTree(slices.DeleteFunc(shared, func(file gitstore.File) bool {
 		skill := change.Owner(ours, file.Path)
 		return skill != "" && !change.HasSkill(past, skill) && !change.HasSkill(theirs, skill)
 	})...)
@@ -59,7 +59,9 @@ func commonPast(ours, theirs gitstore.Tree, ourCommits, theirCommits []gitstore.
 func newFiles(store *gitstore.Store, commit gitstore.Commit) []gitstore.File {
 	var files []gitstore.File
 	for _, delta := range store.TreeOf(commit.Parent()).Diff(store.Tree(commit.Tree)) {
-		isInherited := func(parent gitstore.ID) bool { return store.TreeOf(parent).File(delta.New.Path).Same(delta.New) }
+		isInherited := func(parent gitstore.ID) bool {
+			return store.TreeOf(parent).File(delta.New.Path).Same(delta.New)
+		}
 		if delta.New.Exists() && (len(commit.Parents) < 2 || !slices.ContainsFunc(commit.Parents[1:], isInherited)) {
 			files = append(files, delta.New)
 		}

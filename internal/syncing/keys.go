@@ -30,7 +30,8 @@ type Key struct {
 	Line int    `json:"line"`
 }
 
-// checkKeys reads every version of every file that a push would publish: a key that a later commit removed is still sent.
+// checkKeys reads every version of every file that a push would publish: a key that a later commit removed is still
+// sent.
 func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 	store, salt := remote.store, remote.stateRef()
 	found := keyFinder{store: store, salt: salt}
@@ -63,7 +64,8 @@ func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
 		return err
 	}
 	s.result.Keys = keys
-	return hint.Run("take a real key out of history as docs/sync.md describes; pass anything else with:", "sync", "--pass", keys[0].ID).Errorf(
+	return hint.Run("take a real key out of history as docs/sync.md describes; pass anything else with:", "sync",
+		"--pass", keys[0].ID).Errorf(
 		"the outgoing commits hold %s, so nothing was pushed", text.Count(len(keys), "key-like string"))
 }
 
@@ -110,12 +112,18 @@ func (f *keyFinder) inFile(file gitstore.File, commit gitstore.ID) {
 	}
 }
 
+// add keeps a key unless its value has been found before.
+func (f *keyFinder) add(value string, key Key) {
+	sum := sha256.Sum256([]byte(f.salt + value))
+	key.ID = hex.EncodeToString(sum[:4])
+	if !f.has(key.ID) {
+		f.keys = append(f.keys, key)
+	}
+}
+
 // addKeyFile counts a whole file as a key: a password in it need not look like one.
 func (f *keyFinder) addKeyFile(file gitstore.File, commit gitstore.ID) {
-	sum := sha256.Sum256([]byte(f.salt + file.ID.String()))
-	if id := hex.EncodeToString(sum[:4]); !f.has(id) {
-		f.keys = append(f.keys, Key{id, "key file", commit, file.Path, 1})
-	}
+	f.add(file.ID.String(), Key{Kind: "key file", Commit: commit, File: file.Path, Line: 1})
 }
 
 // isFromSource reports whether a commit adds only what an installed skill's source ships.
@@ -126,9 +134,6 @@ func isFromSource(store *gitstore.Store, commit gitstore.Commit) bool {
 
 func (f *keyFinder) inText(content []byte, commit gitstore.ID, file string) {
 	secrets.InFile(file, content, func(found secrets.Finding, value string) {
-		sum := sha256.Sum256([]byte(f.salt + value))
-		if id := hex.EncodeToString(sum[:4]); !f.has(id) {
-			f.keys = append(f.keys, Key{id, found.Kind, commit, file, found.Line})
-		}
+		f.add(value, Key{Kind: found.Kind, Commit: commit, File: file, Line: found.Line})
 	})
 }

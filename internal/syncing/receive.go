@@ -205,7 +205,8 @@ func (m *merge) checkReviewBranch() error {
 	return nil
 }
 
-// needed returns the test for a skill that this machine depends on, in ways that the machine which removed it cannot see.
+// needed returns the test for a skill that this machine depends on, in ways that the machine which removed it cannot
+// see.
 func (m *merge) needed() func(skill string) string {
 	// A use after this time would have kept the skill from being archived as idle.
 	cutoff := map[string]time.Time{}
@@ -213,7 +214,8 @@ func (m *merge) needed() func(skill string) string {
 		header := change.ParseHeader(commit)
 		for _, moved := range header.Moves {
 			if since := transitions.IdleSince(header); !since.IsZero() {
-				cutoff[moved.From] = hermes.Latest(since.AddDate(0, 0, 1), commit.Time.AddDate(0, 0, -m.tx.Settings.ArchiveAfterDays))
+				cutoff[moved.From] = hermes.Latest(since.AddDate(0, 0, 1),
+					commit.Time.AddDate(0, 0, -m.tx.Settings.ArchiveAfterDays))
 			} else if !header.Action.Kind().Arrives {
 				delete(cutoff, moved.From)
 			}

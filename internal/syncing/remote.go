@@ -42,7 +42,8 @@ type remote struct {
 func findRemote(ctx context.Context, store *gitstore.Store, asked string) (*remote, error) {
 	live, _ := store.Head()
 	r := &remote{store: store, local: strings.TrimPrefix(live, heads)}
-	out, err := store.Git(ctx, "config", "-z", "--local", "--get-regexp", `^(remote\..*\.url|branch\..*\.(remote|merge))$`)
+	out, err := store.Git(ctx, "config", "-z", "--local", "--get-regexp",
+		`^(remote\..*\.url|branch\..*\.(remote|merge))$`)
 	if err != nil && gitstore.ExitCode(err) != 1 {
 		return nil, err
 	}
@@ -76,7 +77,8 @@ func chooseRemote(asked, upstream string, urls map[string]string) (string, error
 		if len(names) == 1 {
 			return names[0], nil
 		}
-		return "", hint.Run("name one, such as a private repository that you have made for it:", "sync", "URL").Errorf("there is no remote to sync with")
+		return "", hint.Run("name one, such as a private repository that you have made for it:", "sync",
+			"URL").Errorf("there is no remote to sync with")
 	}
 	if urls[asked] != "" {
 		return asked, nil
@@ -110,7 +112,8 @@ func (r *remote) fetch(ctx context.Context) error {
 	}
 	r.branch = r.chooseBranch(usual)
 	if heads+r.branch == repo.ReviewBranch {
-		return hint.Errorf("choose another with: git branch --set-upstream-to", "%s follows the curator branch, which is never synced", r.local)
+		return hint.Errorf("choose another with: git branch --set-upstream-to",
+			"%s follows the curator branch, which is never synced", r.local)
 	}
 	if err := r.remember(ctx); err != nil {
 		return err
@@ -127,9 +130,13 @@ func (r *remote) fetch(ctx context.Context) error {
 		return nil
 	}
 	// Git then refuses trees that hold names such as ".." and ".git", or one name twice.
-	args := []string{"-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", r.name}
+	args := []string{
+		"-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules",
+		"--no-write-fetch-head", r.name,
+	}
 	if _, err := r.store.Git(ctx, append(args, specs...)...); err != nil {
-		return hint.Errorf("nothing was changed; see whether git fetch works in the library", "cannot fetch from %s: %w", r.label(), err)
+		return hint.Errorf("nothing was changed; see whether git fetch works in the library",
+			"cannot fetch from %s: %w", r.label(), err)
 	}
 	for _, name := range wanted {
 		r.refs[name] = r.store.Ref(mirrorOf(name))
@@ -140,12 +147,14 @@ func (r *remote) fetch(ctx context.Context) error {
 func mirrorOf(ref string) string { return incomingRefs + strings.TrimPrefix(ref, "refs/") }
 
 func (r *remote) unreachable(err error) error {
-	return hint.Errorf("check the address, the network and your git credentials: git ls-remote must work with it", "cannot reach %s: %w", r.label(), err)
+	return hint.Errorf("check the address, the network and your git credentials: git ls-remote must work with it",
+		"cannot reach %s: %w", r.label(), err)
 }
 
 // list reads the remote's refs, and returns its default branch.
 func (r *remote) list(ctx context.Context) (usual string, err error) {
-	out, err := r.store.Git(ctx, "ls-remote", "--symref", r.name, "HEAD", heads+"*", repo.StateRefs+"*", install.BaseRefs+"*")
+	out, err := r.store.Git(ctx, "ls-remote", "--symref", r.name, "HEAD", heads+"*", repo.StateRefs+"*",
+		install.BaseRefs+"*")
 	r.refs = map[string]gitstore.ID{}
 	for line := range strings.SplitSeq(string(out), "\n") {
 		value, name, _ := strings.Cut(line, "\t")
@@ -162,7 +171,8 @@ func (r *remote) list(ctx context.Context) (usual string, err error) {
 func (r *remote) chooseBranch(usual string) string {
 	var branches []string
 	for name := range r.refs {
-		if short, isBranch := strings.CutPrefix(name, heads); isBranch && name != repo.ReviewBranch && !strings.HasPrefix(short, frozenPrefix) {
+		if short, isBranch := strings.CutPrefix(name, heads); isBranch && name != repo.ReviewBranch &&
+			!strings.HasPrefix(short, frozenPrefix) {
 			branches = append(branches, short)
 		}
 	}
@@ -206,7 +216,9 @@ func (r *remote) push(ctx context.Context, refs map[string]gitstore.ID) (refused
 	if len(specs) == 0 {
 		return nil, nil
 	}
-	out, err := r.store.Git(ctx, append([]string{"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", r.name}, specs...)...)
+	out, err := r.store.Git(ctx, append([]string{
+		"push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules", r.name,
+	}, specs...)...)
 	refused = map[string]error{}
 	for line := range strings.SplitSeq(string(out), "\n") {
 		if fields := strings.Split(line, "\t"); len(fields) == 3 && fields[0] == "!" {

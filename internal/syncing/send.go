@@ -66,7 +66,9 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 		return s.explainRefusal(ctx, remote, err)
 	}
 	if err := refused[state]; err != nil {
-		s.repo.Warn(hint.Wrap(err, "until the remote accepts refs under "+repo.StateRefs+", other machines cannot see which skills this one uses"))
+		s.repo.Warn(hint.Wrap(err,
+			"until the remote accepts refs under "+
+				repo.StateRefs+", other machines cannot see which skills this one uses"))
 	}
 	s.result.Sent = len(outgoing)
 	if s.Review && len(outgoing) > 0 {

@@ -14,7 +14,8 @@ import (
 	"curator/internal/skillmd"
 )
 
-// BundledSource is the [Installation.Kind] of an update to a skill that ships with Hermes. It has no entry in lock.json.
+// BundledSource is the [Installation.Kind] of an update to a skill that ships with Hermes. It has no entry in
+// lock.json.
 const BundledSource = "bundled"
 
 // Installation says where a skill came from. Commits carry it as trailers, so it follows every revert and pull.
@@ -88,7 +89,8 @@ func readHistory(ctx context.Context, store *gitstore.Store, head gitstore.ID) (
 	if head.IsZero() {
 		return nil, nil
 	}
-	commits, err := store.Log(ctx, "--topo-order", "--grep=^Curator-Source-Kind:", "--grep=^Curator-Reverts:", "--grep=This reverts commit", head.String(), "--")
+	commits, err := store.Log(ctx, "--topo-order", "--grep=^Curator-Source-Kind:", "--grep=^Curator-Reverts:",
+		"--grep=This reverts commit", head.String(), "--")
 	histories, undoneAt := map[string]*pathHistory{}, map[gitstore.ID]time.Time{}
 	for _, commit := range commits {
 		h := change.ParseHeader(commit)
@@ -99,7 +101,10 @@ func readHistory(ctx context.Context, store *gitstore.Store, head gitstore.ID) (
 		if !HasInstallation(h) {
 			continue
 		}
-		in := Installation{Path: h.Skills[0], Pinned: h.Get("Pinned") != "", Forced: h.Get("Forced") != "", commit: commit.ID, action: h.Action, at: commit.Time}
+		in := Installation{
+			Path: h.Skills[0], Pinned: h.Get("Pinned") != "", Forced: h.Get("Forced") != "", commit: commit.ID,
+			action: h.Action, at: commit.Time,
+		}
 		for _, field := range in.texts() {
 			*field.value = h.Get(field.key)
 		}
@@ -131,7 +136,9 @@ func (h *pathHistory) add(in Installation, isUndone bool, parent gitstore.ID) {
 
 // current returns the record of the skill that head has, or false if it has none, or another skill in its place.
 // It follows a skill that was moved by hand, if lock.json still lists it or its text is unchanged.
-func (h *pathHistory) current(ctx context.Context, store *gitstore.Store, head gitstore.ID, isListed bool) (Installation, bool, error) {
+func (h *pathHistory) current(
+	ctx context.Context, store *gitstore.Store, head gitstore.ID, isListed bool,
+) (Installation, bool, error) {
 	if len(h.standing) == 0 {
 		return Installation{}, false, nil
 	}
@@ -143,7 +150,9 @@ func (h *pathHistory) current(ctx context.Context, store *gitstore.Store, head g
 		return store.TreeOf(record.commit)
 	}
 	// A rollback names no commit, but it leaves the files as an older record had them.
-	same := slices.IndexFunc(h.standing, func(old Installation) bool { return treeOf(old).Dir(in.Path).ID() == tree.Dir(in.Path).ID() })
+	same := slices.IndexFunc(h.standing, func(old Installation) bool {
+		return treeOf(old).Dir(in.Path).ID() == tree.Dir(in.Path).ID()
+	})
 	in = h.standing[max(same, 0)]
 	then := treeOf(in)
 	for file := range then.Dir(in.Path).Files("", nil) {
@@ -153,7 +162,8 @@ func (h *pathHistory) current(ctx context.Context, store *gitstore.Store, head g
 	switch {
 	case !change.HasSkill(tree, in.Path):
 		moved := slices.DeleteFunc(change.Skills(tree), func(skill string) bool {
-			return path.Base(skill) != path.Base(in.Path) || change.HasSkill(then, skill) || !isListed && !tree.File(skill+"/"+skillmd.FileName).Same(manifest)
+			return path.Base(skill) != path.Base(in.Path) || change.HasSkill(then, skill) ||
+				!isListed && !tree.File(skill+"/"+skillmd.FileName).Same(manifest)
 		})
 		if len(moved) != 1 {
 			return in, false, nil
@@ -168,13 +178,17 @@ func (h *pathHistory) current(ctx context.Context, store *gitstore.Store, head g
 }
 
 // wasReplaced reports whether someone wrote a new skill at the path after the installed one had gone.
-func wasReplaced(ctx context.Context, store *gitstore.Store, in Installation, manifest gitstore.File, head gitstore.ID) (bool, error) {
+func wasReplaced(
+	ctx context.Context, store *gitstore.Store, in Installation, manifest gitstore.File, head gitstore.ID,
+) (bool, error) {
 	arrivals, err := store.Log(ctx, "--full-history", "--no-renames", "--diff-filter=A",
 		head.String(), "^"+in.commit.String(), "--", manifest.Path)
 	return slices.ContainsFunc(arrivals, func(commit gitstore.Commit) bool {
 		c := change.Load(store, commit.ID)
 		cameBack := c.After.File(manifest.Path).Same(manifest) ||
-			slices.ContainsFunc(c.Moves, func(m change.Move) bool { return m.To == in.Path && layout.IsArchived(m.From) })
+			slices.ContainsFunc(c.Moves, func(m change.Move) bool {
+				return m.To == in.Path && layout.IsArchived(m.From)
+			})
 		return !cameBack && !c.Action.Kind().GoesBack
 	}), err
 }

@@ -41,8 +41,9 @@ func Installations(
 		}
 		if _, isOurs := m.installed[skill.Path]; !isOurs {
 			m.installed[skill.Path] = Installation{
-				Path: skill.Path, Kind: cmp.Or(entry.Source, "unknown"), Identifier: entry.Identifier, Revision: record.Metadata.Revision,
-				Trust: entry.TrustLevel, Verdict: entry.ScanVerdict, Content: entry.ContentHash, Files: record.Files,
+				Path: skill.Path, Kind: cmp.Or(entry.Source, "unknown"), Identifier: entry.Identifier,
+				Revision: record.Metadata.Revision,
+				Trust:    entry.TrustLevel, Verdict: entry.ScanVerdict, Content: entry.ContentHash, Files: record.Files,
 			}
 		}
 	}
@@ -109,7 +110,10 @@ func reconcile(ctx context.Context, at library.Location, store *gitstore.Store, 
 	for _, name := range slices.Sorted(maps.Keys(gone)) {
 		if entry, _ := lock.Get(name); !live[name] {
 			lock.Delete(name)
-			m.audit = append(m.audit, hermes.Audit{Action: "UNINSTALL", Name: name, Source: entry.Source, Trust: entry.TrustLevel, Verdict: "n/a", Detail: "user_request"})
+			m.audit = append(m.audit, hermes.Audit{
+				Action: "UNINSTALL", Name: name, Source: entry.Source, Trust: entry.TrustLevel, Verdict: "n/a",
+				Detail: "user_request",
+			})
 		}
 	}
 	return m, store.Err()
@@ -121,13 +125,16 @@ func (m *mirror) set(name string, in Installation) {
 		return
 	}
 	record.HubEntry = hermes.HubEntry{
-		Source: in.Kind, Identifier: in.Identifier, TrustLevel: in.Trust, ScanVerdict: in.Verdict, ContentHash: in.Content, InstallPath: in.Path,
+		Source: in.Kind, Identifier: in.Identifier, TrustLevel: in.Trust, ScanVerdict: in.Verdict,
+		ContentHash: in.Content, InstallPath: in.Path,
 	}
 	record.Files, record.Metadata.Revision, record.Metadata.Commit = in.Files, in.Revision, in.commit.String()
 	record.UpdatedAt = hermes.FormatTime(in.at)
 	record.InstalledAt = cmp.Or(record.InstalledAt, record.UpdatedAt)
 	m.lock.Set(name, record)
-	line := hermes.Audit{Action: "INSTALL", Name: name, Source: in.Kind, Trust: in.Trust, Verdict: in.Verdict, Detail: in.Content}
+	line := hermes.Audit{
+		Action: "INSTALL", Name: name, Source: in.Kind, Trust: in.Trust, Verdict: in.Verdict, Detail: in.Content,
+	}
 	if isListed {
 		line.Action = "UPDATE"
 	}
