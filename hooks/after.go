@@ -10,6 +10,7 @@ import (
 	"curator/guard"
 	"curator/hooks/watch"
 	"curator/internal/agent"
+	"curator/internal/library"
 	"curator/internal/skillmd"
 	"curator/repo"
 )
@@ -67,8 +68,8 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 		h.warn(err) // A later call proposes what was displaced, and the next snapshot takes the rest.
 		return notices
 	}
-	for _, settle := range proposed {
-		settle()
+	for _, deleteCopies := range proposed {
+		deleteCopies()
 	}
 	for _, skill := range used {
 		h.warn(h.watch.Note(watch.Used, skill, today()))
@@ -103,12 +104,14 @@ func (h *hook) newlyUsed(v guard.Verdict) []string {
 			used = append(used, path.Dir(file))
 		}
 	}
-	return slices.DeleteFunc(used, func(skill string) bool { return skill == "" || h.watch.Recall(watch.Used, skill) == today() })
+	isOld := func(skill string) bool { return skill == "" || h.watch.Recall(watch.Used, skill) == today() }
+	return slices.DeleteFunc(used, isOld)
 }
 
 func recordUse(tx *repo.Tx, used []string) {
 	for _, skill := range tx.Library.Skills {
-		if slices.ContainsFunc(used, func(name string) bool { return name == skill.Path || name == skill.Name || name == skill.Folder() }) {
+		ref := library.Ref{Path: skill.Path, Name: skill.Name}
+		if slices.ContainsFunc(used, ref.IsCalled) {
 			tx.NoteUse(skill.Path)
 		}
 	}

@@ -86,7 +86,8 @@ func (c checkout) violations(ctx context.Context, old string, files []string) ([
 
 // touches reports whether any of the files is the skill's own, or a link on the way to it.
 func (c checkout) touches(ctx context.Context, old, skill string, files []string) (bool, error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !layout.Within(file, skill) && !layout.Within(skill, file) })
+	isElsewhere := func(file string) bool { return !layout.Within(file, skill) && !layout.Within(skill, file) }
+	files = slices.DeleteFunc(slices.Clone(files), isElsewhere)
 	if len(files) == 0 {
 		return false, nil
 	}
@@ -160,7 +161,8 @@ func Verify(ctx context.Context, dir, revisions string) (commits int, found []Vi
 	case isZero(old):
 		args = []string{"--not", "--all", "--not", "--end-of-options", next}
 	}
-	log, err := c.git(ctx, slices.Concat([]string{"log", "-z", "--reverse", "--no-show-signature", "--format=%H %P%n%B"}, args, []string{"--"})...)
+	logArgs := []string{"log", "-z", "--reverse", "--no-show-signature", "--format=%H %P%n%B"}
+	log, err := c.git(ctx, slices.Concat(logArgs, args, []string{"--"})...)
 	if err != nil {
 		return 0, nil, hint.Wrap(err, "give a range such as origin/main..HEAD; in CI, fetch the whole history")
 	}
@@ -184,7 +186,8 @@ func Verify(ctx context.Context, dir, revisions string) (commits int, found []Vi
 }
 
 func declaresUser(message string) bool {
-	return strings.Contains(message, "Curator-Actor:") && change.ParseHeader(gitstore.Commit{Message: message}).Actor == change.User
+	return strings.Contains(message, "Curator-Actor:") &&
+		change.ParseHeader(gitstore.Commit{Message: message}).Actor == change.User
 }
 
 // judge compares a commit with its first parent. A merge may bring what another parent has under the same lock,
@@ -198,7 +201,10 @@ func (c checkout) judge(ctx context.Context, commit string, parents []string) ([
 		found = slices.DeleteFunc(found, func(v Violation) bool {
 			marks := []string{layout.Locked.File(v.Skill), layout.Pinned.File(v.Skill)}
 			known, _ := c.paths(ctx, "ls-tree", append([]string{base, "--"}, marks...)...)
-			return len(known) > 0 && !slices.ContainsFunc(own, func(file string) bool { return layout.Within(file, v.Skill) || slices.Contains(marks, file) })
+			concernsSkill := func(file string) bool {
+				return layout.Within(file, v.Skill) || slices.Contains(marks, file)
+			}
+			return len(known) > 0 && !slices.ContainsFunc(own, concernsSkill)
 		})
 	}
 	for i := range found {
