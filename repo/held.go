@@ -63,10 +63,10 @@ func (m HeldMerge) change(parts []string) (before, after gitstore.Tree) {
 
 // JoinHeld lands the change that p holds, together with what has changed here since.
 func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed, error) {
-	const again = "prepare it afresh with: curator sync"
+	again := hint.Run("prepare it afresh with:", "sync")
 	held := d.view.Held()
 	if p.Hold == nil || len(held.Parents) != 2 || held.NewHold(p.Hold.Parts, nil).Digest != p.Hold.Digest {
-		return change.Landed{}, hint.Errorf(again, "it has to be merged again")
+		return change.Landed{}, again.Errorf("it has to be merged again")
 	}
 	before, after := held.change(p.Hold.Parts)
 	joined, err := change.Join{Base: before, Ours: d.Tree, Theirs: after}.Merge(ctx)
@@ -74,7 +74,7 @@ func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed,
 		return change.Landed{}, err
 	}
 	if len(joined.Conflicts) > 0 {
-		return change.Landed{}, hint.Errorf(again, "later edits conflict with it, in %s", text.List(joined.Conflicts, 3))
+		return change.Landed{}, again.Errorf("later edits conflict with it, in %s", text.List(joined.Conflicts, 3))
 	}
 	c := change.Change{Tree: joined.Tree}
 	c.ID, c.Action, c.Actor, c.Subject = p.ID, change.Sync, p.Actor, change.Subject(change.Sync, p.Skills, "")

@@ -48,7 +48,7 @@ func (r *Repo) Interruption() error {
 	if !r.IsInterrupted() {
 		return nil
 	}
-	return hint.Errorf("if no other curator is at work, finish it with: curator doctor --fix", "a change to %s has not finished landing", r.Dir)
+	return hint.Run("if no other curator is at work, finish it with:", "doctor", "--fix").Errorf("a change to %s has not finished landing", r.Dir)
 }
 
 func (r *Repo) saveJournal(j journal) error { return j.save(r.journalFile()) }
@@ -85,7 +85,7 @@ func (tx *Tx) land(ctx context.Context) error {
 		return tx.Repo.mirror(ctx, tx.Store, j)
 	}
 	if filesChange && !waitUntilGone(filepath.Join(tx.Repo.gitDir, "index.lock"), 5*time.Second) {
-		return hint.Errorf("let it finish; if no git is running: curator doctor --fix",
+		return hint.Run("let it finish; if no git is running:", "doctor", "--fix").Errorf(
 			"another git command holds %s", filepath.Join(tx.Repo.gitDir, "index.lock"))
 	}
 	if err := tx.keepIgnored(ctx); err != nil {
@@ -134,7 +134,7 @@ func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) e
 		err = r.removeJournal()
 	}
 	if err != nil && hint.Of(err) == "" {
-		return hint.Errorf("nothing is lost; fix the cause, then finish with: curator doctor --fix", "the change is committed but not finished: %w", err)
+		return hint.Run("nothing is lost; fix the cause, then finish with:", "doctor", "--fix").Errorf("the change is committed but not finished: %w", err)
 	}
 	return err
 }

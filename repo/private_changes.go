@@ -86,7 +86,7 @@ func (p PrivateTx) publishMarks() {
 // checkPrivate keeps the name of a private skill out of a commit, and tracked files out of its folder.
 func (d *Draft) checkPrivate(c change.Change) error {
 	// What arrives has travelled already.
-	if c.Action == change.Sync {
+	if c.Action.Kind().Arrives {
 		return nil
 	}
 	named := slices.Clone(c.Skills)
@@ -349,7 +349,7 @@ func (p PrivateTx) undo(commit gitstore.Commit, header change.Header, undo *chan
 	for _, moved := range header.Moves {
 		skill := p.tx.Library.At(moved.To)
 		if !change.HasSkill(p.files, moved.To) || p.tx.hasSkillOnDisk(moved.From) {
-			return hint.Errorf("to put a skill away, use: curator archive SKILL",
+			return hint.Run("to put a skill away, use:", "archive", "SKILL").Errorf(
 				"%s has moved, or is tracked now", moved.To)
 		} else if skill != nil && (skill.Locked || skill.Pinned) {
 			return skill.Check(library.ByLock | library.ByPin)
@@ -373,7 +373,7 @@ func (p PrivateTx) undo(commit gitstore.Commit, header change.Header, undo *chan
 		if now.Same(delta.New) || !now.Exists() && delta.Old.Exists() {
 			continue
 		} else if !now.Same(delta.Old) {
-			return hint.Errorf("see its versions with: curator rollback --list",
+			return hint.Run("see its versions with:", "rollback", "--list").Errorf(
 				"%s has changed since", name)
 		}
 		if err := p.checkMayUndo(delta.New); err != nil {

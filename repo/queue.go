@@ -54,7 +54,7 @@ func (d *Draft) Intent(ctx context.Context, p change.Proposal) (change.Intent, e
 	store := d.view.Store
 	var stored change.Intent
 	if err := json.Unmarshal(store.Blob(p.IntentBlob), &stored); err != nil {
-		return change.Intent{}, hint.Errorf("drop it with: curator reject "+p.ID, "cannot read proposal %s: %w", p.ID, err)
+		return change.Intent{}, hint.Run("drop it with:", "reject", p.ID).Errorf("cannot read proposal %s: %w", p.ID, err)
 	}
 	for i, base := range stored.Bases {
 		write, now := &stored.Writes[i], d.Tree.File(base.Path)
@@ -71,7 +71,7 @@ func (d *Draft) Intent(ctx context.Context, p change.Proposal) (change.Intent, e
 			return change.Intent{}, err
 		}
 		if !clean {
-			return change.Intent{}, hint.Errorf("see it with: curator show "+p.ID+", and make the edit by hand",
+			return change.Intent{}, hint.Run("see it with:", "show", p.ID).Say(", and make the edit by hand").Errorf(
 				"%s has changed since proposal %s was made, and the two conflict", base.Path, p.ID)
 		}
 		*write = change.Write{Path: base.Path, Data: store.Blob(merged.ID), Mode: merged.Mode, Delete: !merged.Exists()}

@@ -113,7 +113,7 @@ func exists(path string) bool {
 var ErrDeleted = errors.New("the skills folder is gone, but its history is safe")
 
 func (r *Repo) deleted() error {
-	return hint.Errorf("rebuild it with: curator doctor --fix", "%s: %w", r.Dir, ErrDeleted)
+	return hint.Run("rebuild it with:", "doctor", "--fix").Errorf("%s: %w", r.Dir, ErrDeleted)
 }
 
 // CheckFolder fails if there is no library to work on. It accepts a home that has no skills folder yet.

@@ -68,7 +68,7 @@ func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
 	lost, _, err := r.LostBranches()
 	if err == nil && len(lost) > 0 {
 		// A write would begin a second history on top of the one whose refs were lost.
-		return hint.Errorf("bring it back with: curator doctor --fix", "%s has lost %s", r.gitDir, lost[0].Name)
+		return hint.Run("bring it back with:", "doctor", "--fix").Errorf("%s has lost %s", r.gitDir, lost[0].Name)
 	}
 	if err := cmp.Or(err, os.MkdirAll(r.Dir, 0o755)); err != nil {
 		return err

@@ -120,7 +120,7 @@ func (v *View) CheckReviewBranch() error {
 	if len(below) == 0 {
 		return nil
 	}
-	return hint.Errorf("rename it, or see the proposals with: curator review",
+	return hint.Run("rename it, or see the proposals with:", "review").Errorf(
 		"git cannot have a curator branch beside the branch %s", strings.TrimPrefix(below[0], "refs/heads/"))
 }
 

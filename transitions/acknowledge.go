@@ -35,10 +35,14 @@ func Acknowledge(ctx context.Context, r *repo.Repo, req AcknowledgeRequest) ([]c
 			return err
 		}
 		// A snapshot leaves the edits to a locked skill for a person to commit.
-		tx.Record(change.Header{Action: change.Snapshot, Reason: req.Reason}, slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool {
-			return edit.Staged || !slices.Contains(skills, edit.Skill)
-		}))
-		header := change.Header{Action: change.Acknowledge, Subject: change.Subject(change.Acknowledge, skills, ""), Skills: skills, Reason: req.Reason}
+		tx.Record(change.Header{Action: change.Snapshot, Reason: req.Reason},
+			slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool {
+				return edit.Staged || !slices.Contains(skills, edit.Skill)
+			}))
+		header := change.Header{
+			Action: change.Acknowledge, Subject: change.Subject(change.Acknowledge, skills, ""),
+			Skills: skills, Reason: req.Reason,
+		}
 		_, err = tx.Apply(change.Change{Header: header, Tree: tx.Tree}, 0)
 		return err
 	})

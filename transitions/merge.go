@@ -31,7 +31,8 @@ func Merge(ctx context.Context, r *repo.Repo, req MergeRequest) ([]change.Landed
 			return err
 		}
 		c, err := tx.Build(change.Intent{
-			Action: change.Merge, Skills: sources, Into: into, Description: req.Description, Overview: req.Overview, Reason: req.Reason,
+			Action: change.Merge, Skills: sources, Into: into, Description: req.Description, Overview: req.Overview,
+			Reason: req.Reason,
 		})
 		if err == nil {
 			_, err = tx.Apply(c, 0)

@@ -21,7 +21,8 @@ func privateAt(ctx context.Context, tx *repo.Tx, backup history.Backup) (gitstor
 	if moment, isDate := history.Moment(backup.ID); isDate && moment.After(at) {
 		at = moment
 	}
-	return tx.Private.At(ctx, strings.TrimPrefix(backup.ID, history.BackupTags), backup.Commit, at.Truncate(time.Second))
+	return tx.Private.At(ctx, strings.TrimPrefix(backup.ID, history.BackupTags), backup.Commit,
+		at.Truncate(time.Second))
 }
 
 // restorePrivateVersion gives a skill its private files of an earlier time. id is that of its commit, if it has one.

@@ -84,7 +84,8 @@ func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
 	var unknown *library.UnknownError
 	switch {
 	case errors.As(err, &unknown) && liveErr == nil:
-		return hint.Run("for an older version, run:", "restore", live.Path, "--at", "COMMIT").Errorf("%s is not archived", live.Path)
+		return hint.Run("for an older version, run:", "restore", live.Path, "--at", "COMMIT").
+			Errorf("%s is not archived", live.Path)
 	case errors.As(err, &unknown) && !errors.As(liveErr, new(*library.UnknownError)):
 		return liveErr
 	case err != nil || at == "":
@@ -124,7 +125,10 @@ func bringBack(ctx context.Context, tx *repo.Tx, name string) (string, error) {
 	}
 	switch matches = tx.Match(known, name); len(matches) {
 	case 0:
-		return "", &library.UnknownError{Name: name, Kind: "archived or deleted skill", Near: library.Near(slices.Concat(archived, known), name)}
+		return "", &library.UnknownError{
+			Name: name, Kind: "archived or deleted skill",
+			Near: library.Near(slices.Concat(archived, known), name),
+		}
 	case 1:
 		return matches[0].Path, restoreGone(ctx, tx, gone[slices.Index(known, matches[0])])
 	}

@@ -16,7 +16,8 @@ func missingLocked(tx *repo.Tx) []*library.Skill {
 	var missing []*library.Skill
 	for _, edit := range tx.Edits() {
 		isListed := slices.Contains(library.Paths(missing), edit.Skill)
-		if edit.Locked && !edit.Staged && !isListed && tx.Library.At(edit.Skill) == nil && change.HasSkill(tx.Tree, edit.Skill) {
+		if edit.Locked && !edit.Staged && !isListed && tx.Library.At(edit.Skill) == nil &&
+			change.HasSkill(tx.Tree, edit.Skill) {
 			missing = append(missing, &library.Skill{Path: edit.Skill, Name: change.Name(tx.Tree, edit.Skill)})
 		}
 	}
@@ -25,7 +26,9 @@ func missingLocked(tx *repo.Tx) []*library.Skill {
 
 // recordLocked commits the edits to a locked skill that a person is about to replace, so that history keeps them.
 func recordLocked(tx *repo.Tx, skill string) error {
-	edits := slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool { return edit.Skill != skill || !edit.Locked || edit.Staged })
+	edits := slices.DeleteFunc(tx.Edits(), func(edit repo.Edit) bool {
+		return edit.Skill != skill || !edit.Locked || edit.Staged
+	})
 	if len(edits) == 0 {
 		return nil
 	}

@@ -36,7 +36,8 @@ func Revert(ctx context.Context, r *repo.Repo, ids []string) ([]change.Landed, e
 				continue
 			}
 			if hasLanded, err := tx.Store.IsAncestor(ctx, target.Commit, tx.Head); err != nil || !hasLanded {
-				return errors.Join(err, hint.Run("see the changes with:", "log").Errorf("%s is not on the branch %s", id, tx.BranchName()))
+				return errors.Join(err,
+					hint.Run("see the changes with:", "log").Errorf("%s is not on the branch %s", id, tx.BranchName()))
 			}
 			if err := revert(ctx, tx, target); err != nil {
 				return err
@@ -72,11 +73,13 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 			return err
 		}
 		if len(entries) == 0 {
-			return hint.Run("see each change's run with:", "log", "--json").Errorf("no change of the run %q has landed", run)
+			return hint.Run("see each change's run with:", "log", "--json").
+				Errorf("no change of the run %q has landed", run)
 		}
 		before := tx.Tip
 		for _, entry := range entries {
-			if err := revert(ctx, tx, change.Load(tx.Store, entry.Commit)); err != nil && !errors.Is(err, change.ErrUndone) {
+			err := revert(ctx, tx, change.Load(tx.Store, entry.Commit))
+			if err != nil && !errors.Is(err, change.ErrUndone) {
 				return err
 			}
 		}
@@ -89,7 +92,8 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 
 func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	if target.Action.Kind().Begins || target.Before.ID().IsZero() {
-		return hint.Run("to put one skill away, use:", "archive", "SKILL").Errorf("%s began the history, and cannot be undone", target.ID)
+		return hint.Run("to put one skill away, use:", "archive", "SKILL").
+			Errorf("%s began the history, and cannot be undone", target.ID)
 	}
 	c, err := tx.BuildRevert(ctx, target)
 	if err == nil && !target.MergesAway() {
@@ -120,7 +124,8 @@ func checkNotMerged(tx *repo.Tx, c change.Change) error {
 			live = tx.State.LivePath(move.From)
 		}
 		removal := tx.State.Removed[live]
-		if removal.Archive == move.From && isMerged(tx, live) && c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
+		if removal.Archive == move.From && isMerged(tx, live) &&
+			c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
 			return hint.Run("to take it out again, run:", "restore", live).Errorf(
 				"%w, and %s has since been merged into %s", change.ErrUndone, live, removal.Into)
 		}

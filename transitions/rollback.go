@@ -73,7 +73,8 @@ func (rolled *Rolled) sort(now, want gitstore.Tree, touched []string) {
 	}
 }
 
-// withTodaysState takes the marks from now, and drops Hermes's files, which a repository may have tracked before curator came.
+// withTodaysState takes the marks from now, and drops Hermes's files, which a repository may have tracked
+// before curator came.
 func withTodaysState(then, now gitstore.Tree) gitstore.Tree {
 	then = repo.WithoutHermesFiles(then)
 	var edits []gitstore.File
@@ -121,7 +122,8 @@ func whyKept(tx *repo.Tx, want gitstore.Tree, name string, upstreams map[string]
 // keep returns want with a skill as it is now, at both ends of any move, so that it is neither doubled nor dropped.
 func keep(want, now gitstore.Tree, skill string, moves []change.Move) gitstore.Tree {
 	places := []string{skill}
-	if i := slices.IndexFunc(moves, func(moved change.Move) bool { return moved.From == skill || moved.To == skill }); i >= 0 {
+	i := slices.IndexFunc(moves, func(moved change.Move) bool { return moved.From == skill || moved.To == skill })
+	if i >= 0 {
 		places = []string{moves[i].From, moves[i].To}
 	}
 	for _, place := range places {

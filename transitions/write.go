@@ -25,13 +25,17 @@ func write(ctx context.Context, r *repo.Repo, fn func(*repo.Tx) error) ([]change
 }
 
 // withSkills is write for some named skills. A typo does not even set the repository up.
-func withSkills(ctx context.Context, r *repo.Repo, names []string, fn func(*repo.Tx, []*library.Skill) error) ([]change.Landed, error) {
+func withSkills(ctx context.Context, r *repo.Repo, names []string,
+	fn func(*repo.Tx, []*library.Skill) error,
+) ([]change.Landed, error) {
 	return withFound(ctx, r, func(lib *library.Library) ([]*library.Skill, error) { return lib.FindAll(names) }, fn)
 }
 
 type finder func(*library.Library) ([]*library.Skill, error)
 
-func withFound(ctx context.Context, r *repo.Repo, find finder, fn func(*repo.Tx, []*library.Skill) error) ([]change.Landed, error) {
+func withFound(ctx context.Context, r *repo.Repo, find finder,
+	fn func(*repo.Tx, []*library.Skill) error,
+) ([]change.Landed, error) {
 	if !r.Exists() {
 		view, err := r.View()
 		if err != nil {

@@ -76,7 +76,8 @@ func (a *app) printRejected(rejected []change.Proposal) error {
 	case slices.ContainsFunc(rejected, func(p change.Proposal) bool { return p.Hold != nil }):
 		a.printf("The next sync undoes the incoming change on every machine. History keeps it.\n")
 	default:
-		a.printf("No skill was changed. If you change your mind, curator archive and curator merge do the same by hand.\n")
+		a.printf("No skill was changed. If you change your mind, " +
+			"curator archive and curator merge do the same by hand.\n")
 	}
 	return nil
 }

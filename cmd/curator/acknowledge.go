@@ -9,12 +9,13 @@ import (
 
 func (a *app) acknowledgeCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "acknowledge",
-		Usage:       "take drifted or missing skills as they are",
-		Description: "It changes no file. An edited skill then counts as patched, and a deleted one is no longer missing.",
-		ArgsUsage:   "[SKILL...]",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "take every skill that drift reports"}, reasonFlag()},
-		Action:      a.acknowledge,
+		Name:  "acknowledge",
+		Usage: "take drifted or missing skills as they are",
+		Description: "It changes no file. An edited skill then counts as patched, " +
+			"and a deleted one is no longer missing.",
+		ArgsUsage: "[SKILL...]",
+		Flags:     []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "take every skill that drift reports"}, reasonFlag()},
+		Action:    a.acknowledge,
 	}
 }
 

@@ -17,13 +17,17 @@ func (a *app) archiveCommand() *cli.Command {
 		Name:      "archive",
 		Usage:     "move skills to .archive/",
 		ArgsUsage: "SKILL...",
-		Flags:     []cli.Flag{reasonFlag(), &cli.BoolFlag{Name: "force", Usage: "archive a skill even if a cron job uses it"}},
-		Action:    a.archive,
+		Flags: []cli.Flag{
+			reasonFlag(),
+			&cli.BoolFlag{Name: "force", Usage: "archive a skill even if a cron job uses it"},
+		},
+		Action: a.archive,
 	}
 }
 
 func (a *app) archive(c *cli.Context) error {
 	return a.write("Nothing to archive.", func(r *repo.Repo) ([]change.Landed, error) {
-		return transitions.Archive(c.Context, r, transitions.ArchiveRequest{Skills: c.Args().Slice(), Reason: c.String("reason"), Force: c.Bool("force")})
+		return transitions.Archive(c.Context, r,
+			transitions.ArchiveRequest{Skills: c.Args().Slice(), Reason: c.String("reason"), Force: c.Bool("force")})
 	})
 }

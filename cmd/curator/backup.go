@@ -12,8 +12,11 @@ func (a *app) backupCommand() *cli.Command {
 		Name:        "backup",
 		Usage:       "tag the library as it is now, for a later rollback",
 		Description: "A backup is a git tag in the same repository. To keep a copy on another machine, use sync.",
-		Flags:       []cli.Flag{&cli.StringFlag{Name: "reason", Value: "manual", Usage: "label the backup with this `TEXT`"}},
-		Action:      a.opened(a.backup),
+		Flags: []cli.Flag{&cli.StringFlag{
+			Name: "reason", Value: "manual",
+			Usage: "label the backup with this `TEXT`",
+		}},
+		Action: a.opened(a.backup),
 	}
 }
 
@@ -25,6 +28,7 @@ func (a *app) backup(c *cli.Context, r *repo.Repo) error {
 	case a.json:
 		return a.printJSON(backup)
 	}
-	a.printf("Backed up as %s.\nGo back to it with: %s\n", a.style(yellow, backup.ID), a.command("rollback", "--id", backup.ID))
+	a.printf("Backed up as %s.\nGo back to it with: %s\n", a.style(yellow, backup.ID),
+		a.command("rollback", "--id", backup.ID))
 	return nil
 }

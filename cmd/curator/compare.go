@@ -22,11 +22,16 @@ func (a *app) compareCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "compare",
 		Usage: "test two versions of a skill on its evals",
-		Description: "The model answers each task in the skill's evals/evals.json with both versions, and grades the answers blind. " +
-			"REV is a change, a proposal, a git revision, a date, or `none` for no skill. The defaults are the previous version, and the skill as it is now.",
+		Description: "The model answers each task in the skill's evals/evals.json with both versions, " +
+			"and grades the answers blind. " +
+			"REV is a change, a proposal, a git revision, a date, or `none` for no skill. " +
+			"The defaults are the previous version, and the skill as it is now.",
 		ArgsUsage: "SKILL [REV REV]",
-		Flags:     []cli.Flag{&cli.IntFlag{Name: "runs", Value: 3, Usage: "answer each eval `N` times with each version"}},
-		Action:    a.compare,
+		Flags: []cli.Flag{&cli.IntFlag{
+			Name: "runs", Value: 3,
+			Usage: "answer each eval `N` times with each version",
+		}},
+		Action: a.compare,
 	}
 }
 
@@ -71,17 +76,26 @@ func (a *app) printComparison(r compare.Result) {
 		if score.Spread != nil {
 			spread = fmt.Sprintf("±%.0f", *score.Spread*100)
 		}
-		versions = append(versions, []string{"AB"[side : side+1], percent(score.PassRate), spread, fmt.Sprint(score.Tokens), cmp.Or(score.Skill, "-"), text.Cut(score.Label, 60)})
+		versions = append(versions, []string{
+			"AB"[side : side+1], percent(score.PassRate), spread,
+			fmt.Sprint(score.Tokens), cmp.Or(score.Skill, "-"), text.Cut(score.Label, 60),
+		})
 	}
 	a.printTable(versions)
 	a.printf("\n")
 
 	evals := [][]string{{"EVAL", "A", "B", "TASK, AND EXPECTATIONS THAT DIFFER"}}
 	for _, eval := range r.Evals {
-		evals = append(evals, []string{text.Cut(eval.ID, 24), percent(eval.PassRates[0]), percent(eval.PassRates[1]), secrets.Excerpt(eval.Prompt, 70)})
+		evals = append(evals, []string{
+			text.Cut(eval.ID, 24), percent(eval.PassRates[0]), percent(eval.PassRates[1]),
+			secrets.Excerpt(eval.Prompt, 70),
+		})
 		for _, e := range eval.Expectations {
 			if e.Passed[0] != e.Passed[1] {
-				evals = append(evals, []string{"", fmt.Sprintf("%d/%d", e.Passed[0], eval.Pairs), fmt.Sprintf("%d/%d", e.Passed[1], eval.Pairs), "- " + secrets.Excerpt(e.Text, 68)})
+				evals = append(evals, []string{
+					"", fmt.Sprintf("%d/%d", e.Passed[0], eval.Pairs),
+					fmt.Sprintf("%d/%d", e.Passed[1], eval.Pairs), "- " + secrets.Excerpt(e.Text, 68),
+				})
 			}
 		}
 	}
@@ -89,14 +103,17 @@ func (a *app) printComparison(r compare.Result) {
 	a.printf("\n%s\n", a.style(bold, comparisonVerdict(r)))
 	for side, score := range r.Versions {
 		if score.Unanswered > 0 {
-			a.printf("%s gave no whole answer %s, which counts as failing.\n", "AB"[side:side+1], text.Count(score.Unanswered, "time"))
+			a.printf("%s gave no whole answer %s, which counts as failing.\n", "AB"[side:side+1],
+				text.Count(score.Unanswered, "time"))
 		}
 	}
 	if r.Ungraded > 0 {
-		a.printf("The grades of %s could not be read; each is left out with its counterpart.\n", text.Count(r.Ungraded, "answer"))
+		a.printf("The grades of %s could not be read; each is left out with its counterpart.\n",
+			text.Count(r.Ungraded, "answer"))
 	}
 	a.printf("%s graded blind by %s, in %s and %s.\n",
-		text.Count(r.Answers(), "answer"), strings.Join(r.Models, " and "), text.Count(r.Calls, "call"), text.Count(r.Tokens, "token"))
+		text.Count(r.Answers(), "answer"), strings.Join(r.Models, " and "), text.Count(r.Calls, "call"),
+		text.Count(r.Tokens, "token"))
 }
 
 func comparisonVerdict(r compare.Result) string {
@@ -109,7 +126,8 @@ func comparisonVerdict(r compare.Result) string {
 	case math.Abs(r.Difference) < 0.005:
 		return "No difference between A and B."
 	}
-	return fmt.Sprintf("No clear difference: a gap of %s could be chance (p = %.2g). More evals or --runs would tell.", points, r.Chance)
+	return fmt.Sprintf("No clear difference: a gap of %s could be chance (p = %.2g). More evals or --runs would tell.",
+		points, r.Chance)
 }
 
 func percent(rate float64) string { return fmt.Sprintf("%.0f%%", rate*100) }

@@ -18,22 +18,26 @@ var completions embed.FS
 
 func (a *app) completionCommand() *cli.Command {
 	command := &cli.Command{
-		Name:        "completion",
-		Usage:       "print a script that completes commands, flags and skill names",
-		Description: "The packages and \"make install\" put these in place. Otherwise, load the output from your shell's start-up file.",
+		Name:  "completion",
+		Usage: "print a script that completes commands, flags and skill names",
+		Description: "The packages and \"make install\" put these in place. Otherwise, " +
+			"load the output from your shell's start-up file.",
 	}
 	for _, shell := range []string{"bash", "zsh", "fish"} {
-		command.Subcommands = append(command.Subcommands, &cli.Command{Name: shell, Usage: "print it for " + shell, Action: func(*cli.Context) error {
-			script, err := completions.ReadFile("completions/curator." + shell)
-			a.printf("%s", string(script))
-			return err
-		}})
+		command.Subcommands = append(command.Subcommands,
+			&cli.Command{Name: shell, Usage: "print it for " + shell, Action: func(*cli.Context) error {
+				script, err := completions.ReadFile("completions/curator." + shell)
+				a.printf("%s", string(script))
+				return err
+			}})
 	}
-	command.Subcommands = append(command.Subcommands, &cli.Command{Name: "words", ArgsUsage: "WORD...", Hidden: true, Action: a.complete})
+	command.Subcommands = append(command.Subcommands,
+		&cli.Command{Name: "words", ArgsUsage: "WORD...", Hidden: true, Action: a.complete})
 	return command
 }
 
-// complete prints what the last of the words of a command line could become. If it prints nothing, the shell offers files.
+// complete prints what the last of the words of a command line could become.
+// If it prints nothing, the shell offers files.
 func (a *app) complete(c *cli.Context) error {
 	// Bash makes three words of --dir=x.
 	words := slices.DeleteFunc(c.Args().Slice()[:c.NArg()-1], func(word string) bool { return word == "=" })

@@ -38,7 +38,8 @@ func (a *app) demo(c *cli.Context) error {
 	}
 	home := filepath.Join(dir, ".hermes")
 	t := tour{ctx: c.Context, app: a, env: map[string]string{
-		"HOME": dir, "HERMES_HOME": home, "CURATOR_PAGER": " ", "NO_COLOR": a.getenv("NO_COLOR"), "TERM": a.getenv("TERM"),
+		"HOME": dir, "HERMES_HOME": home, "CURATOR_PAGER": " ", "NO_COLOR": a.getenv("NO_COLOR"),
+		"TERM": a.getenv("TERM"),
 	}}
 	if c.Bool("serve") {
 		return t.serve(c, home)
@@ -74,7 +75,9 @@ type tour struct {
 }
 
 func (t *tour) inDemo() *app {
-	return &app{stdout: t.app.stdout, stderr: t.app.stderr, clock: t.app.clock, getenv: func(name string) string { return t.env[name] }}
+	return &app{stdout: t.app.stdout, stderr: t.app.stderr, clock: t.app.clock, getenv: func(name string) string {
+		return t.env[name]
+	}}
 }
 
 func (t *tour) step(caption string, args ...string) {
@@ -94,7 +97,9 @@ func (t *tour) serve(c *cli.Context, home string) error {
 	a := t.inDemo()
 	a.json = t.app.json
 	// A command that is copied from the demo must not reach the user's own library.
-	return a.serve(c, func(args ...string) string { return "HERMES_HOME=" + text.ShellWord(home) + " " + a.command(args...) })
+	return a.serve(c, func(args ...string) string {
+		return "HERMES_HOME=" + text.ShellWord(home) + " " + a.command(args...)
+	})
 }
 
 func (t *tour) lastChange() (id string) {

@@ -19,8 +19,11 @@ func (a *app) diffCommand() *cli.Command {
 		Name:      "diff",
 		Usage:     "show the edits that are not committed yet",
 		ArgsUsage: "[SKILL]",
-		Flags:     []cli.Flag{&cli.StringFlag{Name: "since", Value: "HEAD", Usage: "compare with a change, a `COMMIT` or a date"}},
-		Action:    func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.diff(c, v) }) },
+		Flags: []cli.Flag{&cli.StringFlag{
+			Name: "since", Value: "HEAD",
+			Usage: "compare with a change, a `COMMIT` or a date",
+		}},
+		Action: func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.diff(c, v) }) },
 	}
 }
 
@@ -45,7 +48,9 @@ func (a *app) diff(c *cli.Context, v *repo.View) error {
 		owns := func(tree gitstore.Tree, side *diff.Side) bool {
 			return side != nil && layout.Within(side.Path, path) && change.Owner(tree, side.Path) == path
 		}
-		files = slices.DeleteFunc(files, func(file diff.File) bool { return !owns(before, file.Old) && !owns(onDisk, file.New) })
+		files = slices.DeleteFunc(files, func(file diff.File) bool {
+			return !owns(before, file.Old) && !owns(onDisk, file.New)
+		})
 	}
 	if a.json {
 		return a.printJSON(changedFiles(files))

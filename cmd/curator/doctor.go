@@ -83,13 +83,15 @@ func (a *app) printFindingsOfDoctor(findings []doctor.Finding) {
 // offeringRepair lets a command that a damaged usage file stops repair the file and go on.
 func (a *app) offeringRepair(command *cli.Command) *cli.Command {
 	action := command.Action
-	command.Flags = append(command.Flags, &cli.BoolFlag{Name: "fix", Usage: "if .usage.json is damaged, repair it as doctor --fix does"})
+	command.Flags = append(command.Flags,
+		&cli.BoolFlag{Name: "fix", Usage: "if .usage.json is damaged, repair it as doctor --fix does"})
 	command.Action = func(c *cli.Context) error {
 		err := action(c)
 		if !hermes.IsUsageDamage(err) {
 			return err
 		}
-		if !c.Bool("fix") && (!a.canAsk() || a.ask(err.Error()+"\nRepair it, keeping the damaged file? [y/N]", "yes", "no") != "yes") {
+		if !c.Bool("fix") && (!a.canAsk() ||
+			a.ask(err.Error()+"\nRepair it, keeping the damaged file? [y/N]", "yes", "no") != "yes") {
 			return err
 		}
 		r, err := a.open()

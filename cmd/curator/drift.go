@@ -16,7 +16,8 @@ func (a *app) driftCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "drift",
 		Usage: "show which skills differ from how they were shipped, installed or created",
-		Description: "A skill is patched if every difference has a record, in a commit or in the agent's sessions, and drifted if not. " +
+		Description: "A skill is patched if every difference has a record, " +
+			"in a commit or in the agent's sessions, and drifted if not. " +
 			"With SKILL it shows the diff.",
 		ArgsUsage: "[SKILL]",
 		Flags:     []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "exit 1 if a skill is drifted or missing"}},

@@ -22,11 +22,12 @@ import (
 
 func (a *app) editCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "edit",
-		Usage:       "edit a skill, locked or not, and commit the result",
-		ArgsUsage:   "SKILL [FILE]",
-		Description: "Opens SKILL.md, or FILE in the skill's folder, in $VISUAL or $EDITOR. While it is open, no repair undoes a save.",
-		Action:      a.edit,
+		Name:      "edit",
+		Usage:     "edit a skill, locked or not, and commit the result",
+		ArgsUsage: "SKILL [FILE]",
+		Description: "Opens SKILL.md, or FILE in the skill's folder, in $VISUAL or $EDITOR. While it is open, " +
+			"no repair undoes a save.",
+		Action: a.edit,
 	}
 }
 
@@ -75,7 +76,8 @@ func (a *app) runEditor(file string) error {
 	cmd := exec.Command(argv[0], append(argv[1:], file)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.stdin, a.stdout, a.stderr
 	if err := cmd.Run(); err != nil {
-		return hint.Errorf("anything that it saved is still on disk, uncommitted; "+choose, "the editor %s failed: %w", argv[0], err)
+		return hint.Errorf("anything that it saved is still on disk, uncommitted; "+choose, "the editor %s failed: %w",
+			argv[0], err)
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func installGitHooks(ctx context.Context, r *repo.Repo) error {
 	}
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
-	return hint.Wrap(hooks.InstallGit(ctx, r.Location, store, program), "locks need the git hooks; make "+r.GitDir()+" writable")
+	return hint.Wrap(hooks.InstallGit(ctx, r.Location, store, program),
+		"locks need the git hooks; make "+r.GitDir()+" writable")
 }
 
 // openForHook is open without the settings, which cost time and can be broken.
@@ -90,7 +91,8 @@ func (a *app) agentHook(ctx context.Context) (exit int) {
 
 func (a *app) answerAgent(ctx context.Context) (call agent.Call, reply hooks.Reply, err error) {
 	if isTerminal(a.stdin) {
-		return call, reply, hint.Run("connect an agent with:", "setup", "AGENT").Errorf("the hook reads an agent's payload on standard input")
+		return call, reply, hint.Run("connect an agent with:", "setup", "AGENT").
+			Errorf("the hook reads an agent's payload on standard input")
 	}
 	payload, err := io.ReadAll(a.stdin)
 	if err != nil {

@@ -39,7 +39,8 @@ func (a *app) initialize(c *cli.Context) error {
 	case a.json:
 		return a.printJSON(result)
 	case !result.Created:
-		a.printf("%s is set up already, with %s on the branch %s.\n", result.Library, text.Count(result.Skills, "skill"), result.Branch)
+		a.printf("%s is set up already, with %s on the branch %s.\n", result.Library,
+			text.Count(result.Skills, "skill"), result.Branch)
 		return nil
 	}
 	a.printf("Tracking %s in %s, on the branch %s.\nNo skill was changed, so there is nothing to undo.\nNext: %s\n",

@@ -31,7 +31,8 @@ func (a *app) installCommand() *cli.Command {
 		Name:      "install",
 		Usage:     "fetch a skill, scan it, and add it as one commit",
 		ArgsUsage: "SOURCE",
-		Description: "SOURCE is a folder, owner/repo/path[@ref], a git URL[#path][@ref], the URL of a SKILL.md or of a\n" +
+		Description: "SOURCE is a folder, owner/repo/path[@ref], a git URL[#path][@ref], " +
+			"the URL of a SKILL.md or of a\n" +
 			".well-known/skills index, a name that search finds once, or an identifier that starts with\n" +
 			"official/, skills-sh/, clawhub/, lobehub/ or browse-sh/.",
 		Flags: gateFlags(
@@ -60,7 +61,10 @@ func (a *app) install(c *cli.Context, r *repo.Repo) error {
 		}
 		return a.printListings(listings)
 	}
-	result, err := install.Install(c.Context, r, client, install.Request{Source: source, Name: c.String("name"), Category: c.String("category"), Options: gateOptions(c)})
+	result, err := install.Install(c.Context, r, client, install.Request{
+		Source: source, Name: c.String("name"),
+		Category: c.String("category"), Options: gateOptions(c),
+	})
 	if a.json {
 		return cmp.Or(err, a.printJSON(result))
 	}
@@ -88,15 +92,20 @@ func (a *app) printInstalled(result install.Result, isDry bool) error {
 	case install.Locked:
 		a.printf("%s is locked, so it stays as it is.\n", result.Path)
 	case install.Pinned:
-		a.printf("%s is pinned at %s. To move it: %s\n", result.Path, result.Source, a.command("update", result.Path, "--ref", install.Latest))
+		a.printf("%s is pinned at %s. To move it: %s\n", result.Path, result.Source,
+			a.command("update", result.Path, "--ref", install.Latest))
 	case install.Installed, install.Updated:
-		verb := map[install.Status][2]string{install.Installed: {"Installed", "Would install"}, install.Updated: {"Updated", "Would update"}}[result.Status]
+		verb := map[install.Status][2]string{
+			install.Installed: {"Installed", "Would install"},
+			install.Updated:   {"Updated", "Would update"},
+		}[result.Status]
 		if isDry {
 			a.printf("%s %s from %s\n", verb[1], result.Path, result.Source)
 		} else {
 			a.printf("%s  %s %s from %s\n", a.style(yellow, result.ID), verb[0], result.Path, result.Source)
 		}
-		a.printf("Revision: %s. Trust: %s. Scan: %s.\n", cmp.Or(revision, "none"), result.Trust, a.verdict(result.Verdict))
+		a.printf("Revision: %s. Trust: %s. Scan: %s.\n", cmp.Or(revision, "none"), result.Trust,
+			a.verdict(result.Verdict))
 		if len(result.LeftOut) > 0 {
 			a.printf("Left out: %s\n", text.List(result.LeftOut, 8))
 		}

@@ -20,7 +20,10 @@ func (a *app) lintCommand() *cli.Command {
 		Usage:       "find what keeps an agent from loading, finding or following a skill",
 		Description: "With no SKILL, checks the skills that you or the agent wrote. Exits 1 if it finds anything.",
 		ArgsUsage:   "[SKILL...]",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "list every finding, in bundled, hub and external skills too"}},
+		Flags: []cli.Flag{&cli.BoolFlag{
+			Name:  "all",
+			Usage: "list every finding, in bundled, hub and external skills too",
+		}},
 		Action: func(c *cli.Context) error {
 			return a.read(func(v *repo.View) error {
 				chosen, err := v.Library.FindAll(c.Args().Slice())
@@ -28,7 +31,9 @@ func (a *app) lintCommand() *cli.Command {
 					return err
 				}
 				if len(chosen) == 0 {
-					chosen = slices.DeleteFunc(slices.Clone(v.Library.Skills), func(skill *library.Skill) bool { return !c.Bool("all") && !skill.IsLocal() })
+					chosen = slices.DeleteFunc(slices.Clone(v.Library.Skills), func(skill *library.Skill) bool {
+						return !c.Bool("all") && !skill.IsLocal()
+					})
 				}
 				findings := lint.Check(v.Library, chosen)
 				if a.json {
@@ -54,7 +59,8 @@ func (a *app) printLint(findings []lint.Finding, checked int, all bool) {
 		}
 		counts[rule.Severity] += len(found)
 		color := map[lint.Severity]string{lint.Error: red, lint.Warning: yellow}[rule.Severity]
-		a.printf("%s %s (%d): %s\n", a.style(color, string(rule.Severity)), a.style(bold, rule.Name), len(found), rule.Fix)
+		a.printf("%s %s (%d): %s\n", a.style(color, string(rule.Severity)), a.style(bold, rule.Name), len(found),
+			rule.Fix)
 		for i, finding := range found {
 			if i == findingsPerRule && !all {
 				hidden += len(found) - i
@@ -65,7 +71,8 @@ func (a *app) printLint(findings []lint.Finding, checked int, all bool) {
 		}
 		a.printf("\n")
 	}
-	a.printf("%s and %s in %s.\n", text.Count(counts[lint.Error], "error"), text.Count(counts[lint.Warning], "warning"), text.Count(checked, "skill"))
+	a.printf("%s and %s in %s.\n", text.Count(counts[lint.Error], "error"), text.Count(counts[lint.Warning], "warning"),
+		text.Count(checked, "skill"))
 	if hidden > 0 {
 		a.printf("To list them all: %s\n", a.command("lint", "--all"))
 	}

@@ -24,7 +24,9 @@ func (a *app) listCommand() *cli.Command {
 			if c.Bool("archived") {
 				return a.listArchived(c)
 			}
-			return a.read(func(v *repo.View) error { return a.printSkills(v, v.Library.Skills, "No skills in "+v.Dir+".") })
+			return a.read(func(v *repo.View) error {
+				return a.printSkills(v, v.Library.Skills, "No skills in "+v.Dir+".")
+			})
 		},
 	}
 }
@@ -38,7 +40,9 @@ func (a *app) listUnmanagedCommand() *cli.Command {
 		Name:  "list-unmanaged",
 		Usage: "list your own skills, which a run changes only after review",
 		Action: func(*cli.Context) error {
-			return a.read(func(v *repo.View) error { return a.printSkills(v, v.Library.Unmanaged(), "No skill is unmanaged.") })
+			return a.read(func(v *repo.View) error {
+				return a.printSkills(v, v.Library.Unmanaged(), "No skill is unmanaged.")
+			})
 		},
 	}
 }
@@ -69,7 +73,10 @@ func (a *app) printSkills(v *repo.View, skills []*library.Skill, otherwise strin
 	rows := [][]string{{"PATH", "ORIGIN", "STATE", "LAST ACTIVE", "NOTES"}}
 	for i, skill := range skills {
 		entries[i] = listed(skill)
-		rows = append(rows, []string{skill.Path, string(skill.Origin), string(skill.State), text.Ago(skill.LastActivity(), v.Now), notes(skill)})
+		rows = append(rows, []string{
+			skill.Path, string(skill.Origin), string(skill.State),
+			text.Ago(skill.LastActivity(), v.Now), notes(skill),
+		})
 	}
 	return a.printList(entries, rows, otherwise)
 }
@@ -113,7 +120,8 @@ func (a *app) listArchived(*cli.Context) error {
 			if removal := v.State.Removed[entry.RestoresTo]; removal.Archive == skill.Path {
 				entry.Into = removal.Into
 			}
-			entries, rows = append(entries, entry), append(rows, []string{skill.Name, skill.Path, cmp.Or(entry.Into, "-")})
+			entries = append(entries, entry)
+			rows = append(rows, []string{skill.Name, skill.Path, cmp.Or(entry.Into, "-")})
 		}
 		return a.printList(entries, rows, "No archived skills.")
 	})

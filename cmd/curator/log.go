@@ -14,10 +14,11 @@ import (
 
 func (a *app) logCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "log",
-		Usage:       "list the changes, newest first",
-		Description: "With SKILL it follows the skill across moves and merges, also if it is archived or deleted, and adds the agent's edits from before the history began.",
-		ArgsUsage:   "[SKILL]",
+		Name:  "log",
+		Usage: "list the changes, newest first",
+		Description: "With SKILL it follows the skill across moves and merges, " +
+			"also if it is archived or deleted, and adds the agent's edits from before the history began.",
+		ArgsUsage: "[SKILL]",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "show at most `N`", DefaultText: "all"},
 			&cli.StringFlag{Name: "run", Usage: "show the changes of one `RUN`"},
@@ -32,7 +33,9 @@ func (a *app) logEntries(c *cli.Context, v *repo.View) ([]history.Entry, error) 
 		return history.Log(c.Context, v, query)
 	}
 	entries, err := history.Lineage(c.Context, v, a.sources(c, v).Calls, c.Args().First())
-	entries = slices.DeleteFunc(entries, func(entry history.Entry) bool { return query.Run != "" && entry.Run != query.Run })
+	entries = slices.DeleteFunc(entries, func(entry history.Entry) bool {
+		return query.Run != "" && entry.Run != query.Run
+	})
 	if query.Limit > 0 {
 		entries = entries[:min(len(entries), query.Limit)]
 	}
@@ -58,7 +61,8 @@ func (a *app) log(c *cli.Context, v *repo.View) error {
 			} else if entry.Session != "" {
 				session = "  session " + text.Line(entry.Session)
 			}
-			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ID, "state.db")), entry.Time.Local().Format("2006-01-02 15:04"),
+			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ID, "state.db")),
+				entry.Time.Local().Format("2006-01-02 15:04"),
 				text.Line(string(entry.Actor)), text.Line(entry.Subject), a.style(dim, session))
 		}
 		return nil

@@ -152,16 +152,23 @@ func (a *app) execute(ctx context.Context, args []string) error {
 
 func (a *app) program() *cli.App {
 	program := &cli.App{
-		Name:        "curator",
-		Usage:       "keep an agent's skills tidy, with every change a git commit",
-		Description: "Start with `curator demo`, then `curator run --dry-run`. SKILL is a path, a folder name or a frontmatter name.",
-		Version:     version(),
-		Reader:      a.stdin,
-		Writer:      a.stdout,
-		ErrWriter:   a.stderr,
+		Name:  "curator",
+		Usage: "keep an agent's skills tidy, with every change a git commit",
+		Description: "Start with `curator demo`, then `curator run --dry-run`. SKILL is a path, " +
+			"a folder name or a frontmatter name.",
+		Version:   version(),
+		Reader:    a.stdin,
+		Writer:    a.stdout,
+		ErrWriter: a.stderr,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "profile", Aliases: []string{"p"}, Usage: "use this Hermes `PROFILE`", Destination: &a.profile},
-			&cli.StringFlag{Name: "dir", Usage: "use this skills folder, the `LIBRARY`, instead of Hermes's", Destination: &a.dir},
+			&cli.StringFlag{
+				Name: "profile", Aliases: []string{"p"}, Usage: "use this Hermes `PROFILE`",
+				Destination: &a.profile,
+			},
+			&cli.StringFlag{
+				Name: "dir", Usage: "use this skills folder, the `LIBRARY`, instead of Hermes's",
+				Destination: &a.dir,
+			},
 			&cli.BoolFlag{Name: "json", Usage: "print results as JSON", Destination: &a.json, DisableDefaultText: true},
 		},
 		Commands:       a.commands(),

@@ -106,7 +106,8 @@ func cells(s string) int {
 	n := 0
 	for _, r := range s {
 		n++
-		if r > 0x10ff && (width.LookupRune(r).Kind() == width.EastAsianWide || width.LookupRune(r).Kind() == width.EastAsianFullwidth) {
+		if r > 0x10ff && (width.LookupRune(r).Kind() == width.EastAsianWide ||
+			width.LookupRune(r).Kind() == width.EastAsianFullwidth) {
 			n++
 		}
 	}
@@ -140,7 +141,7 @@ func (a *app) report(kind string, err error) {
 	color := map[string]string{"error": red, "warning": yellow}[kind]
 	a.note("%s %s", paint(a.hasColor(a.stderr), color, kind+":"), secrets.Mask(err.Error()))
 	if next := hint.Of(err, a.libraryFlags()...); next != "" {
-		a.note("  %s", secrets.Mask(a.forThisLibrary(next)))
+		a.note("  %s", secrets.Mask(next))
 	}
 }
 

@@ -33,7 +33,9 @@ func (a *app) overlapsCommand() *cli.Command {
 				groups := append(append([]overlap.Group{}, found.Groups...), found.LookAlikes...)
 				if len(named) > 0 {
 					groups = slices.DeleteFunc(groups, func(group overlap.Group) bool {
-						return !slices.ContainsFunc(named, func(skill *library.Skill) bool { return slices.Contains(group.Skills, skill.Path) })
+						return !slices.ContainsFunc(named, func(skill *library.Skill) bool {
+							return slices.Contains(group.Skills, skill.Path)
+						})
 					})
 				}
 				if a.json {
@@ -54,19 +56,22 @@ func (a *app) printOverlaps(lib *library.Library, groups []overlap.Group) {
 	kinds := map[overlap.Kind]int{}
 	for _, group := range groups {
 		kinds[group.Kind]++
-		a.printf("%s  %s\n", a.style(bold, fmt.Sprintf("%.2f %s", group.Score, group.Kind)), text.Line(strings.Join(group.Reasons, "; ")))
+		a.printf("%s  %s\n", a.style(bold, fmt.Sprintf("%.2f %s", group.Score, group.Kind)),
+			text.Line(strings.Join(group.Reasons, "; ")))
 		for _, path := range group.Skills {
 			a.printf("  %s%s\n", text.Line(path), a.style(dim, whyItStays(lib.At(path))))
 		}
 		for _, core := range group.Cores {
-			a.printf("  %s\n", a.style(dim, text.Line(fmt.Sprintf("%s: %s", core.Kind, strings.Join(core.Skills, ", ")))))
+			a.printf("  %s\n", a.style(dim,
+				text.Line(fmt.Sprintf("%s: %s", core.Kind, strings.Join(core.Skills, ", ")))))
 		}
 		if group.Kind == overlap.Archived {
 			a.printf("  To bring it back: %s\n", a.command("restore", group.Skills[1]))
 		}
 		a.printf("\n")
 	}
-	a.printf("%s among %s: %d duplicate, %d clear, %d related, %d archived.\n", text.Count(len(groups), "group"), text.Count(len(lib.Skills), "skill"),
+	a.printf("%s among %s: %d duplicate, %d clear, %d related, %d archived.\n", text.Count(len(groups), "group"),
+		text.Count(len(lib.Skills), "skill"),
 		kinds[overlap.Duplicate], kinds[overlap.Clear], kinds[overlap.Related], kinds[overlap.Archived])
 	a.printf("Next: %s, or %s\n", a.command("run", "--consolidate"), a.command("merge", "SKILL...", "--into", "NAME"))
 }

@@ -7,11 +7,15 @@ import (
 )
 
 func (a *app) pauseCommand() *cli.Command {
-	return &cli.Command{Name: "pause", Usage: "stop scheduled runs", Action: func(*cli.Context) error { return a.setPaused(true) }}
+	return &cli.Command{Name: "pause", Usage: "stop scheduled runs", Action: func(*cli.Context) error {
+		return a.setPaused(true)
+	}}
 }
 
 func (a *app) resumeCommand() *cli.Command {
-	return &cli.Command{Name: "resume", Usage: "let scheduled runs go on", Action: func(*cli.Context) error { return a.setPaused(false) }}
+	return &cli.Command{Name: "resume", Usage: "let scheduled runs go on", Action: func(*cli.Context) error {
+		return a.setPaused(false)
+	}}
 }
 
 func (a *app) setPaused(paused bool) error {

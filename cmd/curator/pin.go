@@ -28,7 +28,8 @@ func (a *app) setMark(c *cli.Context, skills []string, mark layout.Mark, on bool
 	if err != nil {
 		return err
 	}
-	landed, err := transitions.SetMark(c.Context, r, transitions.MarkRequest{Skills: skills, Mark: mark, On: on, Reason: c.String("reason")})
+	landed, err := transitions.SetMark(c.Context, r,
+		transitions.MarkRequest{Skills: skills, Mark: mark, On: on, Reason: c.String("reason")})
 	if err != nil {
 		return err
 	}

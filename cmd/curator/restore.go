@@ -10,10 +10,11 @@ import (
 
 func (a *app) restoreCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "restore",
-		Usage:       "bring archived, merged or deleted skills back",
-		Description: "A skill returns to its original path, from the archive or else from history. A merged skill is taken out of its umbrella.",
-		ArgsUsage:   "[SKILL...]",
+		Name:  "restore",
+		Usage: "bring archived, merged or deleted skills back",
+		Description: "A skill returns to its original path, from the archive or else from history. " +
+			"A merged skill is taken out of its umbrella.",
+		ArgsUsage: "[SKILL...]",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "at", Usage: "take the version of a change, a `COMMIT` or a date"},
 			&cli.BoolFlag{Name: "missing", Usage: "restore every skill that was deleted outside curator"},
@@ -27,6 +28,7 @@ func (a *app) restore(c *cli.Context) error {
 		return wrongCallf(c, "name a skill, or pass --missing")
 	}
 	return a.write("Nothing to restore.", func(r *repo.Repo) ([]change.Landed, error) {
-		return transitions.Restore(c.Context, r, transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
+		return transitions.Restore(c.Context, r,
+			transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
 	})
 }

@@ -13,11 +13,15 @@ func (a *app) rollbackCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "rollback",
 		Usage: "take the whole library back to a backup, with a new commit",
-		Description: "The point before each run counts as a backup. Today's pins and locks stay, locked skills are left as they are, " +
+		Description: "The point before each run counts as a backup. Today's pins and locks stay, " +
+			"locked skills are left as they are, " +
 			"and revert undoes the rollback.",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "list", Usage: "list the backups, and change nothing"},
-			&cli.StringFlag{Name: "id", Usage: "go back to this `BACKUP`, or to a change, a commit or a date", DefaultText: "the newest"},
+			&cli.StringFlag{
+				Name: "id", Usage: "go back to this `BACKUP`, or to a change, a commit or a date",
+				DefaultText: "the newest",
+			},
 			yesFlag("do not ask"),
 		},
 		Action: a.rollback,
@@ -65,7 +69,11 @@ func (a *app) describeRollback(backup history.Backup, rolled transitions.Rolled)
 	for _, group := range []struct {
 		label  string
 		skills []string
-	}{{"comes back", rolled.Returned}, {"gets its older text", rolled.Changed}, {"leaves, and stays in history", rolled.Removed}} {
+	}{
+		{"comes back", rolled.Returned},
+		{"gets its older text", rolled.Changed},
+		{"leaves, and stays in history", rolled.Removed},
+	} {
 		if len(group.skills) > 0 {
 			a.note("  %s: %s", group.label, text.List(group.skills, 8))
 		}

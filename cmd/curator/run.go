@@ -30,7 +30,10 @@ func (a *app) runCommand() *cli.Command {
 			&cli.BoolFlag{Name: "review", Usage: "make every change a proposal"},
 			yesFlag("apply the proposals too, except those that failed a check"),
 			&cli.BoolFlag{Name: "consolidate", Usage: "merge overlapping skills, even if the settings do not say to"},
-			&cli.BoolFlag{Name: "if-due", Usage: "run only if enabled, not paused, the interval has passed and the agent is idle"},
+			&cli.BoolFlag{
+				Name:  "if-due",
+				Usage: "run only if enabled, not paused, the interval has passed and the agent is idle",
+			},
 			// Hermes's flags. A run is always in the foreground.
 			&cli.BoolFlag{Name: "sync", Aliases: []string{"synchronous", "background"}, Hidden: true},
 		},
@@ -59,7 +62,8 @@ func (a *app) run(c *cli.Context) (err error) {
 			return errors.Join(err, a.printNotDue(why))
 		}
 	} else if !r.Settings.Enabled {
-		return hint.Errorf("set enabled = true under [curator] in "+filepath.Join(r.Home, "settings.toml"), "curator is disabled")
+		return hint.Errorf("set enabled = true under [curator] in "+filepath.Join(r.Home, "settings.toml"),
+			"curator is disabled")
 	}
 	if !a.json {
 		options.Show = func(c change.Landed) error {
@@ -108,7 +112,8 @@ func (a *app) askToApply(before, after int, waiting []change.Proposal) string {
 	if len(waiting) > maxListed {
 		a.note("  and %d more", len(waiting)-maxListed)
 	}
-	return a.ask(fmt.Sprintf("%d → %d skills. Apply, review or leave? [a/r/L]", before, after), "apply", "review", "leave")
+	return a.ask(fmt.Sprintf("%d → %d skills. Apply, review or leave? [a/r/L]", before, after), "apply", "review",
+		"leave")
 }
 
 func (a *app) printRun(report *run.Report) {
@@ -117,9 +122,13 @@ func (a *app) printRun(report *run.Report) {
 		landed, waiting = "Would land", "Would wait for review"
 	}
 	printSome(a, landed, report.Commits, func(e history.Entry) string { return e.ID + "  " + e.Subject })
-	printSome(a, waiting, report.Proposals, func(e history.Entry) string { return e.ID + "  " + e.Subject + " (" + e.Waits + ")" })
+	printSome(a, waiting, report.Proposals, func(e history.Entry) string {
+		return e.ID + "  " + e.Subject + " (" + e.Waits + ")"
+	})
 	printSome(a, "Left alone", report.Skipped, func(skip run.Skip) string { return skip.Reason })
-	printSome(a, "The model claimed, with no change behind it", report.UnbackedClaims, func(claim string) string { return claim })
+	printSome(a, "The model claimed, with no change behind it", report.UnbackedClaims, func(claim string) string {
+		return claim
+	})
 	for _, line := range report.ConsolidationLines() {
 		a.printf("%s\n", text.Line(line))
 	}
@@ -132,7 +141,8 @@ func (a *app) printRun(report *run.Report) {
 	}
 	switch {
 	case report.DryRun && report.Model != "":
-		a.printf("This was a dry run, and the model's answers are not kept. To keep them as proposals: %s\n", a.command("run", "--consolidate", "--review"))
+		a.printf("This was a dry run, and the model's answers are not kept. To keep them as proposals: %s\n",
+			a.command("run", "--consolidate", "--review"))
 		return
 	case report.DryRun:
 		a.printf("This was a dry run: nothing was written.\n")

@@ -13,10 +13,11 @@ import (
 
 func (a *app) sandboxCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "sandbox",
-		Usage:       "run an agent with the locked skills read-only",
-		ArgsUsage:   "-- CMD...",
-		Description: "Needs Linux and bubblewrap. It covers the skills that are locked when it starts, and confines nothing else.",
+		Name:      "sandbox",
+		Usage:     "run an agent with the locked skills read-only",
+		ArgsUsage: "-- CMD...",
+		Description: "Needs Linux and bubblewrap. It covers the skills that are locked when it starts, " +
+			"and confines nothing else.",
 		Action: func(c *cli.Context) error {
 			var argv []string
 			err := a.read(func(v *repo.View) (err error) {

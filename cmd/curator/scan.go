@@ -16,7 +16,10 @@ import (
 )
 
 func acceptFindingFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "accept", Usage: "accept the finding with this `ID`, for as long as its file stays the same"}
+	return &cli.StringSliceFlag{
+		Name:  "accept",
+		Usage: "accept the finding with this `ID`, for as long as its file stays the same",
+	}
 }
 
 func (a *app) scanCommand() *cli.Command {
@@ -28,7 +31,10 @@ func (a *app) scanCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "all", Usage: "also show mentions, and findings that do not affect the verdict"},
 			&cli.BoolFlag{Name: "sarif", Usage: "print SARIF 2.1.0"},
-			&cli.StringFlag{Name: "fail-on", Value: string(scan.Caution), Usage: "exit 1 from this `VERDICT` up: caution or dangerous"},
+			&cli.StringFlag{
+				Name: "fail-on", Value: string(scan.Caution),
+				Usage: "exit 1 from this `VERDICT` up: caution or dangerous",
+			},
 			acceptFindingFlag(),
 		},
 		Action: a.scan,
@@ -108,7 +114,10 @@ func (a *app) printFindings(findings []scan.Finding, all bool) (hidden int) {
 			hidden++
 			continue
 		}
-		label := a.style(map[scan.Severity]string{scan.Critical: red, scan.High: yellow, scan.Medium: dim, scan.Low: dim}[f.Severity], string(f.Severity))
+		label := a.style(map[scan.Severity]string{
+			scan.Critical: red, scan.High: yellow, scan.Medium: dim,
+			scan.Low: dim,
+		}[f.Severity], string(f.Severity))
 		if f.Accepted {
 			label = a.style(dim, "accepted")
 		} else if f.Mention {

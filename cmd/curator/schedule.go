@@ -24,12 +24,19 @@ func (a *app) scheduleCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "schedule",
 		Usage: "have the system run curator when it is due",
-		Description: "The system's scheduler calls \"curator run --if-due\" every hour, with one job for each library. " +
+		Description: "The system's scheduler calls \"curator run --if-due\" every hour, " +
+			"with one job for each library. " +
 			"On Windows, this prints the Task Scheduler command.",
 		Subcommands: []*cli.Command{
-			{Name: "install", Usage: "add the job, or bring it up to date", Flags: []cli.Flag{with}, Action: a.scheduleInstall},
+			{
+				Name: "install", Usage: "add the job, or bring it up to date", Flags: []cli.Flag{with},
+				Action: a.scheduleInstall,
+			},
 			{Name: "remove", Usage: "take the job away", Action: a.scheduleRemove},
-			{Name: "status", Usage: "ask the scheduler about the job, and show the last unattended run", Action: a.scheduleStatus},
+			{
+				Name: "status", Usage: "ask the scheduler about the job, and show the last unattended run",
+				Action: a.scheduleStatus,
+			},
 		},
 	}
 }
@@ -91,7 +98,8 @@ func (a *app) warnOfShellSettings() {
 		}
 	}
 	if len(names) > 0 {
-		a.warn(hint.Errorf("put those settings in settings.toml", "a scheduled run does not see %s", text.List(names, 5)))
+		a.warn(hint.Errorf("put those settings in settings.toml", "a scheduled run does not see %s",
+			text.List(names, 5)))
 	}
 }
 
@@ -159,7 +167,8 @@ func (a *app) offerSchedule(ctx context.Context, r *repo.Repo) error {
 	case schedule.Job{Location: r.Location}.Read().IsScheduled(a.clock()):
 	case !a.canAsk():
 		a.printf("Nothing is scheduled yet. To curate unattended: %s\n", a.command("schedule", "install"))
-	case a.ask(fmt.Sprintf("Curate unattended, every %s? [y/N]", interval(r.Settings.IntervalHours)), "yes", "no") == "yes":
+	case a.ask(fmt.Sprintf("Curate unattended, every %s? [y/N]", interval(r.Settings.IntervalHours)), "yes",
+		"no") == "yes":
 		return a.installJob(ctx, r, "")
 	}
 	return nil

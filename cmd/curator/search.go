@@ -19,7 +19,10 @@ func (a *app) searchCommand() *cli.Command {
 		Usage:     "look for skills in the hubs and taps",
 		ArgsUsage: "WORDS...",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "source", Value: "all", Usage: "search only this `SOURCE`: " + strings.Join(hub.SearchSources(), ", ")},
+			&cli.StringFlag{
+				Name: "source", Value: "all",
+				Usage: "search only this `SOURCE`: " + strings.Join(hub.SearchSources(), ", "),
+			},
 			&cli.UintFlag{Name: "limit", Value: 25, Usage: "show at most `N` skills"},
 		},
 		Action: a.search,
@@ -38,7 +41,8 @@ func (a *app) search(c *cli.Context) error {
 	taps, err := install.Taps(r.Dir)
 	a.warn(err)
 	a.progress("Searching…")
-	hits, failures := hub.NewClient(r.Home, a.getenv).Search(c.Context, hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps})
+	hits, failures := hub.NewClient(r.Home, a.getenv).Search(c.Context,
+		hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps})
 	if err := c.Err(); err != nil {
 		return err
 	}

@@ -12,7 +12,10 @@ import (
 )
 
 func addrFlag() cli.Flag {
-	return &cli.StringFlag{Name: "addr", Usage: "listen on this loopback `HOST:PORT`; port 0 is any free one", DefaultText: console.DefaultAddr + ", or a free port"}
+	return &cli.StringFlag{
+		Name: "addr", Usage: "listen on this loopback `HOST:PORT`; port 0 is any free one",
+		DefaultText: console.DefaultAddr + ", or a free port",
+	}
 }
 
 func (a *app) serveCommand() *cli.Command {
@@ -32,7 +35,8 @@ func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
 		return err
 	}
 	if _, err := os.Stat(location.Home); err != nil && location.InHome {
-		return hint.Errorf("set HERMES_HOME, or look at a made-up home with: curator demo --serve", "there is no Hermes home at %s", location.Home)
+		return hint.Errorf("set HERMES_HOME, or look at a made-up home with: curator demo --serve",
+			"there is no Hermes home at %s", location.Home)
 	}
 	if _, err := os.Stat(location.Dir); err != nil && !location.InHome {
 		return hint.Wrap(err, "check the path given to --dir")
@@ -41,7 +45,8 @@ func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
 		// A page's commands are pasted in any folder.
 		a.dir = location.Dir
 	}
-	server, err := console.Listen(c.Context, c.String("addr"), console.Options{Location: location, Command: command, Getenv: a.getenv, Now: a.clock})
+	server, err := console.Listen(c.Context, c.String("addr"),
+		console.Options{Location: location, Command: command, Getenv: a.getenv, Now: a.clock})
 	if errors.Is(err, console.ErrAddr) {
 		return wrongCallf(c, "%v", err)
 	} else if err != nil {

@@ -20,8 +20,10 @@ func (a *app) setupCommand() *cli.Command {
 		Name:      "setup",
 		Usage:     "have an agent call curator around each tool, so that locks hold",
 		ArgsUsage: strings.Join(agent.Names(), "|"),
-		Description: "Edits the agent's configuration and shows the diff. For Hermes it also records consent, installs a plugin and turns the built-in curator off. " +
-			"For the others, the library is the agent's own skills folder if that exists, unless --dir or --profile names one.",
+		Description: "Edits the agent's configuration and shows the diff. For Hermes it also records consent, " +
+			"installs a plugin and turns the built-in curator off. " +
+			"For the others, the library is the agent's own skills folder if that exists, " +
+			"unless --dir or --profile names one.",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "remove", Usage: "undo it"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "show the diff and change nothing"},
@@ -91,7 +93,8 @@ func planSetup(r *repo.Repo, target setup.Target, remove bool) (plan *setup.Plan
 		return target.Remove()
 	}
 	if _, err := os.Stat(r.Home); err != nil && (target.Agent.OwnsHome || r.InHome) {
-		return nil, hint.Errorf("for Hermes, set HERMES_HOME; for another agent, name its skills folder with --dir", "there is no Hermes home at %s", r.Home)
+		return nil, hint.Errorf("for Hermes, set HERMES_HOME; for another agent, name its skills folder with --dir",
+			"there is no Hermes home at %s", r.Home)
 	}
 	plan, err = target.Install()
 	if err != nil || plan.Empty() || !r.Caller.Agent {
@@ -125,6 +128,7 @@ func (a *app) printSetup(who *agent.Agent, library string, unchanged, remove, ap
 	case remove:
 		a.printf("\nOnce %s is restarted, only the git hooks keep it off the locked skills in %s.\n", who.Name, library)
 	default:
-		a.printf("\n%s now calls the hook for %s. Undo with: %s\n%s\n", who.Name, library, a.command("setup", who.Name, "--remove"), who.Hooks.Restart)
+		a.printf("\n%s now calls the hook for %s. Undo with: %s\n%s\n", who.Name, library,
+			a.command("setup", who.Name, "--remove"), who.Hooks.Restart)
 	}
 }

@@ -10,11 +10,12 @@ import (
 
 func (a *app) snapshotCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "snapshot",
-		Usage:       "commit the edits made outside curator",
-		Description: "Every command that writes does this first. Run by a person, this one also commits edits to locked skills. Staged work is left alone.",
-		Flags:       []cli.Flag{reasonFlag()},
-		Action:      a.snapshot,
+		Name:  "snapshot",
+		Usage: "commit the edits made outside curator",
+		Description: "Every command that writes does this first. Run by a person, " +
+			"this one also commits edits to locked skills. Staged work is left alone.",
+		Flags:  []cli.Flag{reasonFlag()},
+		Action: a.snapshot,
 	}
 }
 

@@ -31,6 +31,8 @@ func (a *app) statusCommand() *cli.Command {
 	}
 }
 
+var allOrigins = []library.Origin{library.Agent, library.User, library.Bundled, library.Hub, library.External}
+
 type statusReport struct {
 	Schedule schedule.Record `json:"schedule"`
 
@@ -68,9 +70,11 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	}
 	report := statusReport{
 		Library: v.Dir, SetUp: v.IsSetUp(), Branch: v.BranchName(), Enabled: v.Settings.Enabled, Paused: state.Paused,
-		RunCount: state.RunCount, LastRunAt: timeOrNull(state.LastRun), LastRunSummary: state.LastSummary, LastReportPath: state.LastReportPath,
-		IntervalHours: v.Settings.IntervalHours, StaleAfterDays: v.Settings.StaleAfterDays, ArchiveAfterDays: v.Settings.ArchiveAfterDays,
-		Consolidate: v.Settings.Consolidate, Skills: len(v.Library.Skills),
+		RunCount: state.RunCount, LastRunAt: timeOrNull(state.LastRun), LastRunSummary: state.LastSummary,
+		LastReportPath: state.LastReportPath,
+		IntervalHours:  v.Settings.IntervalHours, StaleAfterDays: v.Settings.StaleAfterDays,
+		ArchiveAfterDays: v.Settings.ArchiveAfterDays,
+		Consolidate:      v.Settings.Consolidate, Skills: len(v.Library.Skills),
 		Origins: map[library.Origin]int{}, States: map[hermes.State]int{hermes.Active: 0, hermes.Stale: 0},
 		Pinned: []string{}, Locked: []string{}, MostUsed: []usageRow{}, LeastUsed: []usageRow{},
 	}
@@ -136,7 +140,7 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 	}
 
 	var origins []string
-	for _, origin := range []library.Origin{library.Agent, library.User, library.Bundled, library.Hub, library.External} {
+	for _, origin := range allOrigins {
 		if n := report.Origins[origin]; n > 0 {
 			origins = append(origins, fmt.Sprintf("%d %s", n, origin))
 		}
@@ -155,7 +159,8 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 		a.printf("\n%s\n", line)
 	}
 	if report.Waiting > 0 {
-		a.printf("\n%s waiting for review: %s\n", a.style(yellow, text.Count(report.Waiting, "proposal")), a.command("review"))
+		a.printf("\n%s waiting for review: %s\n", a.style(yellow, text.Count(report.Waiting, "proposal")),
+			a.command("review"))
 	}
 	for _, n := range report.Notices {
 		a.printNotice(n)
@@ -183,6 +188,7 @@ func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) 
 	for _, skill := range skills {
 		r := skill.Record
 		a.printf("  %s  activity=%3d  use=%3d  view=%3d  patches=%3d  last_activity=%s\n",
-			pad(text.Line(skill.Name), 40), r.Activity(), r.Uses, r.Views, r.Patches, text.Ago(skill.LastActivity(), v.Now))
+			pad(text.Line(skill.Name), 40), r.Activity(), r.Uses, r.Views, r.Patches,
+			text.Ago(skill.LastActivity(), v.Now))
 	}
 }

@@ -16,12 +16,16 @@ func (a *app) syncCommand() *cli.Command {
 		Name:      "sync",
 		Usage:     "share the library with other machines through a git remote",
 		ArgsUsage: "[REMOTE]",
-		Description: "Snapshots, fetches, merges and pushes, and never forces. REMOTE is a remote's name or a URL; the first URL is remembered. " +
+		Description: "Snapshots, fetches, merges and pushes, and never forces. " +
+			"REMOTE is a remote's name or a URL; the first URL is remembered. " +
 			"A conflict or an outgoing key stops it. " +
 			"An incoming skill with a new dangerous finding, or a change to a locked one, " +
 			"waits for review while the rest goes on.",
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "ours", Usage: "let this machine win the conflicts in `PATH`, a file or folder of the library"},
+			&cli.StringSliceFlag{
+				Name:  "ours",
+				Usage: "let this machine win the conflicts in `PATH`, a file or folder of the library",
+			},
 			&cli.StringSliceFlag{Name: "theirs", Usage: "let the remote win the conflicts in `PATH`"},
 			&cli.StringSliceFlag{Name: "pass", Usage: "push the finding with this `ID`, which is no key"},
 			&cli.BoolFlag{Name: "review", Usage: "push the changes and proposals as a new branch, for a pull request"},
@@ -32,7 +36,8 @@ func (a *app) syncCommand() *cli.Command {
 
 func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 	result, err := syncing.Sync(c.Context, r, syncing.Request{
-		Remote: c.Args().First(), Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"), Pass: c.StringSlice("pass"),
+		Remote: c.Args().First(), Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"),
+		Pass:   c.StringSlice("pass"),
 		Review: c.Bool("review"), Progress: a.progress,
 	})
 	switch {
@@ -50,7 +55,8 @@ func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 			text.ShellWords([]string{"-C", r.Dir, "diff", "HEAD", result.Incoming.Short(), "--", file}))
 	}
 	for _, key := range result.Keys {
-		a.printf("%s  %s in %s, line %d, of commit %s\n", a.style(yellow, key.ID), key.Kind, cmp.Or(key.File, "the message"), key.Line, key.Commit.Short())
+		a.printf("%s  %s in %s, line %d, of commit %s\n", a.style(yellow, key.ID), key.Kind,
+			cmp.Or(key.File, "the message"), key.Line, key.Commit.Short())
 	}
 	for _, hold := range result.Holds {
 		a.printf("%s  Held %s: %s.\n", a.style(yellow, hold.ID), text.List(hold.Skills, maxListed), hold.Waits)

@@ -16,9 +16,15 @@ func (a *app) tapCommand() *cli.Command {
 		Name:  "tap",
 		Usage: "choose the repositories that search looks in",
 		Subcommands: []*cli.Command{
-			{Name: "add", Usage: "search owner/repo[/folder], or a git URL, from now on", ArgsUsage: "REPO", Action: a.changeTap("Added", install.AddTap)},
+			{
+				Name: "add", Usage: "search owner/repo[/folder], or a git URL, from now on", ArgsUsage: "REPO",
+				Action: a.changeTap("Added", install.AddTap),
+			},
 			{Name: "list", Usage: "list the taps", Action: a.listTaps},
-			{Name: "remove", Usage: "stop searching a repository", ArgsUsage: "REPO", Action: a.changeTap("Removed", install.RemoveTap)},
+			{
+				Name: "remove", Usage: "stop searching a repository", ArgsUsage: "REPO",
+				Action: a.changeTap("Removed", install.RemoveTap),
+			},
 		},
 	}
 }

@@ -15,7 +15,10 @@ func (a *app) updateCommand() *cli.Command {
 		Usage:     "merge new versions into installed skills, keeping local edits",
 		ArgsUsage: "[SKILL...]",
 		Flags: gateFlags(
-			&cli.StringFlag{Name: "ref", Usage: "move the skill to this branch, tag, commit or version `REF`; \"latest\" ends a pin"},
+			&cli.StringFlag{
+				Name:  "ref",
+				Usage: "move the skill to this branch, tag, commit or version `REF`; \"latest\" ends a pin",
+			},
 			&cli.BoolFlag{Name: "theirs", Usage: "where a file conflicts, take the source's; yours stays in history"},
 		),
 		Action: a.update,

@@ -20,7 +20,10 @@ func (a *app) usageCommand() *cli.Command {
 		Usage: "show how much each skill is used",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "sort", Value: "activity", Usage: "`ORDER`: activity, recent or name"},
-			&cli.StringFlag{Name: "provenance", Usage: "show one `ORIGIN`: agent (all local skills, as in Hermes), user, bundled, hub or external"},
+			&cli.StringFlag{
+				Name:  "provenance",
+				Usage: "show one `ORIGIN`: agent (all local skills, as in Hermes), user, bundled, hub or external",
+			},
 		},
 		Action: a.usage,
 	}
@@ -52,7 +55,8 @@ func newUsageRow(skill *library.Skill) usageRow {
 		Name: skill.Name, Path: skill.Path, Origin: skill.Origin, Provenance: provenance(skill), State: skill.State,
 		Pinned: skill.Pinned, Locked: skill.Locked,
 		UseCount: record.Uses, ViewCount: record.Views, PatchCount: record.Patches, ActivityCount: record.Activity(),
-		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(record.LastUsed), LastViewedAt: timeOrNull(record.LastViewed),
+		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(record.LastUsed),
+		LastViewedAt:  timeOrNull(record.LastViewed),
 		LastPatchedAt: timeOrNull(record.LastPatched), LastActivityAt: timeOrNull(skill.LastActivity()),
 	}
 }
@@ -82,7 +86,7 @@ func (a *app) usage(c *cli.Context) error {
 		return wrongCallf(c, "--sort takes activity, recent or name")
 	}
 	origin := library.Origin(c.String("provenance"))
-	if !slices.Contains([]library.Origin{"", library.Agent, library.User, library.Bundled, library.Hub, library.External}, origin) {
+	if origin != "" && !slices.Contains(allOrigins, origin) {
 		return wrongCallf(c, "--provenance takes agent, user, bundled, hub or external")
 	}
 	return a.read(func(v *repo.View) error {
@@ -95,7 +99,8 @@ func (a *app) usage(c *cli.Context) error {
 			record := skill.Record
 			entries = append(entries, newUsageRow(skill))
 			rows = append(rows, []string{
-				skill.Path, string(skill.Origin), strconv.Itoa(record.Uses), strconv.Itoa(record.Views), strconv.Itoa(record.Patches),
+				skill.Path, string(skill.Origin), strconv.Itoa(record.Uses), strconv.Itoa(record.Views),
+				strconv.Itoa(record.Patches),
 				text.Ago(skill.LastActivity(), v.Now),
 			})
 		}

@@ -16,7 +16,10 @@ func (a *app) verifyCommand() *cli.Command {
 		ArgsUsage: "[RANGE]",
 		Description: `RANGE is such as origin/main..HEAD. A commit may change a locked skill, or end a lock or a pin, only if it has the trailer "Curator-Actor: user". ` +
 			"Checks the current folder's repository if that has marks, and else the library.",
-		Flags:  []cli.Flag{&cli.BoolFlag{Name: "staged", Usage: "check an agent's staged changes instead, as the pre-commit hook does"}},
+		Flags: []cli.Flag{&cli.BoolFlag{
+			Name:  "staged",
+			Usage: "check an agent's staged changes instead, as the pre-commit hook does",
+		}},
 		Action: a.verify,
 	}
 }
@@ -36,7 +39,8 @@ func (a *app) verify(c *cli.Context) error {
 	if c.Bool("staged") {
 		loaded, err := settings.Load(r.Home, a.getenv)
 		a.warn(err)
-		return hooks.VerifyStaged(c.Context, dir, agent.DetectCaller(a.getenv, loaded.StrictHooks, isTerminal(a.stderr)))
+		return hooks.VerifyStaged(c.Context, dir,
+			agent.DetectCaller(a.getenv, loaded.StrictHooks, isTerminal(a.stderr)))
 	}
 	commits, found, err := hooks.Verify(c.Context, dir, c.Args().First())
 	if err != nil {

@@ -75,7 +75,8 @@ func (a *activity) addSession(stored stores.Session) {
 	day := a.dailyTokens[date]
 	day.Add(s.Tokens)
 	a.dailyTokens[date] = day
-	a.sessionEvents = append(a.sessionEvents, event{Time: s.Started, Source: "session", Title: s.Label, URL: sessionURL(s.ID), Tag: s.Source})
+	a.sessionEvents = append(a.sessionEvents,
+		event{Time: s.Started, Source: "session", Title: s.Label, URL: sessionURL(s.ID), Tag: s.Source})
 }
 
 func (a *activity) indexCalls() {
@@ -89,7 +90,8 @@ func (a *activity) indexCalls() {
 		}
 		for _, op := range slices.Backward(call.MemoryOps()) {
 			a.memoryEdits = append(a.memoryEdits, memoryEdit{call, op})
-			a.memoryEvents = append(a.memoryEvents, callEvent(call, "memory", memoryVerb(op), excerpt(cmp.Or(op.Content, op.OldText), 160)))
+			a.memoryEvents = append(a.memoryEvents,
+				callEvent(call, "memory", memoryVerb(op), excerpt(cmp.Or(op.Content, op.OldText), 160)))
 		}
 	}
 	slices.Reverse(a.skillCalls)
@@ -112,7 +114,10 @@ func (a *activity) indexCalls() {
 }
 
 func callEvent(call stores.Call, source, title, detail string) event {
-	e := event{Time: call.Time, Source: source, Title: title, Detail: detail, URL: messageURL(call.Session, call.Message), session: call.Session}
+	e := event{
+		Time: call.Time, Source: source, Title: title, Detail: detail,
+		URL: messageURL(call.Session, call.Message), session: call.Session,
+	}
 	e.Tag = outcomeTag(call.Outcome)
 	if call.Outcome == stores.Failed {
 		e.Failed, e.Detail = true, excerpt(call.Error, 160)

@@ -38,7 +38,9 @@ type loaded[T any] struct {
 }
 
 // setUp takes a load that gets the last value, to build on. With an error it returns what it could read.
-func (c *cache[T]) setUp(ctx context.Context, group *sync.WaitGroup, stamp func() string, load func(context.Context, T) (T, error)) {
+func (c *cache[T]) setUp(ctx context.Context, group *sync.WaitGroup, stamp func() string,
+	load func(context.Context, T) (T, error),
+) {
 	c.stamp, c.current = stamp, &loaded[T]{}
 	c.reload = func(stamp string) {
 		next := &loaded[T]{value: c.current.value, stamp: stamp, began: time.Now(), done: make(chan struct{})}

@@ -43,8 +43,10 @@ type card struct {
 
 func newCard(at library.Location, skill *library.Skill) *card {
 	c := &card{
-		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin, skill: skill, livePath: layout.Unarchived(skill.Path),
-		Uses: skill.Record.Uses, Views: skill.Record.Views, Patches: skill.Record.Patches, LastUsed: skill.LastActivity(),
+		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin,
+		skill: skill, livePath: layout.Unarchived(skill.Path),
+		Uses: skill.Record.Uses, Views: skill.Record.Views, Patches: skill.Record.Patches,
+		LastUsed: skill.LastActivity(),
 	}
 	top, _, _ := strings.Cut(skill.Category(), "/")
 	c.Category = cmp.Or(top, uncategorized)
@@ -53,8 +55,9 @@ func newCard(at library.Location, skill *library.Skill) *card {
 		if data, info, err := folder.read(skillmd.FileName); err == nil {
 			doc := skillmd.Parse(data)
 			// Clones, so that a card does not keep its whole file in memory.
-			c.Description, c.Version = strings.Clone(excerpt(doc.Description, skillmd.MaxDescription)), strings.Clone(doc.Version)
-			c.Tags, c.related, c.Changed = convert(doc.Tags, strings.Clone), convert(doc.Related, strings.Clone), info.ModTime()
+			c.Description = strings.Clone(excerpt(doc.Description, skillmd.MaxDescription))
+			c.Version, c.Changed = strings.Clone(doc.Version), info.ModTime()
+			c.Tags, c.related = convert(doc.Tags, strings.Clone), convert(doc.Related, strings.Clone)
 		}
 	}
 	if skill.State != hermes.Active {
@@ -84,7 +87,10 @@ type catalog struct {
 }
 
 func newCatalog(cards []*card) catalog {
-	c := catalog{byPath: map[string]*card{}, byName: map[string]*card{}, categories: map[string]int{}, badges: map[string]int{}}
+	c := catalog{
+		byPath: map[string]*card{}, byName: map[string]*card{}, categories: map[string]int{},
+		badges: map[string]int{},
+	}
 	// Live skills come first, and so win a name.
 	for _, card := range slices.Backward(cards) {
 		c.byPath[card.Path] = card
@@ -100,7 +106,9 @@ func newCatalog(cards []*card) catalog {
 		}
 	}
 	sorted := func(compare func(a, b *card) int) []*card {
-		return slices.SortedFunc(slices.Values(cards), func(a, b *card) int { return cmp.Or(compare(a, b), strings.Compare(a.searchable, b.searchable)) })
+		return slices.SortedFunc(slices.Values(cards), func(a, b *card) int {
+			return cmp.Or(compare(a, b), strings.Compare(a.searchable, b.searchable))
+		})
 	}
 	c.orders = map[string][]*card{
 		"name":    sorted(func(_, _ *card) int { return 0 }),

@@ -19,7 +19,9 @@ const blamedRevisions = 30
 
 // writesTo returns the calls that changed a skill, newest first.
 func (a *activity) writesTo(c *card) []stores.SkillCall {
-	writes := keep(a.callsTo(c), func(call *stores.SkillCall) bool { return call.Action != "view" && call.Outcome == stores.Succeeded })
+	writes := keep(a.callsTo(c), func(call *stores.SkillCall) bool {
+		return call.Action != "view" && call.Outcome == stores.Succeeded
+	})
 	return convert(writes, func(call *stores.SkillCall) stores.SkillCall { return *call })
 }
 
@@ -48,9 +50,13 @@ func (r *request) suspects(c *card, revisions []*entry, age int) []stores.SkillC
 		if len(causes) == 0 {
 			return nil
 		}
-		writes = slices.Concat(causes, keep(writes, func(call stores.SkillCall) bool { return call.Message < causes[len(causes)-1].Message }))
+		writes = slices.Concat(causes, keep(writes, func(call stores.SkillCall) bool {
+			return call.Message < causes[len(causes)-1].Message
+		}))
 	}
-	return keep(writes, func(call stores.SkillCall) bool { return age == len(revisions) || call.Time.After(revisions[age].Time) })
+	return keep(writes, func(call stores.SkillCall) bool {
+		return age == len(revisions) || call.Time.After(revisions[age].Time)
+	})
 }
 
 // explain links a revision to the messages that caused it, the latest of each session.
@@ -92,7 +98,8 @@ func (r *request) passages(c *card, file, content string) []passage {
 			p.Change.Text = "An earlier revision"
 		case age > 0:
 			revision := revisions[age-1]
-			p.Change, p.Time, p.Session = link{revision.Subject, revision.urlFor(c)}, revision.Time, readQuietly(r, &r.activity).link(revision.Session)
+			p.Change, p.Time = link{revision.Subject, revision.urlFor(c)}, revision.Time
+			p.Session = readQuietly(r, &r.activity).link(revision.Session)
 		}
 		if _, known := writes[age]; !known && age <= blamedRevisions {
 			writes[age] = r.suspects(c, revisions, age)
@@ -100,7 +107,8 @@ func (r *request) passages(c *card, file, content string) []passage {
 		if call := writerOf(writes[age], file, lines[i]); call != nil {
 			p.Session, p.Time = readQuietly(r, &r.activity).callLink(call.Call), call.Time
 		}
-		if last := len(found) - 1; last >= 0 && (strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
+		if last := len(found) - 1; last >= 0 &&
+			(strings.TrimSpace(p.Text) == "" || found[last].Change == p.Change && found[last].Session == p.Session) {
 			found[last].Text += p.Text
 		} else {
 			found = append(found, p)

@@ -42,7 +42,8 @@ func (r *request) changeRows(entries []*entry) []changeRow {
 	return convert(entries, func(e *entry) changeRow {
 		return changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
-			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits, Undone: lib.isUndone(e),
+			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits,
+			Undone: lib.isUndone(e),
 			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), Commands: r.commandsFor(lib, e),
 		}
 	})
@@ -81,7 +82,8 @@ func changesView(r *request) (any, error) {
 	}
 	r.query.Set("tab", list.Tab)
 	list.Tabs = tabs("/changes", list.Tab,
-		facet{Label: "Proposals", Count: len(lib.proposals)}, facet{Label: "Commits", Count: len(lib.commits)}, facet{Label: "Runs", Count: len(lib.runEvents)})
+		facet{Label: "Proposals", Count: len(lib.proposals)}, facet{Label: "Commits", Count: len(lib.commits)},
+		facet{Label: "Runs", Count: len(lib.runEvents)})
 	entries := lib.commits
 	switch list.Tab {
 	case "runs":
@@ -92,7 +94,8 @@ func changesView(r *request) (any, error) {
 	}
 	actors, actions := map[string]int{}, map[string]int{}
 	entries = keep(entries, func(e *entry) bool {
-		found, byActor, byAction := words.finds(e.searchable), allows(actor, string(e.Actor)), allows(action, string(e.Action))
+		found := words.finds(e.searchable)
+		byActor, byAction := allows(actor, string(e.Actor)), allows(action, string(e.Action))
 		if found && byAction {
 			actors[string(e.Actor)]++
 		}
@@ -160,7 +163,10 @@ func changeView(r *request) (any, error) {
 		skill = lib.byPath[e.Skills[0]]
 	}
 	if skill != nil {
-		if own := keep(groups, func(g diff.Group) bool { return slices.ContainsFunc(g.Files, skill.owns) }); r.query.Has("skill") && len(own) > 0 && len(own) < len(groups) {
+		if own := keep(groups, func(g diff.Group) bool {
+			return slices.ContainsFunc(g.Files,
+				skill.owns)
+		}); r.query.Has("skill") && len(own) > 0 && len(own) < len(groups) {
 			groups, skills, p.Narrowed = own, []string{skill.Path}, link{skill.Name, e.url()}
 		}
 		r.explain(&p.changeRow, skill, e)

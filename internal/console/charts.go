@@ -140,7 +140,8 @@ func newTokenChart(a *activity) tokenChart {
 		date := day.Format(time.DateOnly)
 		tokens := a.dailyTokens[date]
 		chart.Days = append(chart.Days, bar{
-			Date: date, Label: day.Format("2 Jan"), Input: tokens.Input, Output: tokens.Output, X: rounded(float64(i) * 100 / days), W: 2.5,
+			Date: date, Label: day.Format("2 Jan"), Input: tokens.Input, Output: tokens.Output,
+			X: rounded(float64(i) * 100 / days), W: 2.5,
 		})
 		chart.Peak = max(chart.Peak, tokens.Input+tokens.Output)
 	}

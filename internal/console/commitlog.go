@@ -103,7 +103,8 @@ func (l *commitLog) commit(id string) *entry {
 	if e := l.byID[id]; e != nil || len(id) < 7 {
 		return e
 	}
-	if i := slices.IndexFunc(l.commits, func(e *entry) bool { return strings.HasPrefix(e.Commit.String(), id) }); i >= 0 {
+	i := slices.IndexFunc(l.commits, func(e *entry) bool { return strings.HasPrefix(e.Commit.String(), id) })
+	if i >= 0 {
 		return l.commits[i]
 	}
 	return nil
@@ -125,7 +126,8 @@ func (l *commitLog) revisions(c *card) []*entry {
 	return slices.Compact(both)
 }
 
-// measure counts the skills at up to 128 commits. A stride that doubles keeps most of them from one reading to the next.
+// measure counts the skills at up to 128 commits.
+// A stride that doubles keeps most of them from one reading to the next.
 func (l *commitLog) measure(store *gitstore.Store) {
 	stride := 1
 	for len(l.commits) > 128*stride {

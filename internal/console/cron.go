@@ -55,8 +55,10 @@ func (s *Server) loadSchedule(context.Context, *schedule) (*schedule, error) {
 	loaded := &schedule{}
 	for _, stored := range jobs {
 		j := job{
-			ID: stored.ID, Name: cmp.Or(stored.Name, stored.ID), URL: "/cron/" + url.PathEscape(stored.ID), Prompt: stored.Prompt, Script: stored.Script,
-			Schedule: describeSchedule(stored.Schedule), State: cmp.Or(stored.State, "scheduled"), Last: stored.LastRun, LastError: stored.LastError, stored: stored,
+			ID: stored.ID, Name: cmp.Or(stored.Name, stored.ID), URL: "/cron/" + url.PathEscape(stored.ID),
+			Prompt: stored.Prompt, Script: stored.Script,
+			Schedule: describeSchedule(stored.Schedule), State: cmp.Or(stored.State, "scheduled"), Last: stored.LastRun,
+			LastError: stored.LastError, stored: stored,
 		}
 		if !stored.Enabled && j.State == "scheduled" {
 			j.State = "paused"
@@ -65,7 +67,10 @@ func (s *Server) loadSchedule(context.Context, *schedule) (*schedule, error) {
 		j.runs, runsErr = stores.CronRuns(s.Home, j.ID, keptRuns)
 		err = errors.Join(err, runsErr)
 		for _, run := range j.runs {
-			e := event{Time: run.Time, Source: "cron", Title: j.Name, URL: j.URL, Detail: excerpt(run.Output, 160), Failed: run.Failed, skills: stored.Skills}
+			e := event{
+				Time: run.Time, Source: "cron", Title: j.Name, URL: j.URL, Detail: excerpt(run.Output, 160),
+				Failed: run.Failed, skills: stored.Skills,
+			}
 			if run.Failed {
 				e.Tag = "failed"
 			}

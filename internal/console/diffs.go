@@ -101,7 +101,10 @@ func (r *request) showDiff(groups []diff.Group) diffPage {
 	groups, shown.Pager = paginate(r, groups, filesPerPage)
 	for _, group := range groups {
 		if group.Folded() {
-			shown.Files = append(shown.Files, fileDiff{Verb: group.Files[0].Verb(), From: group.From, Path: group.To, Unchanged: convert(group.Files, diff.File.Path)})
+			shown.Files = append(shown.Files, fileDiff{
+				Verb: group.Files[0].Verb(), From: group.From, Path: group.To,
+				Unchanged: convert(group.Files, diff.File.Path),
+			})
 			continue
 		}
 		file, cut := compare(group.Files[0], limit)
@@ -176,7 +179,10 @@ func numbered(hunks []diff.Hunk, limit int) (shown []hunk, cut bool) {
 		next := hunk{Header: h.Header()}
 		oldAt, newAt := h.OldStart, h.NewStart
 		for _, from := range first(h.Lines, limit) {
-			l := line{Kind: "keep", Old: oldAt, New: newAt, Text: text.Safe(text.Cut(strings.TrimRight(from.Text, "\r\n"), lineChars))}
+			l := line{
+				Kind: "keep", Old: oldAt, New: newAt,
+				Text: text.Safe(text.Cut(strings.TrimRight(from.Text, "\r\n"), lineChars)),
+			}
 			switch from.Op {
 			case diff.Remove:
 				l.Kind, l.New, oldAt = "remove", 0, oldAt+1

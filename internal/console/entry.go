@@ -50,7 +50,10 @@ func (e *entry) event(source string) event {
 	if e.proposal != nil {
 		tag = "proposal"
 	}
-	return event{Time: e.Time, Source: source, Title: e.Subject, URL: e.url(), Detail: excerpt(e.Reason, 160), Tag: tag, skills: e.subjects(), session: e.Session}
+	return event{
+		Time: e.Time, Source: source, Title: e.Subject, URL: e.url(), Detail: excerpt(e.Reason, 160), Tag: tag,
+		skills: e.subjects(), session: e.Session,
+	}
 }
 
 // subjects puts the umbrella first, as lists show only a few.

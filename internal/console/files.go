@@ -88,7 +88,8 @@ func (f skillFolder) list() (files []string, withheld int) {
 			return err
 		case err == nil && entry.IsDir() && f.isNestedSkill(file):
 			return fs.SkipDir
-		case err != nil, len(files) >= maxListedFiles && file != skillmd.FileName, strings.HasPrefix(entry.Name(), "."), isPrivate(entry.Name()),
+		case err != nil, len(files) >= maxListedFiles &&
+			file != skillmd.FileName, strings.HasPrefix(entry.Name(), "."), isPrivate(entry.Name()),
 			entry.IsDir() && layout.Hidden(entry.Name(), false), !entry.IsDir() && !entry.Type().IsRegular():
 			withheld++
 			if entry.IsDir() {

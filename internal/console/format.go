@@ -38,14 +38,16 @@ func (s *Server) templateFuncs() template.FuncMap {
 }
 
 func icon(name string) template.HTML {
-	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`)
+	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) +
+		`"/></svg>`)
 }
 
 func timeTag(t time.Time, label string) template.HTML {
 	if t.IsZero() {
 		return "never"
 	}
-	return template.HTML(`<time datetime="` + t.UTC().Format(time.RFC3339) + `" title="` + t.Local().Format("Mon 2 Jan 2006, 15:04:05 -07:00") + `">` + label + "</time>")
+	return template.HTML(`<time datetime="` + t.UTC().Format(time.RFC3339) + `" title="` +
+		t.Local().Format("Mon 2 Jan 2006, 15:04:05 -07:00") + `">` + label + "</time>")
 }
 
 func relative(t, now time.Time) string {

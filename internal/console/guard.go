@@ -28,7 +28,8 @@ func loopbackAddr(addr string) (string, error) {
 		host = "127.0.0.1"
 	}
 	if !isLoopback(host) {
-		return "", fmt.Errorf("%w: %s is not loopback; to reach the console from another machine, forward its port with ssh -L", ErrAddr, host)
+		return "", fmt.Errorf("%w: %s is not loopback; to reach the console from another machine, "+
+			"forward its port with ssh -L", ErrAddr, host)
 	}
 	return net.JoinHostPort(host, port), nil
 }
@@ -60,7 +61,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			header.Set("Allow", "GET, HEAD")
 			http.Error(w, "The console only reads.", http.StatusMethodNotAllowed)
 		case !s.admit(w, r):
-			http.Error(w, "Open the whole address that curator serve printed. Its token is new each time.", http.StatusUnauthorized)
+			http.Error(w, "Open the whole address that curator serve printed. Its token is new each time.",
+				http.StatusUnauthorized)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -74,7 +76,10 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) bool {
 	_, port, _ := net.SplitHostPort(s.listener.Addr().String())
 	name := "curator-" + port
 	if matches(r.URL.Query().Get("token")) {
-		http.SetCookie(w, &http.Cookie{Name: name, Value: s.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+		http.SetCookie(w, &http.Cookie{
+			Name: name, Value: s.token, Path: "/", HttpOnly: true,
+			SameSite: http.SameSiteStrictMode,
+		})
 		return true
 	}
 	if cookie, err := r.Cookie(name); err == nil && matches(cookie.Value) {

@@ -93,7 +93,9 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 		// The skills can be shown without their history.
 		onDisk = library.Load(library.Input{Location: s.Location})
 	}
-	cards := convert(slices.Concat(onDisk.Skills, onDisk.Archived()), func(skill *library.Skill) *card { return next.card(s.Location, skill) })
+	cards := convert(slices.Concat(onDisk.Skills, onDisk.Archived()), func(skill *library.Skill) *card {
+		return next.card(s.Location, skill)
+	})
 	next.catalog = newCatalog(cards)
 	next.merges = history.FindMerges(onDisk, next.view, next.reportedMerges())
 	next.size = newSizeChart(next.sizes(s.Now()))

@@ -26,7 +26,8 @@ const maxMarkdown = 256 << 10
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.New(parser.WithAutoHeadingID(),
-		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()))
+		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(),
+			extension.NewTaskListItemParser()))
 })
 
 // markdown renders text that has no files beside it.
@@ -43,7 +44,8 @@ func markdownIn(source, skillURL, file string, files []string) template.HTML {
 	}
 	var out bytes.Buffer
 	data := []byte(source)
-	if len(data) > maxMarkdown || (linker{skillURL, file, files}).renderer().Render(&out, data, markdownParser().Parse(data)) != nil {
+	if len(data) > maxMarkdown ||
+		(linker{skillURL, file, files}).renderer().Render(&out, data, markdownParser().Parse(data)) != nil {
 		return template.HTML("<pre>" + html.EscapeString(source) + "</pre>")
 	}
 	return template.HTML(out.String())
@@ -66,7 +68,9 @@ func (l linker) renderer() markup.Renderer {
 		}))
 }
 
-func (l linker) render(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
+func (l linker) render(w io.Writer, source []byte, node ast.Node, entering bool,
+	_ renderer.Context,
+) (ast.WalkStatus, error) {
 	var start, end string
 	switch n := node.(type) {
 	case *ast.HTMLBlock:
@@ -106,7 +110,8 @@ func (l linker) anchor(destination string) (start, end string) {
 	switch {
 	case err != nil:
 	case target.Scheme == "http" || target.Scheme == "https":
-		return `<a class="external" rel="noreferrer noopener" href="` + html.EscapeString(target.String()) + `">`, "</a>"
+		return `<a class="external" rel="noreferrer noopener" href="` + html.EscapeString(target.String()) +
+			`">`, "</a>"
 	case strings.HasPrefix(destination, "#"):
 		return `<a href="#text-` + html.EscapeString(target.EscapedFragment()) + `">`, "</a>"
 	case target.Scheme == "" && target.Host == "":

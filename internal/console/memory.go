@@ -49,7 +49,8 @@ func memoryView(r *request) (any, error) {
 	for _, m := range memories {
 		entries := convert(m.Entries, func(entry string) memoryEntry {
 			shown := memoryEntry{Text: entry, Skills: lib.mentioned(entry)}
-			if i := slices.IndexFunc(a.memoryEdits, func(edit memoryEdit) bool { return edit.wrote(m.Target, entry) }); i >= 0 {
+			i := slices.IndexFunc(a.memoryEdits, func(edit memoryEdit) bool { return edit.wrote(m.Target, entry) })
+			if i >= 0 {
 				call := a.memoryEdits[i].call
 				shown.Source, shown.Written = a.callLink(call), call.Time
 			}

@@ -37,7 +37,8 @@ func overviewView(r *request) (any, error) {
 	}
 	return overview{
 		Dir: r.Dir, Tracked: len(lib.commits) > 0, Skills: lib.live, Badges: lib.badges, Commits: len(lib.commits),
-		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(readQuietly(r, &r.board).tasks), Jobs: len(readQuietly(r, &r.schedule).jobs),
+		Sessions: len(a.sessions), Messages: a.messages, Tasks: len(readQuietly(r, &r.board).tasks),
+		Jobs:   len(readQuietly(r, &r.schedule).jobs),
 		Tokens: a.tokens, Daily: newTokenChart(a), Size: lib.size,
 		Waiting: len(lib.proposals), Proposals: proposals,
 		Drift: r.driftList(6), Recent: r.linked(first(recent, 8)),

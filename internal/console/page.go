@@ -91,7 +91,10 @@ func (s *Server) answer(r *http.Request, v view) (page, int) {
 	req := &request{Server: s, http: r, query: r.URL.Query(), sources: map[any]any{}}
 	req.query.Del("token")
 	data, err := v(req)
-	p := page{Problems: req.problems, Data: data, Profile: hermes.Profile(s.Home), Query: req.query, API: "/api" + req.with("page", req.query.Get("page"))}
+	p := page{
+		Problems: req.problems, Data: data, Profile: hermes.Profile(s.Home), Query: req.query,
+		API: "/api" + req.with("page", req.query.Get("page")),
+	}
 	p.Section, _, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	status := http.StatusOK
 	if err != nil {

@@ -9,7 +9,8 @@ import (
 )
 
 func (s *Server) pluginsStamp() string {
-	return stores.Stamp(filepath.Join(s.Home, "plugins"), filepath.Join(s.Home, "config.yaml"), filepath.Join(s.Home, ".env"))
+	return stores.Stamp(filepath.Join(s.Home, "plugins"), filepath.Join(s.Home, "config.yaml"),
+		filepath.Join(s.Home, ".env"))
 }
 
 func (s *Server) loadPlugins(context.Context, []stores.Plugin) ([]stores.Plugin, error) {
@@ -35,7 +36,8 @@ func pluginsView(r *request) (any, error) {
 	for _, stored := range read(r, &r.plugins) {
 		p, seen := plugin{Plugin: stored, Skills: lib.mentioned(stored.Description)}, map[string]bool{}
 		for _, tool := range p.Tools {
-			p.Calls = append(p.Calls, facet{Label: tool, Count: len(a.callers[tool]), URL: "/sessions?tool=" + url.QueryEscape(tool)})
+			p.Calls = append(p.Calls,
+				facet{Label: tool, Count: len(a.callers[tool]), URL: "/sessions?tool=" + url.QueryEscape(tool)})
 			for _, id := range first(a.callers[tool], 3) {
 				if !seen[id] && len(seen) < 6 {
 					seen[id], p.Sessions = true, append(p.Sessions, a.link(id))

@@ -47,7 +47,8 @@ func readRuns(dir string, known map[string]run) (map[string]run, []event) {
 		}
 		if entry.IsDir() && !r.time.IsZero() {
 			runs[r.id] = r
-			events = append(events, event{Time: r.time, Source: "run", Title: r.title(), URL: runURL(r.id), Tag: r.Model})
+			events = append(events,
+				event{Time: r.time, Source: "run", Title: r.title(), URL: runURL(r.id), Tag: r.Model})
 		}
 	}
 	return runs, prepare(events)

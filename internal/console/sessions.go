@@ -47,7 +47,9 @@ func sessionsView(r *request) (any, error) {
 	})
 	list := sessionList{Total: len(sessions), Sources: r.facets("source", sources)}
 	sessions, list.Pager = paginate(r, sessions, rowsPerPage)
-	list.Sessions = convert(sessions, func(s *session) sessionRow { return sessionRow{*s, lib.links(first(s.skills, 3))} })
+	list.Sessions = convert(sessions, func(s *session) sessionRow {
+		return sessionRow{*s, lib.links(first(s.skills, 3))}
+	})
 	return list, nil
 }
 
@@ -118,7 +120,8 @@ func sessionView(r *request) (any, error) {
 			continue
 		}
 		p.Transcript = append(p.Transcript, message{
-			ID: m.ID, Role: m.Role, Time: m.Time, State: m.State, Text: m.Text, Reasoning: m.Reasoning, Open: m.ID == at,
+			ID: m.ID, Role: m.Role, Time: m.Time, State: m.State, Text: m.Text, Reasoning: m.Reasoning,
+			Open:  m.ID == at,
 			Calls: convert(m.Calls, func(call stores.Call) toolCall { return describeCall(call, lib) }),
 		})
 	}
@@ -208,7 +211,10 @@ func arguments(encoded string) []argument {
 
 // namesASecret needs no look at the value: unlike prose, an argument called password is one.
 func namesASecret(name string) bool {
-	return slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "api_key", "apikey", "authorization"},
+	return slices.ContainsFunc([]string{
+		"password", "passwd", "passphrase", "secret", "token", "api_key", "apikey",
+		"authorization",
+	},
 		func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
 }
 

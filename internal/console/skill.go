@@ -68,7 +68,10 @@ func skillView(r *request) (any, error) {
 		return nil, notFound("The library has no such skill. If it once did, Changes shows where it went.")
 	}
 	revisions, calls := lib.revisions(c), a.callsTo(c)
-	p := skillPage{card: *readQuietly(r, &r.drift).badged(c), Tab: r.query.Get("tab"), Related: lib.links(first(c.related, 12))}
+	p := skillPage{
+		card: *readQuietly(r, &r.drift).badged(c), Tab: r.query.Get("tab"),
+		Related: lib.links(first(c.related, 12)),
+	}
 	r.relate(&p, lib)
 	folder, err := openSkill(r.Location, c.skill)
 	if err == nil {
@@ -100,7 +103,8 @@ func skillView(r *request) (any, error) {
 			p.File = r.showFile(c, folder, name)
 		}
 	}
-	p.Tabs = tabs(c.URL, p.Tab, facet{Label: "Text"}, facet{Label: "History", Count: len(revisions)}, facet{Label: "Baseline"}, facet{Label: "Sessions", Count: len(calls)})
+	p.Tabs = tabs(c.URL, p.Tab, facet{Label: "Text"}, facet{Label: "History", Count: len(revisions)},
+		facet{Label: "Baseline"}, facet{Label: "Sessions", Count: len(calls)})
 	return p, nil
 }
 
@@ -119,7 +123,9 @@ func (r *request) relate(p *skillPage, lib *libraryState) {
 			p.Tasks = append(p.Tasks, link{t.Title, t.URL})
 		}
 	}
-	p.Proposals = r.changeRows(keep(lib.proposals, func(e *entry) bool { return e.Into == p.Path || slices.Contains(e.Skills, p.Path) }))
+	p.Proposals = r.changeRows(keep(lib.proposals, func(e *entry) bool {
+		return e.Into == p.Path || slices.Contains(e.Skills, p.Path)
+	}))
 	p.Absorbed = lib.links(convert(lib.merges.Into(p.livePath), history.Merge.Path))
 	p.WentInto = lib.links(lib.merges.Umbrellas(p.Path))
 	if p.has("archived") {
@@ -146,7 +152,10 @@ func (a *activity) use(call *stores.SkillCall) skillUse {
 	if call.Error != "" {
 		did += ": " + excerpt(call.Error, 200)
 	}
-	return skillUse{call.Time, did, outcomeTag(call.Outcome), a.callLink(call.Call), snippetDiff(call.OldString, call.NewString)}
+	return skillUse{
+		call.Time, did, outcomeTag(call.Outcome), a.callLink(call.Call),
+		snippetDiff(call.OldString, call.NewString),
+	}
 }
 
 func (r *request) showFile(c *card, folder skillFolder, name string) shownFile {
@@ -160,7 +169,10 @@ func (r *request) showFile(c *card, folder skillFolder, name string) shownFile {
 	}
 	why := r.query.Get("as") == "origins"
 	file.Markdown = !why && strings.EqualFold(path.Ext(name), ".md")
-	file.Layouts = []facet{{Label: "Read", URL: r.with("as", ""), Active: !why}, {Label: "Why does it say that?", URL: r.with("as", "origins"), Active: why}}
+	file.Layouts = []facet{
+		{Label: "Read", URL: r.with("as", ""), Active: !why},
+		{Label: "Why does it say that?", URL: r.with("as", "origins"), Active: why},
+	}
 	if why {
 		file.Passages = r.passages(c, name, file.Text)
 	} else if file.Markdown {

@@ -36,7 +36,10 @@ func skillsView(r *request) (any, error) {
 	if lib.orders[order] == nil {
 		order = "name"
 	}
-	cards, counts := skillFilter{r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"), drift}.apply(lib.orders[order])
+	cards, counts := skillFilter{
+		r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"),
+		drift,
+	}.apply(lib.orders[order])
 	list := skillList{
 		Total: len(cards), Library: len(lib.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
 		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),

@@ -30,16 +30,23 @@ func (s *Server) loadBoard(ctx context.Context, _ *board) (*board, error) {
 	tasks, err := stores.Tasks(ctx, stores.Boards(s.Home, s.Getenv))
 	b := &board{bySession: map[string]link{}}
 	for _, stored := range tasks {
-		t := &task{stored, "/tasks/" + url.PathEscape(stored.Board) + "/" + url.PathEscape(stored.ID), searchable(stored.Title, stored.ID, stored.Assignee, stored.Board)}
+		t := &task{
+			stored, "/tasks/" + url.PathEscape(stored.Board) + "/" + url.PathEscape(stored.ID),
+			searchable(stored.Title, stored.ID, stored.Assignee, stored.Board),
+		}
 		b.tasks = append(b.tasks, t)
 		for _, run := range t.Runs {
 			b.bySession[run.Session] = link{t.Title, t.URL}
 			b.events = append(b.events, event{
-				Time: cmp.Or(run.Ended, run.Started), Source: "task", Title: t.Title, URL: t.URL, Tag: run.Outcome, Failed: run.Failed(),
+				Time: cmp.Or(run.Ended, run.Started), Source: "task", Title: t.Title, URL: t.URL, Tag: run.Outcome,
+				Failed: run.Failed(),
 				Detail: excerpt(cmp.Or(run.Error, run.Summary), 160), skills: t.Skills, session: run.Session,
 			})
 		}
-		b.events = append(b.events, event{Time: t.Created, Source: "task", Title: t.Title, URL: t.URL, Tag: "created", skills: t.Skills, session: t.Session})
+		b.events = append(b.events, event{
+			Time: t.Created, Source: "task", Title: t.Title, URL: t.URL, Tag: "created",
+			skills: t.Skills, session: t.Session,
+		})
 	}
 	prepare(b.events)
 	return b, err
@@ -79,7 +86,9 @@ type taskPage struct {
 
 func taskView(r *request) (any, error) {
 	tasks := read(r, &r.board).tasks
-	i := slices.IndexFunc(tasks, func(t *task) bool { return t.ID == r.http.PathValue("id") && t.Board == r.http.PathValue("board") })
+	i := slices.IndexFunc(tasks, func(t *task) bool {
+		return t.ID == r.http.PathValue("id") && t.Board == r.http.PathValue("board")
+	})
 	if i < 0 {
 		return nil, notFound("There is no such task.")
 	}

@@ -77,10 +77,6 @@ func Find(err error) Hint {
 	if errors.As(err, &carrier) {
 		return carrier.Hint()
 	}
-	var plain interface{ Hint() string }
-	if errors.As(err, &plain) {
-		return Say(plain.Hint())
-	}
 	return nil
 }
 

@@ -28,7 +28,8 @@ func At(ctx context.Context, v *repo.View, when string) (gitstore.ID, error) {
 	if err == nil || !isDate || v.Head.IsZero() {
 		return found.Commit, err
 	}
-	commits, err := v.Store.Log(ctx, "--first-parent", "--max-count=1", "--min-age="+strconv.FormatInt(moment.Unix(), 10), v.Head.String(), "--")
+	commits, err := v.Store.Log(ctx, "--first-parent", "--max-count=1",
+		"--min-age="+strconv.FormatInt(moment.Unix(), 10), v.Head.String(), "--")
 	if err != nil {
 		return gitstore.ID{}, err
 	}

@@ -65,7 +65,8 @@ func FindBackup(ctx context.Context, v *repo.View, id string) (Backup, error) {
 		return Backup{}, hint.Run("take one with:", "backup").Errorf("there is no backup yet")
 	}
 	if _, err := os.Stat(v.Abs(".curator_backups/" + id + "/skills.tar.gz")); err == nil {
-		return Backup{}, hint.Errorf("run curator snapshot, then: hermes curator rollback --id "+text.ShellWord(id), "%s is a backup that Hermes made", id)
+		return Backup{}, hint.Errorf("run curator snapshot, then: hermes curator rollback --id "+text.ShellWord(id),
+			"%s is a backup that Hermes made", id)
 	}
 	commit, err := At(ctx, v, id)
 	if err != nil {

@@ -77,7 +77,8 @@ func readFolder(dir string) map[string][]byte {
 		if entry != nil && entry.IsDir() && layout.IsCache(entry.Name()) {
 			return fs.SkipDir
 		}
-		if info, err := fs.Stat(root, name); err == nil && info.Mode().IsRegular() && info.Size() <= layout.MaxFileSize && !layout.IsCache(info.Name()) {
+		if info, err := fs.Stat(root, name); err == nil && info.Mode().IsRegular() &&
+			info.Size() <= layout.MaxFileSize && !layout.IsCache(info.Name()) {
 			files[name], _ = fs.ReadFile(root, name)
 		}
 		return nil
@@ -108,7 +109,8 @@ func (up upstream) baselineOf(store *gitstore.Store, steps []step, calls []store
 	first := steps[0].is
 	rewound, isExact := rewind(first, between(calls, time.Time{}, steps[0].time), up.is)
 	candidates := []gitstore.Tree{withModesOf(up.shipped, first), rewound}
-	if ref := "refs/curator/upstream/" + strings.TrimPrefix(up.hash, "sha256:"); gitstore.ValidPath(ref) && !store.Ref(ref).IsZero() {
+	ref := "refs/curator/upstream/" + strings.TrimPrefix(up.hash, "sha256:")
+	if gitstore.ValidPath(ref) && !store.Ref(ref).IsZero() {
 		// An update that merged local edits keeps the source's own files here.
 		if kept := store.TreeOf(store.Ref(ref)); up.is(kept) {
 			return up.mergedOver(kept, store, steps, calls)
@@ -129,10 +131,13 @@ func (up upstream) baselineOf(store *gitstore.Store, steps []step, calls []store
 }
 
 // mergedOver measures from an updated version, and keeps the edits from before the update in the account.
-func (up upstream) mergedOver(kept gitstore.Tree, store *gitstore.Store, steps []step, calls []stores.SkillCall) driftBase {
+func (up upstream) mergedOver(kept gitstore.Tree, store *gitstore.Store, steps []step,
+	calls []stores.SkillCall,
+) driftBase {
 	b := driftBase{tree: kept, words: up.words, since: steps[1:]}
 	for i, s := range slices.Backward(steps) {
-		if older := (upstream{hash: s.Get("Was-Content")}); i > 0 && s.Action == change.Update && s.Get("Content") == up.hash && older.hash != "" {
+		older := upstream{hash: s.Get("Was-Content")}
+		if i > 0 && s.Action == change.Update && s.Get("Content") == up.hash && older.hash != "" {
 			if before := older.baselineOf(store, steps[:i], calls); !isEmpty(before.tree) {
 				b.since = slices.Concat(before.since, steps[i:])
 			}
@@ -168,7 +173,9 @@ func localBaseline(steps []step, calls []stores.SkillCall) driftBase {
 	if first.isRecorded() {
 		return b
 	}
-	earlier := slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool { return call.Time.After(first.time.Add(earlySlack)) })
+	earlier := slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
+		return call.Time.After(first.time.Add(earlySlack))
+	})
 	for i, call := range slices.Backward(earlier) {
 		if call.Action == opDelete && call.Time.Before(first.time) {
 			earlier = earlier[i+1:]
@@ -183,7 +190,9 @@ func localBaseline(steps []step, calls []stores.SkillCall) driftBase {
 	if first.Action.Kind().Begins || first.Commit.IsZero() {
 		b.words = "as first seen"
 	}
-	earlier = slices.DeleteFunc(earlier, func(call stores.SkillCall) bool { return call.Time.After(first.time.Add(time.Second)) })
+	earlier = slices.DeleteFunc(earlier, func(call stores.SkillCall) bool {
+		return call.Time.After(first.time.Add(time.Second))
+	})
 	if rewound, isExact := rewind(first.is, earlier, nil); !isExact || rewound.ID() != first.is.ID() {
 		b.tree, b.words, b.isVague = rewound, "before the agent's first recorded edit", !isExact
 	}

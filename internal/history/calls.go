@@ -43,7 +43,8 @@ func indexCalls(calls []stores.SkillCall) callIndex {
 	return index
 }
 
-// of returns the calls on a skill that has been at these paths, oldest first. Hermes finds a skill by its folder's name.
+// of returns the calls on a skill that has been at these paths, oldest first.
+// Hermes finds a skill by its folder's name.
 // With hasNamesake, a call that names another category is the namesake's.
 func (index callIndex) of(hasNamesake bool, paths ...string) []stores.SkillCall {
 	var calls []stores.SkillCall
@@ -57,7 +58,9 @@ func (index callIndex) of(hasNamesake bool, paths ...string) []stores.SkillCall 
 	return slices.DeleteFunc(calls, func(call stores.SkillCall) bool {
 		named := path.Join(call.Category, call.Name)
 		isPath := call.Action == opCreate || strings.Contains(call.Name, "/")
-		return hasNamesake && isPath && !slices.ContainsFunc(paths, func(skill string) bool { return layout.Unarchived(skill) == named })
+		return hasNamesake && isPath && !slices.ContainsFunc(paths, func(skill string) bool {
+			return layout.Unarchived(skill) == named
+		})
 	})
 }
 
@@ -101,7 +104,9 @@ func Causes(c change.Landed, at time.Time, skill string, calls []stores.SkillCal
 // causes explains a step by calls. A commit that names its session is explained only by that session's.
 func (s step) causes(calls []stores.SkillCall) explanation {
 	if s.isRecorded() {
-		calls = slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool { return s.Actor != change.Agent || call.Session != s.Session })
+		calls = slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
+			return s.Actor != change.Agent || call.Session != s.Session
+		})
 	}
 	return explain(s.was, s.is, calls)
 }

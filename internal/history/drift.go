@@ -55,7 +55,8 @@ type Drift struct {
 // NeedsAttention reports whether the skill is drifted or missing.
 func (d Drift) NeedsAttention() bool { return d.Status == Drifted || d.Status == Missing }
 
-// Files returns the skill's differences from its baseline, if there is a copy of that. They can be read while the view is open.
+// Files returns the skill's differences from its baseline, if there is a copy of that.
+// They can be read while the view is open.
 func (d Drift) Files() []diff.File {
 	if isEmpty(d.base) {
 		return nil
@@ -209,7 +210,8 @@ func (d *drifter) account(drift *Drift, b driftBase, calls []stores.SkillCall) [
 		if d.acknowledged.versions[drift.now.ID()] {
 			drift.Status = Patched
 		}
-		return []string{"it no longer has the hash that it came with, and there is no copy of that version to compare with"}
+		return []string{"it no longer has the hash that it came with, " +
+			"and there is no copy of that version to compare with"}
 	}
 	strays := d.straysOf(b.since, calls)
 	if !b.isVague {

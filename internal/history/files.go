@@ -52,7 +52,10 @@ func Files(c change.Landed) []diff.File {
 
 // Between pairs up the files in which two trees differ.
 func Between(before, after gitstore.Tree) []diff.File {
-	return Files(change.Landed{Header: change.Header{Moves: change.InferMoves(before, after)}, Before: before, After: after})
+	return Files(change.Landed{
+		Header: change.Header{Moves: change.InferMoves(before, after)}, Before: before,
+		After: after,
+	})
 }
 
 func side(tree gitstore.Tree, file gitstore.File) *diff.Side {

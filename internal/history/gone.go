@@ -31,7 +31,8 @@ func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, e
 	if v.Head.IsZero() {
 		return nil, nil
 	}
-	out, err := v.Store.Git(ctx, "log", "-z", "--topo-order", "--diff-filter=D", "--no-renames", "--name-only", "--format=%x01%H", v.Head.String(), "--")
+	out, err := v.Store.Git(ctx, "log", "-z", "--topo-order", "--diff-filter=D", "--no-renames", "--name-only",
+		"--format=%x01%H", v.Head.String(), "--")
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +69,8 @@ type goneSearch struct {
 // consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.
 func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 	live := s.view.State.LivePath(dir)
-	if s.settled[live] || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) || change.HasSkill(s.now, s.view.State.Removed[live].Archive) {
+	if s.settled[live] || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) ||
+		change.HasSkill(s.now, s.view.State.Removed[live].Archive) {
 		return
 	}
 	c := deletion()
@@ -82,6 +84,7 @@ func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 	outside := c.Action.Kind().RecordsEdits
 	isKnown := !c.Commit.IsZero() && s.acknowledged.covers(live, s.view.Store.Commit(c.Commit).Time)
 	s.gone = append(s.gone, Gone{
-		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside && !layout.IsArchived(dir) && !isKnown, deletion: c.Header,
+		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside &&
+			!layout.IsArchived(dir) && !isKnown, deletion: c.Header,
 	})
 }

@@ -1,4 +1,5 @@
-// Package history reads what has happened to a library: its changes, each skill's lineage, and drift. It writes nothing.
+// Package history reads what has happened to a library: its changes, each skill's lineage, and drift.
+// It writes nothing.
 package history
 
 import (
@@ -37,8 +38,10 @@ type Entry struct {
 // NewEntry describes a change that was made at a time.
 func NewEntry(c change.Landed, at time.Time) Entry {
 	return Entry{
-		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Session: c.Session, Skills: append([]string{}, c.Skills...),
-		Into: c.Into, Subject: c.Subject, Reason: c.Reason, Run: c.Run, Tool: c.Tool, Time: at.UTC().Truncate(time.Second),
+		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Session: c.Session,
+		Skills: append([]string{}, c.Skills...),
+		Into:   c.Into, Subject: c.Subject, Reason: c.Reason, Run: c.Run, Tool: c.Tool,
+		Time: at.UTC().Truncate(time.Second),
 	}
 }
 
@@ -100,9 +103,12 @@ func Find(ctx context.Context, v *repo.View, id string) (change.Landed, error) {
 			return change.Landed{}, err
 		}
 		if len(commits) > 0 {
-			other := func(c gitstore.Commit) bool { return change.ParseHeader(c).ID != change.ParseHeader(commits[0]).ID }
+			other := func(c gitstore.Commit) bool {
+				return change.ParseHeader(c).ID != change.ParseHeader(commits[0]).ID
+			}
 			if slices.ContainsFunc(commits, other) {
-				return change.Landed{}, hint.Errorf("give more of it", "several changes have an id that starts with %q", id)
+				return change.Landed{},
+					hint.Errorf("give more of it", "several changes have an id that starts with %q", id)
 			}
 			return change.Load(v.Store, commits[0].ID), nil
 		}

@@ -57,7 +57,8 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 		known[skill.Name], known[skill.Path] = true, true
 		if skill.Missing {
 			missing = append(missing, Drift{
-				Name: skill.Name, Path: skill.Path, Status: Missing, Baseline: "as last seen", Note: d.deletionNote(skill), InHistory: true,
+				Name: skill.Name, Path: skill.Path, Status: Missing, Baseline: "as last seen",
+				Note: d.deletionNote(skill), InHistory: true,
 				base: own(skill.Tree, skill.Dir), now: d.view.Store.Tree(gitstore.ID{}),
 			})
 		}
@@ -73,14 +74,18 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 	suppressed, suppressedErr := hermes.ReadSuppressed(d.view.Dir)
 	for name := range d.view.Library.Manifest {
 		if !suppressed[name] && !known[name] {
-			listed(name, d.shippedPath(name), "bundled; bring it back with: hermes skills reset --restore "+text.ShellWord(name))
+			listed(name, d.shippedPath(name),
+				"bundled; bring it back with: hermes skills reset --restore "+text.ShellWord(name))
 		}
 	}
 	entries, hubErr := hermes.ReadHubLock(d.view.Dir)
 	for name, entry := range entries {
-		isParent := slices.ContainsFunc(d.view.Library.Skills, func(skill *library.Skill) bool { return path.Dir(skill.Path) == entry.InstallPath })
+		isParent := slices.ContainsFunc(d.view.Library.Skills, func(skill *library.Skill) bool {
+			return path.Dir(skill.Path) == entry.InstallPath
+		})
 		if !isParent {
-			listed(name, cmp.Or(entry.InstallPath, name), "installed from "+cmp.Or(entry.Identifier, "a hub")+"; install it again")
+			listed(name, cmp.Or(entry.InstallPath, name),
+				"installed from "+cmp.Or(entry.Identifier, "a hub")+"; install it again")
 		}
 	}
 	return missing, errors.Join(err, suppressedErr, hubErr)
@@ -129,5 +134,6 @@ func missingNamed(ctx context.Context, v *repo.View, src Sources, name string, n
 
 func untracked(skill *library.Skill) error {
 	return cmp.Or(skill.Check(library.AsExternal|library.AsUnreadable),
-		hint.Errorf("see why with: git check-ignore -v "+text.ShellWord(skill.Path+"/SKILL.md"), "git does not track %s, so it has no baseline", skill.Path))
+		hint.Errorf("see why with: git check-ignore -v "+text.ShellWord(skill.Path+"/SKILL.md"),
+			"git does not track %s, so it has no baseline", skill.Path))
 }

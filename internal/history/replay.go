@@ -29,9 +29,12 @@ func explain(was, is gitstore.Tree, calls []stores.SkillCall) explanation {
 		}
 	}
 	for _, delta := range was.Diff(is) {
-		onFile := slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool { return fileOf(call) != delta.New.Path })
+		onFile := slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
+			return fileOf(call) != delta.New.Path
+		})
 		before, after := was.Read(delta.Old.Path), is.Read(delta.New.Path)
-		best := bestReplay(replay{text: string(before), exists: delta.Old.Exists()}, onFile, replay{text: string(after), exists: delta.New.Exists()})
+		best := bestReplay(replay{text: string(before), exists: delta.Old.Exists()}, onFile,
+			replay{text: string(after), exists: delta.New.Exists()})
 		if len(best.calls) == 0 {
 			e.strays.addContent(delta.New.Path, before, after)
 		} else {
@@ -83,7 +86,8 @@ func bestReplay(start replay, calls []stores.SkillCall, want replay) replay {
 	return best
 }
 
-// maxSearchedCalls bounds the diffs when no run is exact. With more calls, only runs from the first or to the last are compared.
+// maxSearchedCalls bounds the diffs when no run is exact.
+// With more calls, only runs from the first or to the last are compared.
 const maxSearchedCalls = 16
 
 func (r replay) play(call stores.SkillCall) replay {
@@ -137,11 +141,15 @@ func forgive(run []diff.Line, patch stores.SkillCall) []diff.Line {
 		sides[line.Op] += squeeze(line.Text)
 	}
 	// A patch can begin and end inside a line.
-	if old := squeeze(patch.OldString); strings.Contains(sides[diff.Remove], old) && strings.Replace(sides[diff.Remove], old, squeeze(patch.NewString), 1) == sides[diff.Add] {
+	old := squeeze(patch.OldString)
+	if strings.Contains(sides[diff.Remove], old) &&
+		strings.Replace(sides[diff.Remove], old, squeeze(patch.NewString), 1) == sides[diff.Add] {
 		return nil
 	}
 	isIn := func(line diff.Line, op diff.Op, text string) bool {
-		return line.Op == op && slices.ContainsFunc(strings.Split(text, "\n"), func(part string) bool { return squeeze(part) == squeeze(line.Text) })
+		return line.Op == op && slices.ContainsFunc(strings.Split(text, "\n"), func(part string) bool {
+			return squeeze(part) == squeeze(line.Text)
+		})
 	}
 	isNew := func(line diff.Line) bool { return isIn(line, diff.Add, patch.NewString) }
 	spare := 0
@@ -169,7 +177,9 @@ func squeeze(line string) string {
 
 // rewind undoes calls on a skill, newest first, until isStart accepts the result, which may be nil for never.
 // isExact is false if a call could not be undone: one that replaced a file, or a loose patch.
-func rewind(tree gitstore.Tree, calls []stores.SkillCall, isStart func(gitstore.Tree) bool) (start gitstore.Tree, isExact bool) {
+func rewind(tree gitstore.Tree, calls []stores.SkillCall,
+	isStart func(gitstore.Tree) bool,
+) (start gitstore.Tree, isExact bool) {
 	isExact = true
 	for _, call := range slices.Backward(calls) {
 		file := tree.File(fileOf(call))
@@ -188,8 +198,10 @@ func rewind(tree gitstore.Tree, calls []stores.SkillCall, isStart func(gitstore.
 		case call.Action == opWriteFile && text == call.FileContent:
 			// It is more often a new file than a new version.
 			tree, isExact = tree.With(gitstore.File{Path: file.Path}), false
-		case call.Action == opEdit && withLF(text) == withLF(call.Content), call.Action == opRemoveFile && !file.Exists(),
-			call.Action == opPatch && !strings.Contains(text, call.OldString) && strings.Contains(squeeze(text), squeeze(call.NewString)):
+		case call.Action == opEdit && withLF(text) == withLF(call.Content),
+			call.Action == opRemoveFile && !file.Exists(),
+			call.Action == opPatch && !strings.Contains(text, call.OldString) &&
+				strings.Contains(squeeze(text), squeeze(call.NewString)):
 			isExact = false
 		}
 	}

@@ -66,7 +66,9 @@ func uncommitted(v *repo.View, now gitstore.Tree) change.Landed {
 }
 
 // traceSkills returns a trace for each skill of the tree now, in their order, followed by those of any sources.
-func traceSkills(ctx context.Context, v *repo.View, now gitstore.Tree, skills []string, withSources bool) (*tracer, error) {
+func traceSkills(ctx context.Context, v *repo.View, now gitstore.Tree, skills []string,
+	withSources bool,
+) (*tracer, error) {
 	// For one skill git picks the commits. Each earlier path that turns up widens the search.
 	var within []string
 	if len(skills) == 1 {
@@ -107,7 +109,8 @@ func (t *tracer) walk(ctx context.Context, v *repo.View, now gitstore.Tree, with
 			return err
 		}
 		for _, commit := range commits {
-			t.visit(step{Landed: change.Load(v.Store, commit.ID), time: commit.Time}, commit.Parents[min(1, len(commit.Parents)):])
+			t.visit(step{Landed: change.Load(v.Store, commit.ID), time: commit.Time},
+				commit.Parents[min(1, len(commit.Parents)):])
 		}
 	}
 	for _, followed := range t.traces {
@@ -172,7 +175,9 @@ func (t *tracer) editsBesideAMove(ctx context.Context, store *gitstore.Store, co
 	touched := change.Touched(store.TreeOf(commit.Parent()), store.Tree(commit.Tree))
 	for _, followed := range t.traces {
 		for _, s := range followed.steps {
-			leavesIt := func(moved change.Move) bool { return moved.To == s.path && slices.Contains(touched, moved.From) }
+			leavesIt := func(moved change.Move) bool {
+				return moved.To == s.path && slices.Contains(touched, moved.From)
+			}
 			if s.Commit.IsZero() || !slices.ContainsFunc(s.Moves, leavesIt) {
 				continue
 			}

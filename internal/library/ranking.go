@@ -27,5 +27,7 @@ func (l *Library) MostAndLeastActive(n int) (most, least []*Skill) {
 
 // Unmanaged lists a person's own skills, which a run changes only after review.
 func (l *Library) Unmanaged() []*Skill {
-	return slices.DeleteFunc(slices.Clone(l.Skills), func(skill *Skill) bool { return !skill.IsLocal() || skill.IsManaged() })
+	return slices.DeleteFunc(slices.Clone(l.Skills), func(skill *Skill) bool {
+		return !skill.IsLocal() || skill.IsManaged()
+	})
 }

@@ -123,7 +123,7 @@ func Find(queue []change.Proposal, id string) (change.Proposal, error) {
 	})
 	switch len(matches) {
 	case 0:
-		return change.Proposal{}, hint.Errorf("see those that wait with: curator review",
+		return change.Proposal{}, hint.Run("see those that wait with:", "review").Errorf(
 			"no waiting proposal has the id %q", id)
 	case 1:
 		return matches[0], nil

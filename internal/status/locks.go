@@ -24,7 +24,10 @@ func (c Checker) Unguarded(r *repo.Repo) Notice {
 	if !r.InHome {
 		next = c.Command("setup", names[1]) + " (or " + strings.Join(append(names[2:], names[0]), ", ") + ")"
 	}
-	return Notice{"no agent's hook has fired yet, so only the git hooks enforce locks", "to stop the agent's own writes, run: " + next + ", then restart it"}
+	return Notice{
+		"no agent's hook has fired yet, so only the git hooks enforce locks",
+		"to stop the agent's own writes, run: " + next + ", then restart it",
+	}
 }
 
 // lockNotices are the lines of status about how the locks are faring.
@@ -42,7 +45,8 @@ func (c Checker) lockNotices(ctx context.Context, v *repo.View) (notices []Notic
 	if len(status.Changed) > 0 {
 		notices = append(notices, Notice{
 			"locked, and changed outside any tool call: " + text.List(status.Changed, 8),
-			"see it with: " + c.Command("diff", status.Changed[0]) + "; if it is yours, keep it with: " + c.Command("snapshot"),
+			"see it with: " + c.Command("diff", status.Changed[0]) + "; if it is yours, keep it with: " +
+				c.Command("snapshot"),
 		})
 	}
 	if len(status.Displaced) > 0 {
@@ -83,7 +87,8 @@ func (c Checker) attemptsNotice(v *repo.View, attempts []watch.Attempt) Notice {
 		}
 	}
 	last := attempts[len(attempts)-1]
-	n := Notice{Message: fmt.Sprintf("%s by an agent in the last 30 days: %d refused, %d put back%s; the last was %s, through %s",
+	n := Notice{Message: fmt.Sprintf(
+		"%s by an agent in the last 30 days: %d refused, %d put back%s; the last was %s, through %s",
 		text.Count(len(attempts), "blocked attempt"), counts[watch.Refused], counts[watch.PutBack],
 		text.Parenthesized(skills[:min(len(skills), 8)]), text.Ago(last.Time, v.Now), last.Tool)}
 	if last.Session != "" {

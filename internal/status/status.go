@@ -1,4 +1,5 @@
-// Package status finds what a person should look at: held changes, marks in doubt, locks that are off, and the schedule.
+// Package status finds what a person should look at:
+// held changes, marks in doubt, locks that are off, and the schedule.
 package status
 
 import (
@@ -27,7 +28,8 @@ type Checker struct {
 
 // Notices lists them all. It is never nil.
 func (c Checker) Notices(ctx context.Context, v *repo.View, record schedule.Record) []Notice {
-	notices := slices.Concat(c.holdNotices(v), c.markNotices(v), c.lockNotices(ctx, v), c.scheduleNotices(record, v.Now))
+	notices := slices.Concat(c.holdNotices(v), c.markNotices(v), c.lockNotices(ctx, v),
+		c.scheduleNotices(record, v.Now))
 	return append([]Notice{}, notices...)
 }
 
@@ -60,7 +62,8 @@ func (c Checker) markNotices(v *repo.View) []Notice {
 			default:
 				continue
 			}
-			next := fmt.Sprintf("keep it with: %s, or end it with: %s", c.Command(mark.Verb(), skill.Path), c.Command("un"+mark.Verb(), skill.Path))
+			next := fmt.Sprintf("keep it with: %s, or end it with: %s", c.Command(mark.Verb(), skill.Path),
+				c.Command("un"+mark.Verb(), skill.Path))
 			notices = append(notices, Notice{message, next})
 		}
 	}
@@ -70,10 +73,14 @@ func (c Checker) markNotices(v *repo.View) []Notice {
 func (c Checker) scheduleNotices(record schedule.Record, now time.Time) []Notice {
 	switch {
 	case record.IsSilent(now):
-		message := string(record.Scheduler) + " has stopped calling curator (last call: " + text.Ago(record.Called, now) + ")"
+		message := string(record.Scheduler) + " has stopped calling curator (last call: " +
+			text.Ago(record.Called, now) + ")"
 		return []Notice{{message, "put the job back with: " + c.Command("schedule", "install")}}
 	case !record.IsScheduled(now):
-		return []Notice{{"nothing is scheduled, so curator runs only when you call it", "to curate unattended: " + c.Command("schedule", "install")}}
+		return []Notice{{
+			"nothing is scheduled, so curator runs only when you call it",
+			"to curate unattended: " + c.Command("schedule", "install"),
+		}}
 	}
 	return nil
 }
