@@ -33,6 +33,8 @@ type Simplifier struct {
 	keep  func(variable string) bool
 	// written maps a file's name to the command that wrote it.
 	written map[string]string
+	// silent holds the statements that were followed and spell as nothing, so that nesting them costs no more.
+	silent map[*syntax.Stmt]bool
 	// dir is where the last cd of this piece of code went.
 	dir string
 }
@@ -65,6 +67,7 @@ func (p *Simplifier) Pipelines(code string) ([]Pipeline, bool) {
 		return nil, false
 	}
 	syntax.Walk(file, prepare)
+	p.silent = map[*syntax.Stmt]bool{}
 	var all []Pipeline
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if loop, ok := node.(*syntax.WordIter); ok && len(loop.Items) > 0 {
@@ -105,6 +108,9 @@ func prepare(node syntax.Node) bool {
 
 // statement returns "" for a compound command, whose parts are read one by one.
 func (p *Simplifier) statement(stmt *syntax.Stmt) string {
+	if p.silent[stmt] {
+		return ""
+	}
 	var plain string
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -120,6 +126,7 @@ func (p *Simplifier) statement(stmt *syntax.Stmt) string {
 		}
 	}
 	if plain == "" {
+		p.silent[stmt] = true
 		return ""
 	}
 	return p.redirected(plain, stmt.Redirs)

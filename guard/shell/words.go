@@ -61,7 +61,9 @@ func (s *scope) config(word *syntax.Word) *expand.Config {
 		if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil && p.Exp != nil {
 			env.optional[p.Param.Value] = p.Exp.Op == syntax.DefaultUnset || p.Exp.Op == syntax.DefaultUnsetOrNull
 		}
-		return true
+		// A nested statement's words get a config of their own.
+		_, nested := node.(*syntax.Stmt)
+		return !nested
 	})
 	return &expand.Config{
 		Env: env,
