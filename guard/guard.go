@@ -156,7 +156,7 @@ func (j judge) effect(e shell.Effect) *Refusal {
 	for _, file := range j.Protected {
 		for _, file := range j.real.spellings(file, false) {
 			_, inside := under(file, e.Path)
-			if inside || e.Reaches == nil && reaches(e, file) && exists(file) {
+			if inside || e.Reaches == nil && reaches(e, file) && regular.HasEntry(file) {
 				return protected(file)
 			}
 		}

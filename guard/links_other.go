@@ -2,5 +2,7 @@
 
 package guard
 
+import "curator/internal/regular"
+
 // hardLinked assumes the worst where a file's link count is not at hand.
-func hardLinked(path string) bool { return exists(path) }
+func hardLinked(path string) bool { return regular.HasEntry(path) }

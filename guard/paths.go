@@ -10,6 +10,7 @@ import (
 	"curator/guard/shell"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -73,7 +74,7 @@ func isExempt(e shell.Effect, dir, rel string) bool {
 	}
 	for i := range parts {
 		sub := filepath.Join(parts[:i+1]...)
-		if sub != "" && exists(filepath.Join(dir, sub, skillmd.FileName)) && discovered(dir, sub) {
+		if sub != "" && regular.HasEntry(filepath.Join(dir, sub, skillmd.FileName)) && discovered(dir, sub) {
 			return true
 		}
 	}
@@ -83,17 +84,12 @@ func isExempt(e shell.Effect, dir, rel string) bool {
 // discovered reports whether Hermes would look for a skill in the folder rel.
 func discovered(root, rel string) bool {
 	for part := range strings.SplitSeq(filepath.FromSlash(rel), separator) {
-		if layout.Hidden(part, exists(filepath.Join(root, skillmd.FileName))) {
+		if layout.Hidden(part, regular.HasEntry(filepath.Join(root, skillmd.FileName))) {
 			return false
 		}
 		root = filepath.Join(root, part)
 	}
 	return true
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isLink(path string) bool {

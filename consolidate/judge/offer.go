@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -61,13 +60,7 @@ func (b batch) message() string {
 	}{b})
 }
 
-func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // Structs of strings always encode.
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func encode(value any) string { return text.JSON(value, "") }
 
 const (
 	// Past these a model starts to skip groups, however large its window.
