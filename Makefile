@@ -1,5 +1,7 @@
 HERMES_VERSION := 0.19.0
 HERMES_VENV ?= $(CURDIR)/.cache/hermes-$(HERMES_VERSION)
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 skills@1.7.4
+AGENTS_DIR ?= $(CURDIR)/.cache/agents
 BENCH ?= .
 SMALL_MODEL := .cache/smollm2-135m.gguf
 MODEL_GGUF ?= $(SMALL_MODEL)
@@ -39,10 +41,11 @@ test:
 	go test $(TESTFLAGS) ./...
 
 lint:
+	go vet -tags e2e,e2e_model,bench ./...
 	golangci-lint run ./...
 
-e2e: hermes
-	HERMES_VENV=$(HERMES_VENV) go test -vet=off -tags e2e -count=1 ./e2e/...
+e2e: hermes agents
+	HERMES_VENV=$(HERMES_VENV) AGENTS_DIR=$(AGENTS_DIR) go test -tags e2e -count=1 ./e2e/...
 
 e2e-model: $(MODEL_GGUF)
 	MODEL_GGUF=$(abspath $(MODEL_GGUF)) go test -tags e2e_model -count=1 -timeout 45m -v ./e2e/model
@@ -60,3 +63,15 @@ hermes: $(HERMES_VENV)/bin/hermes
 $(HERMES_VENV)/bin/hermes:
 	python3 -m venv $(HERMES_VENV)
 	$(HERMES_VENV)/bin/pip install --quiet hermes-agent==$(HERMES_VERSION)
+
+.PHONY: agents
+agents: $(AGENTS_DIR)/node/bin/node
+	[ "$$(cat $(AGENTS_DIR)/installed 2>/dev/null)" = '$(AGENTS)' ] || { \
+		PATH=$(AGENTS_DIR)/node/bin:$$PATH npm install --prefix $(AGENTS_DIR) --no-save --no-audit --no-fund $(AGENTS) && \
+		echo '$(AGENTS)' >$(AGENTS_DIR)/installed; }
+
+# skills needs Node.js 22.20. The system's serves if it is that new.
+$(AGENTS_DIR)/node/bin/node:
+	if node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2220 ? 1 : 0)'; \
+	then mkdir -p $(@D) && ln -sf "$$(command -v node)" $@; \
+	else micromamba create --quiet --yes --prefix $(AGENTS_DIR)/node --channel conda-forge nodejs=22.22; fi
