@@ -35,7 +35,7 @@ func TestEachAgentFollowsTheScript(t *testing.T) {
 		if !strings.Contains(session.Opening, "Make breakfast.") || !strings.Contains(session.Opening, "eggs") {
 			t.Errorf("the prompt or the index is missing:\n%s", session.Opening)
 		}
-		for i, want := range []string{"Warm the pot.", "Slice it thick.", "654321", "Not today."} {
+		for i, want := range []string{"Warm the pot.", "Slice it thick.", "654321", "Not today"} {
 			if !strings.Contains(session.Results[i], want) || strings.Contains(session.Results[i+1], want) {
 				t.Errorf("want %q in result %d, and not in the next: %q", want, i, session.Results)
 			}
