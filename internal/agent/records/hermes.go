@@ -1,0 +1,73 @@
+package records
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"curator/internal/stores"
+)
+
+var (
+	// hermesLoad is the line that Hermes puts before a skill that was typed, or that a job or a channel loads.
+	hermesLoad = regexp.MustCompile(`(?m)^\[IMPORTANT: The (?:user has invoked the )?"([^"\n]+)" skill(?:,| is auto)`)
+	// hermesFolder follows each such skill, and each one of a bundle.
+	hermesFolder = regexp.MustCompile(`(?m)^\[Skill directory: (.+)\]$`)
+)
+
+func (s *sweep) hermes(ctx context.Context) {
+	path := stores.StateDB(s.Dir)
+	info, log := s.watch(path), s.watch(path+"-wal")
+	if info == nil {
+		return
+	}
+	at := s.before[s.relative(path)]
+	// New rows are in the log until a checkpoint.
+	now := stamp{Size: info.Size() + stampOf(log).Size, Modified: stampOf(info).Modified ^ stampOf(log).Modified}
+	if at.Stamp == now {
+		s.record(path, at, nil)
+		return
+	}
+	found := findings{Source: s.Source}
+	last, err := stores.EachActivity(ctx, s.Dir, stores.Mark{ID: at.Offset, Micros: at.Check}, found.hermesActivity)
+	if err == nil {
+		at = position{Stamp: now, Offset: last.ID, Check: last.Micros}
+	} else if ctx.Err() == nil {
+		s.fail(path, err)
+	}
+	s.record(path, at, &found)
+}
+
+func (f *findings) hermesActivity(a stores.Activity) {
+	// Hermes's own curator reads every skill in order to judge it.
+	if a.Source == "curator" {
+		return
+	}
+	// Jobs go on while their owner is away, so they do not end a break.
+	if a.Source != "cron" {
+		f.session(a.Time)
+	}
+	typed := newCall("", a.Time, a.WorkDir)
+	for _, match := range hermesLoad.FindAllStringSubmatch(a.Loaded, -1) {
+		f.named(typed, match[1])
+	}
+	if strings.Contains(a.Loaded, " skill bundle, ") {
+		for name := range strings.SplitSeq(between(a.Loaded, "\nSkills loaded: ", "\n"), ", ") {
+			f.named(typed, name)
+		}
+	}
+	for _, match := range hermesFolder.FindAllStringSubmatch(a.Loaded, -1) {
+		f.located(typed, match[1])
+	}
+	for _, tool := range a.Calls {
+		c := call{id: tool.ID, at: a.Time, workDir: a.WorkDir}
+		if len(tool.ID) < randomID {
+			// Compaction stores calls again under new times, so only the day helps to tell them apart.
+			c.id = fmt.Sprint(a.Session, "\x00", tool.ID, "\x00", DayOf(a.Time))
+		}
+		f.tool(c, tool.Tool, gjson.Parse(tool.Arguments))
+	}
+}

@@ -1,0 +1,151 @@
+package records
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/internal/text"
+)
+
+// Skill is what a record may know a skill by.
+type Skill struct {
+	Name string
+	// Path is relative to the library, and Dir is absolute. For a skill that has left, give where it was.
+	Path, Dir string
+}
+
+// Usage is the use of one skill by each agent that used it.
+type Usage map[Agent]Tally
+
+// Total adds up the agents.
+func (u Usage) Total() Tally {
+	var total Tally
+	for _, tally := range u {
+		total = total.plus(tally)
+	}
+	return total
+}
+
+// Usage returns the use of each skill, in their order, that the given sources show.
+// A name that several skills share counts for each, since a use too many does less harm than one too few.
+//
+// Hermes's own counts are in the library's .usage.json, which this package does not read. To count each load once,
+// add them to that source's totals as [Counted], under their keys, in a summary that is not stored.
+func (s Summary) Usage(sources []Source, skills []Skill) []Usage {
+	usage := make([]Usage, len(skills))
+	if len(s) == 0 {
+		return usage
+	}
+	index := newSkillIndex(skills)
+	for _, source := range sources {
+		byKind := map[int]map[Kind]Tally{}
+		for _, total := range s[source.Dir].Totals {
+			for _, i := range index.find(source, total.Target) {
+				if byKind[i] == nil {
+					byKind[i] = map[Kind]Tally{}
+				}
+				byKind[i][total.Kind] = byKind[i][total.Kind].plus(total.Tally)
+			}
+		}
+		for i, kinds := range byKind {
+			if usage[i] == nil {
+				usage[i] = Usage{}
+			}
+			loads := kinds[Named].atLeast(kinds[Located]).atLeast(kinds[Counted])
+			usage[i][source.Agent] = usage[i][source.Agent].plus(loads).plus(kinds[Opened])
+		}
+	}
+	return usage
+}
+
+// skillIndex finds skills by name and by folder. It looks at the disk only for what it cannot find without.
+type skillIndex struct {
+	skills        []Skill
+	byName, byDir map[string][]int
+	byRealDir     map[string][]int
+	realPaths     map[string]string
+}
+
+func newSkillIndex(skills []Skill) *skillIndex {
+	x := &skillIndex{
+		skills: skills, byName: map[string][]int{}, byDir: map[string][]int{}, realPaths: map[string]string{},
+	}
+	for i, skill := range skills {
+		names := []string{skill.Name, skill.Path, path.Base(skill.Path), path.Join(path.Dir(skill.Path), skill.Name)}
+		for _, name := range names {
+			key := nameKey(name)
+			if !slices.Contains(x.byName[key], i) {
+				x.byName[key] = append(x.byName[key], i)
+			}
+		}
+		x.byDir[skill.Dir] = append(x.byDir[skill.Dir], i)
+	}
+	return x
+}
+
+// nameKey is equal for the spellings of a name, category:name and category/name among them.
+func nameKey(name string) string { return strings.ReplaceAll(text.Fold(name), ":", "/") }
+
+func (x *skillIndex) find(source Source, target Target) []int {
+	if named := x.byName[nameKey(target.Name)]; target.Name != "" && named != nil {
+		return named
+	}
+	paths := target.Paths
+	if target.Name != "" {
+		// A link in the agent's folder need not have its skill's name.
+		paths = []string{filepath.Join(source.Dir, "skills", strings.ReplaceAll(target.Name, ":", "/"))}
+	}
+	var found []int
+	for _, file := range paths {
+		found = append(found, x.owners(file)...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (x *skillIndex) owners(file string) []int {
+	if found := innermost(x.byDir, file); found != nil {
+		return found
+	}
+	if x.byRealDir == nil {
+		x.byRealDir = map[string][]int{}
+		for i, skill := range x.skills {
+			dir := x.realPath(skill.Dir)
+			x.byRealDir[dir] = append(x.byRealDir[dir], i)
+		}
+	}
+	return innermost(x.byRealDir, x.realPath(file))
+}
+
+func innermost(byDir map[string][]int, file string) []int {
+	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
+		if found := byDir[file]; found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// realPath follows links. Unlike filepath.EvalSymlinks, it also follows one whose skill has left.
+func (x *skillIndex) realPath(file string) string {
+	if known, ok := x.realPaths[file]; ok {
+		return known
+	}
+	x.realPaths[file] = file // This ends a loop of links.
+	if filepath.Dir(file) == file {
+		return file
+	}
+	parent := x.realPath(filepath.Dir(file))
+	resolved := filepath.Join(parent, filepath.Base(file))
+	if target, err := os.Readlink(resolved); err == nil {
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(parent, target)
+		}
+		resolved = x.realPath(filepath.Clean(target))
+	}
+	x.realPaths[file] = resolved
+	return resolved
+}
