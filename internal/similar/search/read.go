@@ -1,0 +1,96 @@
+package search
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"os"
+	"syscall"
+
+	"curator/internal/text"
+)
+
+const (
+	// maxFile is how much of a file is searched.
+	maxFile = 16 << 20
+	// firstRead is enough for most files, and to tell that a large one is not text.
+	firstRead = 64 << 10
+)
+
+// reader searches one document after another, with one buffer.
+type reader struct {
+	*query
+	buffer bytes.Buffer
+}
+
+func (r *reader) scan(document Document) scanned {
+	var s scanned
+	all := make([]int, len(s.places)*len(r.terms))
+	for place := range s.places {
+		s.places[place].terms = all[place*len(r.terms):][:len(r.terms)]
+	}
+	r.count(&s.places[0], []byte(document.Name))
+	r.count(&s.places[1], []byte(document.Description))
+	for i, file := range document.Files {
+		data, err := r.read(file)
+		if err != nil {
+			s.unreadable = append(s.unreadable, err)
+		}
+		r.count(&s.places[2+min(i, 1)], data)
+	}
+	return s
+}
+
+func (r *reader) count(into *counts, data []byte) {
+	data = r.lower(data)
+	into.size += len(data)
+	for i, t := range r.terms {
+		into.terms[i] += t.count(data)
+	}
+}
+
+// read returns a file's text until the next read, or nil if it is not text.
+func (r *reader) read(path string) ([]byte, error) {
+	// Without O_NONBLOCK, opening a named pipe would wait for ever.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r.buffer.Reset()
+	n, err := r.buffer.ReadFrom(io.LimitReader(file, firstRead))
+	start := r.buffer.Bytes()
+	isUTF16 := bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
+	if err != nil || !isUTF16 && text.IsBinary(start) {
+		return nil, err
+	}
+	if n == firstRead {
+		_, err = r.buffer.ReadFrom(io.LimitReader(file, maxFile-firstRead))
+	}
+	if isUTF16 {
+		return []byte(text.Decode(r.buffer.Bytes())), err
+	}
+	return r.buffer.Bytes(), err
+}
+
+// lower returns data in lower case, and may overwrite it.
+func (q *query) lower(data []byte) []byte {
+	if q.foldsUnicode {
+		return bytes.ToLower(data)
+	}
+	// Eight bytes at a time: each sum sets a byte's top bit if the byte has reached that letter.
+	const each, top = 0x0101010101010101, 0x8080808080808080
+	rest := data
+	for ; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		low := word &^ top
+		fromA, pastZ := low+(0x80-'A')*each, low+(0x80-'Z'-1)*each
+		binary.LittleEndian.PutUint64(rest, word|(fromA&^pastZ&^word&top)>>2)
+	}
+	for i, b := range rest {
+		if b >= 'A' && b <= 'Z' {
+			rest[i] += 'a' - 'A'
+		}
+	}
+	return data
+}
