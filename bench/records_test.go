@@ -18,6 +18,7 @@ import (
 
 	"curator/internal/agent/records"
 	"curator/internal/library"
+	"curator/internal/skillmd"
 	"curator/internal/testenv"
 )
 
@@ -57,7 +58,7 @@ func writeTranscripts(b *testing.B, h *home) (uses int) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		remark, _ := json.Marshal(document.Description)
+		remark, _ := json.Marshal(skillmd.Parse(data).Description)
 		result, _ := json.Marshal(string(data))
 		remarks, results = append(remarks, remark), append(results, result)
 	}

@@ -22,9 +22,7 @@ func documentsIn(tb testing.TB, dir string) []search.Document {
 	documents, index := make([]search.Document, len(lib.Skills)), map[*library.Skill]int{}
 	for i, skill := range lib.Skills {
 		index[skill] = i
-		documents[i] = search.Document{
-			Name: skill.Name, Description: skill.Doc().Description, Files: []string{filepath.Join(skill.Dir, "SKILL.md")},
-		}
+		documents[i] = search.Document{Name: skill.Name, Files: []string{filepath.Join(skill.Dir, "SKILL.md")}}
 	}
 	err := filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || entry.Name() == "SKILL.md" {
@@ -92,7 +90,8 @@ func BenchmarkSearchQuality(b *testing.B) {
 		for _, hit := range result.Hits {
 			found = append(found, filepath.Base(filepath.Dir(documents[hit.Document].Files[0])))
 		}
-		place := slices.IndexFunc(found, func(folder string) bool { return slices.Contains(strings.Fields(right), folder) })
+		isRight := func(folder string) bool { return slices.Contains(strings.Fields(right), folder) }
+		place := slices.IndexFunc(found, isRight)
 		asked++
 		if place >= 0 {
 			inTen++

@@ -72,7 +72,8 @@ func TestGemini(t *testing.T) {
 		message(0, "activate_skill", `{"name":"called"}`, "scheduled"),
 		message(0, "activate_skill", `{"name":"called"}`, "success"),
 		message(1, "read_file", `{"file_path":"../skills/read/SKILL.md"}`, "success"))
-	h.write(".gemini/tmp/p/chats/a/sub.jsonl", message(2, "run_shell_command", `{"command":"sh ~/skills/run/a.sh"}`, ""))
+	h.write(".gemini/tmp/p/chats/a/sub.jsonl",
+		message(2, "run_shell_command", `{"command":"sh ~/skills/run/a.sh"}`, ""))
 	h.write(".gemini/tmp/p/chats/session-b.json", "{\n\"messages\": [\n",
 		message(-3, "activate_skill", `{"name":"called"}`, "success"), "]}")
 	h.write(".gemini/tmp/p/logs/other.jsonl", message(4, "activate_skill", `{"name":"unused"}`, ""))

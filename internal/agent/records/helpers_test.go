@@ -74,7 +74,8 @@ func (h *home) read() Summary {
 }
 
 func (h *home) usage(summary Summary, path string) Usage {
-	return summary.Usage(h.sources(), []Skill{{Name: filepath.Base(path), Path: path, Dir: h.path("skills/" + path)}})[0]
+	skill := Skill{Name: filepath.Base(path), Path: path, Dir: h.path("skills/" + path)}
+	return summary.Usage(h.sources(), []Skill{skill})[0]
 }
 
 func (h *home) wantCounts(want map[string]int) {

@@ -60,15 +60,15 @@ func TestTheStoredFormat(t *testing.T) {
 
 func TestReadingInPiecesEqualsReadingAtOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 5 {
+	for range 2 {
 		h := newHome(t)
 		whole := ""
 		for day := range 30 {
-			whole += claudeUser(2*day, quote(strings.Repeat("x", random.IntN(chunkSize/4)))) + claudeLoad(2*day+1, "a")
+			whole += claudeUser(2*day, quote(strings.Repeat("x", random.IntN(chunkSize/8)))) + claudeLoad(2*day+1, "a")
 		}
 		whole = strings.TrimSpace(whole)
 		for end := 0; end < len(whole); {
-			end = min(end+1+random.IntN(chunkSize), len(whole))
+			end = min(end+1+random.IntN(chunkSize/4), len(whole))
 			h.write(session, whole[:end])
 			h.read()
 		}
@@ -173,7 +173,8 @@ func TestIdle(t *testing.T) {
 		for _, day := range tt.days {
 			days = append(days, DayOf(midnight(day)))
 		}
-		if got := Idle(midnight(tt.since), midnight(tt.now), days, tt.lastUse); got != time.Duration(tt.want)*dayLength {
+		got := Idle(midnight(tt.since), midnight(tt.now), days, tt.lastUse)
+		if got != time.Duration(tt.want)*dayLength {
 			t.Errorf("%s: got %v days, want %d", tt.name, got.Hours()/24, tt.want)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	chunkSize = 128 << 10
+	chunkSize = 512 << 10
 	// maxLine is the length past which a line is skipped. Only pictures and tool results are so long.
 	maxLine = 8 << 20
 	// checkedBytes is how much, at each end of what was read, must be unchanged for reading to go on from there.

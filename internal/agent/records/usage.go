@@ -121,8 +121,8 @@ func (x *skillIndex) owners(file string) []int {
 }
 
 func innermost(byDir map[string][]int, file string) []int {
-	for ; file != filepath.Dir(file); file = filepath.Dir(file) {
-		if found := byDir[file]; found != nil {
+	for end := len(file); end > 0; end = strings.LastIndexByte(file[:end], filepath.Separator) {
+		if found := byDir[file[:end]]; found != nil {
 			return found
 		}
 	}

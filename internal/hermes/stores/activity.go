@@ -24,9 +24,10 @@ func EachActivity(ctx context.Context, home string, after Mark, visit func(Activ
 	return readDB(ctx, StateDB(home), func(db database) (Mark, error) {
 		sessions := map[string]Activity{}
 		err := db.table("sessions", "id source cwd started_at", "", func(r row) {
-			id := r.text("id")
-			sessions[id] = Activity{Session: id, Source: r.text("source"), WorkDir: r.text("cwd"), Time: r.time("started_at")}
-			visit(sessions[id])
+			a := Activity{Session: r.text("id"), Source: r.text("source"), WorkDir: r.text("cwd")}
+			a.Time = r.time("started_at")
+			sessions[a.Session] = a
+			visit(a)
 		})
 		columns, columnsErr := db.columns("messages", "id session_id tool_calls timestamp")
 		if err != nil || columns == "" {

@@ -36,9 +36,30 @@ func (r *reader) scan(document Document) scanned {
 		if err != nil {
 			s.unreadable = append(s.unreadable, err)
 		}
+		if i == 0 && document.Description == "" {
+			r.count(&s.places[1], description(data))
+		}
 		r.count(&s.places[2+min(i, 1)], data)
 	}
 	return s
+}
+
+// description returns the lines of that field of the frontmatter. Its YAML marks do not matter to a search.
+func description(data []byte) []byte {
+	rest, ok := bytes.CutPrefix(bytes.TrimPrefix(data, []byte(text.BOM)), []byte("---"))
+	if !ok {
+		return nil
+	}
+	frontmatter, _, _ := bytes.Cut(rest, []byte("\n---"))
+	_, value, _ := bytes.Cut(frontmatter, []byte("\ndescription:"))
+	end := 0
+	for line := range bytes.Lines(value) {
+		if end > 0 && line[0] > ' ' {
+			break
+		}
+		end += len(line)
+	}
+	return value[:end]
 }
 
 func (r *reader) count(into *counts, data []byte) {

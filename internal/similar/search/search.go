@@ -30,7 +30,10 @@ const (
 
 // Document is a skill.
 type Document struct {
-	Name, Description string
+	Name string
+	// Description may be empty, and is then taken from the frontmatter of the first file.
+	// Parsing every skill to get it would cost twice as much as the search.
+	Description string
 	// Files are paths on disk, with SKILL.md first. Those that are not text are passed over.
 	Files []string
 }

@@ -59,6 +59,17 @@ func TestOrder(t *testing.T) {
 	}
 }
 
+func TestTheDescriptionMayBeLeftToTheFile(t *testing.T) {
+	documents := []Document{
+		skill(t, "other-key", "", "---\ndescription: Other\nauthor: An invoice\n---\n"),
+		skill(t, "in-body", "", "---\nname: a\n---\ndescription: An invoice or two\n"),
+		skill(t, "folded", "", "\ufeff---\r\ndescription: >\r\n  Other\r\n\r\n  invoice\r\na: A long name\r\n---\r\n"),
+	}
+	if got := names(documents, find(t, documents, "invoice", 0)); got != "folded other-key in-body" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWhatMatches(t *testing.T) {
 	for _, tt := range []struct {
 		words, text string
@@ -141,7 +152,8 @@ func TestLowerChangesOnlyCapitals(t *testing.T) {
 		if b >= 'A' && b <= 'Z' {
 			want += 'a' - 'A'
 		}
-		if got := new(query).lower(bytes.Repeat([]byte{byte(b)}, 11)); !bytes.Equal(got, bytes.Repeat([]byte{want}, 11)) {
+		got := new(query).lower(bytes.Repeat([]byte{byte(b)}, 11))
+		if !bytes.Equal(got, bytes.Repeat([]byte{want}, 11)) {
 			t.Errorf("%#x became %q", b, got)
 		}
 	}
