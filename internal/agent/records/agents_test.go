@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 func TestClaude(t *testing.T) {
@@ -59,6 +61,17 @@ func TestCodex(t *testing.T) {
 	check(t, os.Rename(h.path(rollout), h.path(".codex/archived_sessions/rollout-a.jsonl")))
 	h.wantCounts(want)
 	h.wantDays(0, 1, 9)
+}
+
+func TestACompressedRolloutCountsOnce(t *testing.T) {
+	h := newHome(t)
+	typed := `{"type":"message","role":"user","content":[{"text":"<skill><name>typed</name>"}]}`
+	h.write(".codex/sessions/rollout-a.jsonl", codexItem(0, typed))
+	h.wantCounts(map[string]int{"typed": 1})
+	packed := must(zstd.NewWriter(nil)).EncodeAll([]byte(codexItem(0, typed)+codexItem(3, typed)), nil)
+	check(t, os.WriteFile(h.path(".codex/sessions/rollout-a.jsonl.zst"), packed, 0o644))
+	h.wantCounts(map[string]int{"typed": 2})
+	h.wantDays(0, 3)
 }
 
 func TestGemini(t *testing.T) {

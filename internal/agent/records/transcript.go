@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 
 	"curator/internal/hermes"
@@ -25,10 +26,7 @@ const (
 	checkedBytes = 512
 )
 
-var (
-	chunks        = sync.Pool{New: func() any { return new([chunkSize]byte) }}
-	errCompressed = errors.New("it is compressed")
-)
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // format describes the transcripts of one agent: files with a JSON row on each line.
 type format struct {
@@ -73,7 +71,7 @@ func (t *transcript) read(ctx context.Context) error {
 		return t.geminiDocument(file)
 	}
 	if strings.HasSuffix(t.path, ".zst") {
-		return errCompressed
+		return t.compressed(ctx, file)
 	}
 	if t.Offset > 0 && checksum(file, t.Offset) != t.Check {
 		t.position = position{}
@@ -84,6 +82,17 @@ func (t *transcript) read(ctx context.Context) error {
 	err = t.stream(ctx, file)
 	t.Check = checksum(file, t.Offset)
 	return err
+}
+
+// compressed reads a whole file. Nothing is ever added to one.
+func (t *transcript) compressed(ctx context.Context, file io.Reader) error {
+	decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
+	t.position = position{}
+	return t.stream(ctx, decoder)
 }
 
 // checksum covers both ends of a file's first size bytes. It is -1 if there are not so many.
