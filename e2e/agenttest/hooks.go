@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"curator/internal/splice"
+	"curator/internal/setup/splice"
 	"curator/internal/testenv"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/llm"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/layout"
+	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
 

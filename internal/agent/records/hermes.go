@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"curator/internal/stores"
+	"curator/internal/hermes/stores"
 )
 
 var (

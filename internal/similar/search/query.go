@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
-	"curator/internal/terms"
+	"curator/internal/similar/terms"
 )
 
 const (
