@@ -28,13 +28,13 @@ func TestAFailedReadIsShownBesideTheSkills(t *testing.T) {
 
 	for read := int64(1); ; read++ {
 		untilFailure.Store(read)
-		shelf, err := s.loadShelf(t.Context(), nil)
+		state, err := s.loadLibrary(t.Context(), nil)
 		if untilFailure.Load() > 0 {
 			must(t, err)
 			return
 		}
-		if err == nil || shelf.live != 1 {
-			t.Errorf("with read %d failing: %d skills, and the error %v", read, shelf.live, err)
+		if err == nil || state.live != 1 {
+			t.Errorf("with read %d failing: %d skills, and the error %v", read, state.live, err)
 		}
 	}
 }
