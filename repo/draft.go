@@ -31,8 +31,8 @@ type Draft struct {
 	links   func() []link
 	// keys are the key files that its changes would have added.
 	keys []gitstore.File
-	// landing is told of each commit, if this draft will land.
-	landing func(change.Landed)
+	// onCommit is told of each commit, if this draft will land.
+	onCommit func(change.Landed)
 	// onJoin is told of the commits after known, up to tip, that join a draft which will land.
 	onJoin func(ctx context.Context, known, tip gitstore.ID) error
 }
@@ -56,7 +56,7 @@ func (v *View) Preview() *Draft {
 // Fork returns a copy of the draft that never lands, for trying changes out.
 func (d *Draft) Fork() *Draft {
 	fork := *d
-	fork.landing, fork.onJoin = nil, nil
+	fork.onCommit, fork.onJoin = nil, nil
 	return &fork
 }
 
@@ -118,8 +118,8 @@ func (d *Draft) commit(c change.Change, otherParents ...gitstore.ID) change.Land
 func (d *Draft) advance(c change.Change, commit gitstore.ID) change.Landed {
 	landed := change.Landed{Header: c.Header, Commit: commit, Before: d.Tree, After: c.Tree}
 	d.Tip, d.Tree = commit, c.Tree
-	if d.landing != nil {
-		d.landing(landed)
+	if d.onCommit != nil {
+		d.onCommit(landed)
 	}
 	return landed
 }

@@ -52,7 +52,7 @@ func (m HeldMerge) NewHold(parts []string, findings []scan.Finding) *change.Hold
 	for _, delta := range before.Diff(after) {
 		files = append(files, delta.Old.At("old/"+delta.Old.Path), delta.New.At("new/"+delta.New.Path))
 	}
-	return &change.Hold{Parts: parts, Digest: m.store.Tree(gitstore.ID{}).With(files...).ID(), Findings: findings}
+	return &change.Hold{Parts: parts, Digest: m.store.NewTree(files...).ID(), Findings: findings}
 }
 
 // change returns the trees before and after some parts of the merge.
@@ -78,7 +78,7 @@ func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed,
 	}
 	c := change.Change{Tree: joined.Tree}
 	c.ID, c.Action, c.Actor, c.Subject = p.ID, change.Sync, p.Actor, change.Subject(change.Sync, p.Skills, "")
-	if d.landing != nil {
+	if d.onCommit != nil {
 		c.Extra = decision(held.ID, takenKey, p.Hold.Parts)
 		records.NoteAccepted(&c.Header, p.Hold.Findings)
 	} else {

@@ -14,7 +14,7 @@ import (
 
 // check holds the invariants for every change, whoever built it.
 func (d *Draft) check(c change.Change, permit library.Protection) error {
-	if d.view.Caller.Agent && d.landing != nil {
+	if d.view.Caller.Agent && d.onCommit != nil {
 		permit &^= library.ByLock | library.ByPin
 	}
 	if err := d.checkPrivate(c); err != nil {

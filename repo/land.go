@@ -48,7 +48,8 @@ func (r *Repo) Interruption() error {
 	if !r.IsInterrupted() {
 		return nil
 	}
-	return hint.Run("if no other curator is at work, finish it with:", "doctor", "--fix").Errorf("a change to %s has not finished landing", r.Dir)
+	return hint.Run("if no other curator is at work, finish it with:", "doctor",
+		"--fix").Errorf("a change to %s has not finished landing", r.Dir)
 }
 
 func (r *Repo) saveJournal(j journal) error { return j.save(r.journalFile()) }
@@ -95,7 +96,8 @@ func (tx *Tx) land(ctx context.Context) error {
 		return hint.Wrap(err, nothingChanged)
 	}
 	if err := tx.Store.UpdateRefs(ctx, "curator", j.Refs...); err != nil {
-		return hint.Wrap(errors.Join(err, tx.Repo.finishLanding(ctx, tx.Store)), "something else changed the repository meanwhile; try again")
+		return hint.Wrap(errors.Join(err, tx.Repo.finishLanding(ctx, tx.Store)),
+			"something else changed the repository meanwhile; try again")
 	}
 	return tx.Repo.complete(ctx, tx.Store, j)
 }
@@ -134,12 +136,14 @@ func (r *Repo) complete(ctx context.Context, store *gitstore.Store, j journal) e
 		err = r.removeJournal()
 	}
 	if err != nil && hint.Of(err) == "" {
-		return hint.Run("nothing is lost; fix the cause, then finish with:", "doctor", "--fix").Errorf("the change is committed but not finished: %w", err)
+		return hint.Run("nothing is lost; fix the cause, then finish with:", "doctor",
+			"--fix").Errorf("the change is committed but not finished: %w", err)
 	}
 	return err
 }
 
-// readLanding reads every folder that a landing changes, so that one which cannot be read stops it before any file moves.
+// readLanding reads every folder that a landing changes, so that one which cannot be read stops it before any file
+// moves.
 func readLanding(store *gitstore.Store, j journal) error {
 	_, head := store.Head()
 	landed := store.TreeOf(j.Refs[0].New)
@@ -167,7 +171,8 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 	var j journal
 	err = errors.Join(err, json.Unmarshal(data, &j))
 	if err != nil || len(j.Refs) == 0 {
-		return hint.Errorf("delete it; then git status shows any files that differ from history", "cannot read %s", r.journalFile())
+		return hint.Errorf("delete it; then git status shows any files that differ from history",
+			"cannot read %s", r.journalFile())
 	}
 	ctx = context.WithoutCancel(ctx)
 	defer interrupt.Hold()()
@@ -175,7 +180,9 @@ func (r *Repo) finishLanding(ctx context.Context, store *gitstore.Store) error {
 	now := store.Ref(branch.Name)
 	// A landing that makes no commit has begun once any other ref has moved.
 	hasLanded := now == branch.New && (branch.Old != branch.New || len(j.Refs) == 1 ||
-		slices.ContainsFunc(j.Refs[1:], func(update gitstore.RefUpdate) bool { return store.Ref(update.Name) == update.New }))
+		slices.ContainsFunc(j.Refs[1:], func(update gitstore.RefUpdate) bool {
+			return store.Ref(update.Name) == update.New
+		}))
 	if !hasLanded && now != branch.Old && store.Has(branch.New) {
 		if hasLanded, err = store.IsAncestor(ctx, branch.New, now); err != nil {
 			return err

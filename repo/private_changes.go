@@ -334,7 +334,9 @@ func (p PrivateTx) Revert(id, as string) (bool, error) {
 			continue
 		}
 		isFound = true
-		undo := change.Header{ID: as, Action: change.Revert, Subject: "revert: " + header.Subject, Skills: header.Skills}
+		undo := change.Header{
+			ID: as, Action: change.Revert, Subject: "revert: " + header.Subject, Skills: header.Skills,
+		}
 		if err := p.undo(commit, header, &undo); err != nil {
 			return true, fmt.Errorf("cannot undo %s (%s): %w", id, header.Subject, err)
 		}

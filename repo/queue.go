@@ -49,12 +49,14 @@ func (tx *Tx) Dequeue(id string) {
 	tx.Queue = slices.DeleteFunc(tx.Queue, func(p change.Proposal) bool { return p.ID == id })
 }
 
-// Intent returns what a proposal would do to the draft's tree. Its writes are merged with any later edits to their files.
+// Intent returns what a proposal would do to the draft's tree. Its writes are merged with any later edits to their
+// files.
 func (d *Draft) Intent(ctx context.Context, p change.Proposal) (change.Intent, error) {
 	store := d.view.Store
 	var stored change.Intent
 	if err := json.Unmarshal(store.Blob(p.IntentBlob), &stored); err != nil {
-		return change.Intent{}, hint.Run("drop it with:", "reject", p.ID).Errorf("cannot read proposal %s: %w", p.ID, err)
+		return change.Intent{},
+			hint.Run("drop it with:", "reject", p.ID).Errorf("cannot read proposal %s: %w", p.ID, err)
 	}
 	for i, base := range stored.Bases {
 		write, now := &stored.Writes[i], d.Tree.File(base.Path)
@@ -79,7 +81,8 @@ func (d *Draft) Intent(ctx context.Context, p change.Proposal) (change.Intent, e
 	return stored, nil
 }
 
-// carryQueue keeps proposals, and refusals, current across the edits that a merge, or its undoing, makes to other skills.
+// carryQueue keeps proposals, and refusals, current across the edits that a merge, or its undoing, makes to other
+// skills.
 // Without it, accepting one merge would outdate every proposal whose skill mentions a source.
 func (tx *Tx) carryQueue(c change.Landed) {
 	if c.Into == "" || len(tx.Queue)+len(tx.State.Declined) == 0 {
@@ -110,8 +113,10 @@ func (tx *Tx) saveQueue() error {
 	data, err := json.Marshal(append([]change.Proposal{}, tx.Queue...))
 	files := []gitstore.File{tx.Store.NewFile(queueFile, data)}
 	for _, p := range tx.Queue {
-		files = append(files, gitstore.File{Path: "intents/" + p.ID + ".json", Mode: gitstore.Regular, ID: p.IntentBlob})
+		files = append(files, gitstore.File{
+			Path: "intents/" + p.ID + ".json", Mode: gitstore.Regular, ID: p.IntentBlob,
+		})
 	}
-	tx.commitFiles(QueueRef, tx.queueRef, tx.Store.Tree(gitstore.ID{}).With(files...), "proposals")
+	tx.commitFiles(QueueRef, tx.queueRef, tx.Store.NewTree(files...), "proposals")
 	return err
 }

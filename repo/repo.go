@@ -39,7 +39,8 @@ type Options struct {
 	Warn func(error)
 	// OnFirstUse, if set, is told when a write is about to set the repository up.
 	OnFirstUse func(gitDir string)
-	// Prepare, if set, runs under the write lock before each write, once the repository exists. It installs the git hooks.
+	// Prepare, if set, runs under the write lock before each write, once the repository exists. It installs the git
+	// hooks.
 	Prepare func(context.Context, *Repo) error
 }
 
@@ -95,7 +96,8 @@ func findGitDir(at library.Location) (string, error) {
 	case at.InHome:
 		return HomeGitDir(at.Home), nil
 	case err == nil:
-		return "", hint.Errorf("correct it, or delete it to start a new history", "%s does not point to a git directory", inside)
+		return "", hint.Errorf("correct it, or delete it to start a new history",
+			"%s does not point to a git directory", inside)
 	}
 	return inside, nil
 }
@@ -131,7 +133,8 @@ func (r *Repo) CheckFolder() error {
 	case IsGitDir(r.gitDir):
 		return r.deleted()
 	case !exists(r.Home):
-		return hint.Errorf("set HERMES_HOME, or name a skills folder with --dir", "there is no Hermes home at %s", r.Home)
+		return hint.Errorf("set HERMES_HOME, or name a skills folder with --dir",
+			"there is no Hermes home at %s", r.Home)
 	}
 	return nil
 }
@@ -149,7 +152,8 @@ func readConfig(store *gitstore.Store) (gitstore.Config, error) {
 		return nil, hint.Errorf(reclone, "%s has %s objects", store.Dir(), format)
 	}
 	if storage := config["extensions.refstorage"]; storage != "" && storage != "files" {
-		return nil, hint.Errorf("convert it with: git refs migrate --ref-format=files", "%s keeps its refs in a %s", store.Dir(), storage)
+		return nil, hint.Errorf("convert it with: git refs migrate --ref-format=files",
+			"%s keeps its refs in a %s", store.Dir(), storage)
 	}
 	version, _ := strconv.Atoi(config[formatKey])
 	return config, checkFormat(store, version)
@@ -157,7 +161,8 @@ func readConfig(store *gitstore.Store) (gitstore.Config, error) {
 
 func checkFormat(store *gitstore.Store, version int) error {
 	if version > formatVersion {
-		return hint.Errorf("upgrade curator", "%s was written by a newer curator: its format is %d, and this one knows %d", store.Dir(), version, formatVersion)
+		return hint.Errorf("upgrade curator",
+			"%s was written by a newer curator: its format is %d, and this one knows %d", store.Dir(), version, formatVersion)
 	}
 	return nil
 }

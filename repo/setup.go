@@ -57,7 +57,8 @@ func (r *Repo) checkNotInLibrary() error {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		above := Repo{gitDir: cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git"))}
 		if above.Exists() {
-			return hint.Errorf("name the whole library: --dir "+text.ShellWord(dir), "%s is inside the library %s", r.Dir, dir)
+			return hint.Errorf("name the whole library: --dir "+text.ShellWord(dir),
+				"%s is inside the library %s", r.Dir, dir)
 		}
 	}
 	return nil
@@ -99,7 +100,8 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 		return err
 	}
 	// A repository of the user's own says that it is not bare. Ours does once it is whole.
-	isNew := config[formatKey] == "" && (!IsGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
+	isNew := config[formatKey] == "" &&
+		(!IsGitDir(store.Dir()) || config["core.bare"] != "false" && store.Dir() == store.CommonDir())
 	if isNew {
 		if err := create(ctx, store); err != nil {
 			return err
@@ -127,7 +129,8 @@ func configure(ctx context.Context, store *gitstore.Store) error {
 		content = strings.Replace(content, "bare = true", "bare = false\n\tlogallrefupdates = true", 1)
 	}
 	// With directory renames on, a file added to the archive later would break a plain git revert.
-	content += fmt.Sprintf("\n[merge]\n\tdirectoryRenames = false\n[curator]\n\tformat = %d\n\tmachine = %s\n", formatVersion, newMachineName())
+	content += fmt.Sprintf("\n[merge]\n\tdirectoryRenames = false\n[curator]\n\tformat = %d\n\tmachine = %s\n",
+		formatVersion, newMachineName())
 	return durable.WriteFile(file, []byte(content), 0o600)
 }
 
@@ -138,7 +141,8 @@ func create(ctx context.Context, store *gitstore.Store) error {
 		_ = os.Remove(filepath.Join(gitDir, stale))
 	}
 	durable.Step("git init")
-	cmd := gitstore.Command(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1", gitDir)
+	cmd := gitstore.Command(ctx, "init", "--quiet", "--bare", "--template=", "--initial-branch=main",
+		"--object-format=sha1", gitDir)
 	cmd.Env = append(cmd.Env, "GIT_DEFAULT_REF_FORMAT=files")
 	_, err := store.Output(cmd)
 	return err
@@ -206,7 +210,11 @@ func (tx *Tx) identity(ctx context.Context) (gitstore.Person, error) {
 		key            string
 		value          *string
 		outer, standIn string
-	}{{"user.name", &person.Name, outer.Name, Placeholder.Name}, {"user.email", &person.Email, outer.Email, Placeholder.Email}} {
+	}{
+		{
+			"user.name", &person.Name, outer.Name, Placeholder.Name,
+		}, {"user.email", &person.Email, outer.Email, Placeholder.Email},
+	} {
 		var args []string
 		switch {
 		case *part.value == "":

@@ -62,18 +62,20 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	v := &View{Options: &r.Options, Repo: r, Store: store, Now: r.Clock(), config: config, private: r.openPrivate()}
 	defer v.private.store.Close()
 	v.Branch, v.Head = store.Head()
-	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, Recall: func() library.Recalled {
-		var memory map[string]library.Memory
-		memory, err = v.readState()
-		if err == nil {
-			err = v.readQueue()
-		}
-		marks := change.MarkFiles(store.TreeOf(v.Head))
-		maps.Copy(marks, change.MarkFiles(v.private.files))
-		return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
-	}})
+	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs,
+		Recall: func() library.Recalled {
+			var memory map[string]library.Memory
+			memory, err = v.readState()
+			if err == nil {
+				err = v.readQueue()
+			}
+			marks := change.MarkFiles(store.TreeOf(v.Head))
+			maps.Copy(marks, change.MarkFiles(v.private.files))
+			return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
+		}})
 	for _, skill := range v.Library.Skills {
-		skill.Private = change.HasSkill(v.private.files, skill.Path) && !change.HasSkill(store.TreeOf(v.Head), skill.Path)
+		skill.Private = change.HasSkill(v.private.files, skill.Path) &&
+			!change.HasSkill(store.TreeOf(v.Head), skill.Path)
 	}
 	return v, cmp.Or(err, store.Err(), v.private.store.Err())
 }
@@ -97,7 +99,8 @@ func (v *View) Obstacle() error {
 		{"CHERRY_PICK_HEAD", "cherry-pick"},
 	} {
 		if exists(filepath.Join(v.Store.Dir(), operation.file)) {
-			return hint.Errorf("finish it, or run: git "+operation.name+" --abort", "%s is in the middle of a git %s", v.Dir, operation.name)
+			return hint.Errorf("finish it, or run: git "+operation.name+" --abort",
+				"%s is in the middle of a git %s", v.Dir, operation.name)
 		}
 	}
 	return v.checkBranch()

@@ -126,7 +126,7 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	}
 	tx := &Tx{View: view, Draft: view.Preview(), mode: mode, suppressed: map[string]bool{}}
 	tx.Private = PrivateTx{view.private, tx}
-	tx.landing, tx.onJoin = tx.noteCommit, tx.learnCommits
+	tx.onCommit, tx.onJoin = tx.noteCommit, tx.learnCommits
 	if err := tx.catchUp(ctx); err != nil || mode == NoCommit {
 		return tx, err
 	}

@@ -47,7 +47,7 @@ func restorePrivateVersion(ctx context.Context, tx *repo.Tx, live, at, id string
 }
 
 // rollBackPrivate gives private files their content at a backup. Those made since stay: they may be data in use.
-func (rolled *Rolled) rollBackPrivate(ctx context.Context, tx *repo.Tx, backup history.Backup, h change.Header) error {
+func (result *Rolled) rollBackPrivate(ctx context.Context, tx *repo.Tx, backup history.Backup, h change.Header) error {
 	older, err := privateAt(ctx, tx, backup)
 	if err != nil {
 		return err
@@ -59,13 +59,13 @@ func (rolled *Rolled) rollBackPrivate(ctx context.Context, tx *repo.Tx, backup h
 		skill := tx.Library.At(path)
 		switch {
 		case skill != nil && skill.Locked:
-			rolled.Kept = append(rolled.Kept, skill.Check(library.ByLock))
+			result.Kept = append(result.Kept, skill.Check(library.ByLock))
 			continue
-		case layout.IsArchived(path) || slices.Contains(rolled.Returned, path) || slices.Contains(rolled.Changed, path):
+		case layout.IsArchived(path) || slices.Contains(result.Returned, path) || slices.Contains(result.Changed, path):
 		case skill == nil:
-			rolled.Returned = append(rolled.Returned, path)
+			result.Returned = append(result.Returned, path)
 		default:
-			rolled.Changed = append(rolled.Changed, path)
+			result.Changed = append(result.Changed, path)
 		}
 		files, h.Skills = append(files, bySkill[path]...), append(h.Skills, path)
 	}

@@ -41,17 +41,17 @@ func recordLocked(tx *repo.Tx, skill string) error {
 
 // restoreLocked brings one of [missingLocked] back: from the archive if Hermes put it there, and else from history.
 func restoreLocked(tx *repo.Tx, skill string) error {
-	held := tx.Tree
+	before := tx.Tree
 	if err := recordLocked(tx, skill); err != nil {
 		return err
 	}
 	for _, archived := range tx.Match(tx.Library.Archived(), path.Base(skill)) {
-		if change.Fingerprint(tx.Tree, archived.Path) == change.Fingerprint(held, skill) {
+		if change.Fingerprint(tx.Tree, archived.Path) == change.Fingerprint(before, skill) {
 			c, err := change.FromArchive(tx.Tree, archived.Path, skill)
 			return applyRestore(tx, c, err)
 		}
 	}
-	c, err := change.FromHistory(tx.Tree, held, skill, skill)
+	c, err := change.FromHistory(tx.Tree, before, skill, skill)
 	c.Reason = "From history."
 	return applyRestore(tx, c, err)
 }

@@ -26,7 +26,7 @@ type Rolled struct {
 // Rollback makes the skills what a backup holds, in one new commit. Today's marks stay, and so does
 // every skill that they, or a cron job, protect. With [repo.Dry] it only says what it would do.
 func Rollback(ctx context.Context, r *repo.Repo, mode repo.Mode, backup history.Backup) (Rolled, error) {
-	var rolled Rolled
+	var result Rolled
 	err := r.Write(ctx, mode, func(tx *repo.Tx) error {
 		upstreams, err := changedOnlyUpstream(ctx, tx, backup.Commit)
 		if err != nil {
@@ -36,7 +36,7 @@ func Rollback(ctx context.Context, r *repo.Repo, mode repo.Mode, backup history.
 		moves := change.InferMoves(now, want)
 		for _, skill := range change.Touched(now, want) {
 			if why := whyKept(tx, want, skill, upstreams); why != nil {
-				rolled.Kept, want = append(rolled.Kept, why), keep(want, now, skill, moves)
+				result.Kept, want = append(result.Kept, why), keep(want, now, skill, moves)
 			}
 		}
 		touched, before := change.Touched(now, want), len(tx.Applied)
@@ -47,28 +47,28 @@ func Rollback(ctx context.Context, r *repo.Repo, mode repo.Mode, backup history.
 		}
 		if want.ID() != now.ID() {
 			header.ID = change.NewID()
-			rolled.sort(now, want, touched)
+			result.sort(now, want, touched)
 			if _, err := tx.Apply(change.Change{Header: header, Tree: want}, 0); err != nil {
 				return err
 			}
 		}
-		err = rolled.rollBackPrivate(ctx, tx, backup, header)
-		rolled.Landed = tx.Applied[before:]
+		err = result.rollBackPrivate(ctx, tx, backup, header)
+		result.Landed = tx.Applied[before:]
 		return err
 	})
-	return rolled, err
+	return result, err
 }
 
-func (rolled *Rolled) sort(now, want gitstore.Tree, touched []string) {
+func (result *Rolled) sort(now, want gitstore.Tree, touched []string) {
 	for _, skill := range touched {
 		switch {
 		case layout.IsArchived(skill):
 		case !change.HasSkill(now, skill):
-			rolled.Returned = append(rolled.Returned, skill)
+			result.Returned = append(result.Returned, skill)
 		case !change.HasSkill(want, skill):
-			rolled.Removed = append(rolled.Removed, skill)
+			result.Removed = append(result.Removed, skill)
 		default:
-			rolled.Changed = append(rolled.Changed, skill)
+			result.Changed = append(result.Changed, skill)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -99,6 +100,10 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 	next.catalog = newCatalog(cards)
 	next.merges = history.FindMerges(onDisk, next.view, next.reportedMerges())
 	next.size = newSizeChart(next.sizes(s.Now()))
+	if next.view != nil {
+		// A failed read cuts a list short without a word.
+		err = cmp.Or(err, next.view.Store.Err())
+	}
 	return next, errors.Join(openErr, err, onDisk.Damage)
 }
 

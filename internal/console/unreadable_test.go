@@ -24,4 +24,17 @@ func TestAFailedReadIsShownBesideTheSkills(t *testing.T) {
 	t.Cleanup(func() { gitstore.BeforeRead = nil })
 	s := serve(t, home)
 	s.expect("/skills", "tides", "cannot read the history")
+	s.stop()
+
+	for read := int64(1); ; read++ {
+		untilFailure.Store(read)
+		state, err := s.loadLibrary(t.Context(), nil)
+		if untilFailure.Load() > 0 {
+			must(t, err)
+			return
+		}
+		if err == nil || state.live != 1 {
+			t.Errorf("with read %d failing: %d skills, and the error %v", read, state.live, err)
+		}
+	}
 }
