@@ -110,7 +110,8 @@ func whyKept(tx *repo.Tx, want gitstore.Tree, name string, upstreams map[string]
 	case upstreams[name]:
 		return fmt.Errorf("%s is bundled, and Hermes has updated it since", name)
 	case skill != nil && !change.HasSkill(want, name):
-		return skill.Check(library.ByLock | library.AsExternal | library.AsUnreadable | library.ByPin | library.ByCron | library.ByAnchor)
+		return skill.Check(library.ByLock | library.AsExternal | library.AsUnreadable |
+			library.ByPin | library.ByCron | library.ByAnchor)
 	case skill != nil:
 		return skill.Check(library.ByLock | library.AsExternal | library.AsUnreadable)
 	case layout.IsArchived(name) || !change.HasSkill(want, name):

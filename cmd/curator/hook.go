@@ -24,10 +24,11 @@ func (a *app) hookCommand() *cli.Command {
 		Usage: "answer an agent's or git's hook; setup and init install these",
 		Subcommands: []*cli.Command{
 			{
-				Name:        "agent",
-				Usage:       "judge a tool call, or repair and record after one",
-				Description: `Reads the agent's payload on standard input. A block is exit 2 and {"decision":"block","reason":…}. All else exits 0.`,
-				Action:      func(c *cli.Context) error { return silentExit(a.agentHook(c.Context)) },
+				Name:  "agent",
+				Usage: "judge a tool call, or repair and record after one",
+				Description: `Reads the agent's payload on standard input. ` +
+					`A block is exit 2 and {"decision":"block","reason":…}. All else exits 0.`,
+				Action: func(c *cli.Context) error { return silentExit(a.agentHook(c.Context)) },
 			},
 			{Name: "git", Usage: "answer one of git's hooks", ArgsUsage: "NAME [ARG...]", Action: a.gitHook},
 		},
