@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"curator/internal/llm"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
@@ -70,11 +72,7 @@ func skillPrompt(v Version) string {
 }
 
 func view(v Version, call llm.ToolCall, contextTokens int) string {
-	var args struct {
-		File string `json:"file_path"`
-	}
-	_ = json.Unmarshal([]byte(call.Arguments), &args) // Bad arguments name no file.
-	file := path.Clean(strings.TrimSpace(args.File))
+	file := path.Clean(strings.TrimSpace(gjson.Get(call.Arguments, "file_path").Str))
 	if call.Name != "skill_view" || !slices.Contains(v.supportFiles(), file) {
 		return "There is no such file. The only tool is skill_view, and file_path must be one of the listed files."
 	}

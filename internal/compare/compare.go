@@ -5,6 +5,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,10 +90,14 @@ func (p Plan) Run(
 	}
 	err := group.Wait()
 	result := p.sumUp(pairs, t)
-	if err == nil && result.Answers() == 0 {
-		err = result.whyEmpty()
+	switch {
+	case err != nil || result.Answers() > 0:
+		return result, err
+	case result.Ungraded == 0:
+		return result, fmt.Errorf("there is nothing to compare: %w", result.Setback)
 	}
-	return result, err
+	return result, hint.Errorf("choose a stronger model under [curator.llm]",
+		"the model's grades could not be read for %s", text.Count(result.Ungraded, "answer"))
 }
 
 func (t *tester) try(ctx context.Context, v Version, e eval) (trial, error) {
@@ -100,9 +105,7 @@ func (t *tester) try(ctx context.Context, v Version, e eval) (trial, error) {
 	if errors.Is(err, errNoAnswer) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.setback == nil {
-			t.setback = err
-		}
+		t.setback = cmp.Or(t.setback, err)
 		return trial{done: true, unanswered: true, passed: make([]bool, len(e.expectations)), tokens: used.Total()}, nil
 	}
 	if err != nil {
@@ -149,13 +152,4 @@ func limitError[N int | float64](key string, value N) error {
 // Answers counts the scored answers that the grader saw.
 func (r Result) Answers() int {
 	return 2*r.Pairs - r.Versions[0].Unanswered - r.Versions[1].Unanswered
-}
-
-// whyEmpty explains a comparison that ran to its end and measured nothing.
-func (r Result) whyEmpty() error {
-	if r.Ungraded == 0 {
-		return fmt.Errorf("there is nothing to compare: %w", r.Setback)
-	}
-	return hint.Errorf("choose a stronger model under [curator.llm]",
-		"the model's grades could not be read for %s", text.Count(r.Ungraded, "answer"))
 }

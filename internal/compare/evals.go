@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"curator/internal/hint"
 	"curator/internal/text"
 )
@@ -106,10 +108,7 @@ func parseEval(raw json.RawMessage, read func(file string) []byte) (eval, error)
 		task: strings.TrimSpace(written.Prompt), expected: strings.TrimSpace(written.Expected),
 		expectations: slices.Concat(written.Expectations, written.Assertions),
 	}
-	if json.Unmarshal(written.ID, &e.id) != nil {
-		e.id = strings.TrimSuffix(string(written.ID), ".0")
-	}
-	e.id, e.prompt = strings.TrimSpace(e.id), e.task
+	e.id, e.prompt = strings.TrimSpace(gjson.ParseBytes(written.ID).String()), e.task
 	switch {
 	case e.prompt == "":
 		return eval{}, errors.New(`it has no "prompt"`)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -83,12 +84,8 @@ func findSubject(ctx context.Context, v *repo.View, name string) (subject, error
 	if v.Head.IsZero() {
 		return subject{}, hint.Run("start one with:", "init").Errorf("%s has no history yet", v.Dir)
 	}
-	edits, err := v.Uncommitted(ctx)
-	files := make([]gitstore.File, len(edits))
-	for i, edit := range edits {
-		files[i] = edit.File
-	}
-	return subject{v, v.State.LivePath(skill.Path), skill.Path, v.Store.TreeOf(v.Head).With(files...)}, err
+	disk, err := v.OnDisk(ctx)
+	return subject{v, v.State.LivePath(skill.Path), skill.Path, disk}, err
 }
 
 func findArchived(v *repo.View, name string, unknown error) (*library.Skill, error) {
@@ -109,9 +106,7 @@ func findArchived(v *repo.View, name string, unknown error) (*library.Skill, err
 
 func (s subject) now(ctx context.Context) (Version, error) {
 	holder, err := s.holder(ctx, s.view.Head, s.disk)
-	if holder == "" {
-		holder = s.dir
-	}
+	holder = cmp.Or(holder, s.dir)
 	version := Version{Label: "now", Skill: holder, tree: s.disk}
 	if !version.sameAs(Version{Skill: holder, tree: s.view.Store.TreeOf(s.view.Head)}) {
 		version.Label = "now, with edits that are not committed"

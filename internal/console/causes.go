@@ -149,26 +149,14 @@ func (r *request) lineAges(c *card, file, content string, revisions []*entry) []
 // earlierPlaces gives the index in before of each line of after, or -1 for a new line.
 func earlierPlaces(before, after string) []int {
 	var places []int
-	at := 0
-	keepUpTo := func(count int) {
-		for ; len(places) < count; at++ {
-			places = append(places, at)
+	for _, l := range diff.Script(before, after) {
+		switch l.Op {
+		case diff.Add:
+			places = append(places, -1)
+		case diff.Keep:
+			places = append(places, l.Old-1)
 		}
 	}
-	for _, h := range diff.Hunks(before, after) {
-		keepUpTo(h.NewStart - 1)
-		for _, l := range h.Lines {
-			switch l.Op {
-			case diff.Add:
-				places = append(places, -1)
-			case diff.Remove:
-				at++
-			default:
-				keepUpTo(len(places) + 1)
-			}
-		}
-	}
-	keepUpTo(strings.Count(after, "\n") + 1)
 	return places
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -46,10 +45,6 @@ type job struct {
 	runs   []stores.CronRun
 }
 
-func (s *Server) scheduleStamp() string {
-	return stores.Stamp(filepath.Join(s.Home, "cron", "jobs.json"))
-}
-
 func (s *Server) loadSchedule(context.Context, *schedule) (*schedule, error) {
 	jobs, err := hermes.ReadJobs(s.Home)
 	loaded := &schedule{}
@@ -85,13 +80,10 @@ func (s *Server) loadSchedule(context.Context, *schedule) (*schedule, error) {
 }
 
 func describeSchedule(s hermes.Schedule) string {
-	switch {
-	case s.Display != "" || s.Expr != "":
-		return cmp.Or(s.Display, s.Expr)
-	case s.Minutes > 0:
-		return fmt.Sprintf("every %g minutes", s.Minutes)
+	if s.Minutes > 0 {
+		return cmp.Or(s.Display, s.Expr, fmt.Sprintf("every %g minutes", s.Minutes))
 	}
-	return s.Kind
+	return cmp.Or(s.Display, s.Expr, s.Kind)
 }
 
 func (s *schedule) job(id string) *job {

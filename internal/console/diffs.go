@@ -177,19 +177,16 @@ func numbered(hunks []diff.Hunk, limit int) (shown []hunk, cut bool) {
 			return shown, true
 		}
 		next := hunk{Header: h.Header()}
-		oldAt, newAt := h.OldStart, h.NewStart
 		for _, from := range first(h.Lines, limit) {
 			l := line{
-				Kind: "keep", Old: oldAt, New: newAt,
+				Kind: "keep", Old: from.Old, New: from.New,
 				Text: text.Safe(text.Cut(strings.TrimRight(from.Text, "\r\n"), lineChars)),
 			}
 			switch from.Op {
 			case diff.Remove:
-				l.Kind, l.New, oldAt = "remove", 0, oldAt+1
+				l.Kind, l.New = "remove", 0
 			case diff.Add:
-				l.Kind, l.Old, newAt = "add", 0, newAt+1
-			default:
-				oldAt, newAt = oldAt+1, newAt+1
+				l.Kind, l.Old = "add", 0
 			}
 			next.Lines = append(next.Lines, l)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -121,11 +122,6 @@ func (f skillFolder) read(file string) ([]byte, fs.FileInfo, error) {
 	case info.Size() > maxFileBytes:
 		return nil, nil, errTooLarge
 	}
-	opened, err := f.Open(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes))
+	data, err := regular.ReadAtMost(func() (io.ReadCloser, error) { return f.Open(file) }, maxFileBytes)
 	return data, info, err
 }

@@ -1,13 +1,14 @@
 package console
 
 import (
-	"fmt"
 	"html/template"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 
 	"curator/internal/text"
 )
@@ -71,12 +72,7 @@ func dayName(t, now time.Time) string {
 }
 
 // grouped gives 12,345.
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
+func grouped(n int) string { return humanize.Comma(int64(n)) }
 
 // compact gives 950, 31K or 1.2M.
 func compact(n int) string {

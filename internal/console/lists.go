@@ -129,12 +129,7 @@ type search []string
 func (r *request) search() search { return strings.Fields(searchable(r.query.Get("q"))) }
 
 func (s search) finds(searchable string) bool {
-	for _, word := range s {
-		if !strings.Contains(searchable, word) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(s, func(word string) bool { return !strings.Contains(searchable, word) })
 }
 
 // allows reports whether value passes a filter, which may be unset.

@@ -3,15 +3,9 @@ package console
 import (
 	"context"
 	"net/url"
-	"path/filepath"
 
 	"curator/internal/hermes/stores"
 )
-
-func (s *Server) pluginsStamp() string {
-	return stores.Stamp(filepath.Join(s.Home, "plugins"), filepath.Join(s.Home, "config.yaml"),
-		filepath.Join(s.Home, ".env"))
-}
 
 func (s *Server) loadPlugins(context.Context, []stores.Plugin) ([]stores.Plugin, error) {
 	return stores.Plugins(s.Home, s.Getenv)

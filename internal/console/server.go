@@ -12,6 +12,7 @@ import (
 	"html/template"
 	"net"
 	"net/http"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -63,15 +64,21 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	s := &Server{Options: opts, listener: listener, token: rand.Text()}
 	s.templates = parseTemplates(s.templateFuncs())
 	s.lib.setUp(ctx, &s.loading, s.libraryStamp, s.loadLibrary)
-	s.activity.setUp(ctx, &s.loading, func() string { return stores.Stamp(stores.StateDB(s.Home)) }, s.loadActivity)
+	s.activity.setUp(ctx, &s.loading, s.stampOf("state.db"), s.loadActivity)
 	s.board.setUp(ctx, &s.loading, s.boardStamp, s.loadBoard)
-	s.schedule.setUp(ctx, &s.loading, s.scheduleStamp, s.loadSchedule)
-	s.plugins.setUp(ctx, &s.loading, s.pluginsStamp, s.loadPlugins)
+	s.schedule.setUp(ctx, &s.loading, s.stampOf("cron/jobs.json"), s.loadSchedule)
+	s.plugins.setUp(ctx, &s.loading, s.stampOf("plugins", "config.yaml", ".env"), s.loadPlugins)
 	s.drift.setUp(ctx, &s.loading, s.driftStamp, s.loadDrift)
 	// Their stamps miss a file that is edited in place.
 	s.lib.expires, s.plugins.expires, s.drift.expires = true, true, true
 	s.drift.optional = true
 	return s, nil
+}
+
+// stampOf watches files of the home.
+func (s *Server) stampOf(names ...string) func() string {
+	paths := convert(names, func(name string) string { return filepath.Join(s.Home, name) })
+	return func() string { return stores.Stamp(paths...) }
 }
 
 // URL opens the console. It holds the token.

@@ -1,8 +1,6 @@
 package console
 
-import (
-	"slices"
-)
+import "slices"
 
 const cardsPerPage = 48
 
@@ -21,12 +19,6 @@ type skillList struct {
 	Pager  pager   `json:"pager"`
 }
 
-type skillFilter struct {
-	words                        search
-	category, badge, origin, tag string
-	drift                        *driftStatuses
-}
-
 // skillCounts say what each choice would give, with the other filters as they are.
 type skillCounts struct{ categories, badges, origins map[string]int }
 
@@ -36,10 +28,7 @@ func skillsView(r *request) (any, error) {
 	if lib.orders[order] == nil {
 		order = "name"
 	}
-	cards, counts := skillFilter{
-		r.search(), q.Get("category"), q.Get("badge"), q.Get("origin"), q.Get("tag"),
-		drift,
-	}.apply(lib.orders[order])
+	cards, counts := r.filterSkills(lib.orders[order], drift)
 	list := skillList{
 		Total: len(cards), Library: len(lib.byPath), Dir: r.Dir, Categories: r.facets("category", counts.categories),
 		Badges: r.facets("badge", counts.badges), Origins: r.facets("origin", counts.origins),
@@ -58,16 +47,18 @@ func skillsView(r *request) (any, error) {
 	return list, nil
 }
 
-func (f skillFilter) apply(cards []*card) ([]*card, skillCounts) {
+func (r *request) filterSkills(cards []*card, drifts *driftStatuses) ([]*card, skillCounts) {
+	words, tag, wanted := r.search(), r.query.Get("tag"), r.query.Get("badge")
 	counts := skillCounts{map[string]int{}, map[string]int{}, map[string]int{}}
 	return keep(cards, func(c *card) bool {
-		if !f.words.finds(c.searchable) || f.tag != "" && !slices.Contains(c.Tags, f.tag) {
+		if !words.finds(c.searchable) || tag != "" && !slices.Contains(c.Tags, tag) {
 			return false
 		}
 		// A search looks in the archive too: people search for what they miss.
-		archived, drift := c.has("archived"), f.drift.badge(c)
-		category, origin := allows(f.category, c.Category), allows(f.origin, string(c.Origin))
-		badge := c.has(f.badge) || drift != "" && f.badge == drift || f.badge == "" && (!archived || len(f.words) > 0)
+		archived, drift := c.has("archived"), drifts.badge(c)
+		category := allows(r.query.Get("category"), c.Category)
+		origin := allows(r.query.Get("origin"), string(c.Origin))
+		badge := c.has(wanted) || drift != "" && wanted == drift || wanted == "" && (!archived || len(words) > 0)
 		if category && origin {
 			counts.badges[drift]++
 			for _, b := range c.Badges {

@@ -61,13 +61,7 @@ func timelineView(r *request) (any, error) {
 }
 
 func matching(events []event, words search) []event {
-	var found []event
-	for i := range events {
-		if words.finds(events[i].searchable) {
-			found = append(found, events[i])
-		}
-	}
-	return found
+	return keep(events, func(e event) bool { return words.finds(e.searchable) })
 }
 
 func (r *request) eventStreams() [][]event {

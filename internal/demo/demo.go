@@ -3,12 +3,12 @@ package demo
 
 import (
 	"embed"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
 
 	"curator/internal/hermes"
+	"curator/internal/text"
 )
 
 //go:embed skills
@@ -38,7 +38,7 @@ func Write(home string, now time.Time) error {
 			CreatedBy: "agent", CreatedAt: daysAgo(240), LastUsed: daysAgo(idleDays), UseCount: uses, ViewCount: uses,
 		}
 	}
-	usage, err := json.MarshalIndent(map[string]record{
+	usage := text.JSON(map[string]record{
 		"pg-dump-nightly":     byAgent(1, 180),
 		"pg-restore-check":    byAgent(6, 25),
 		"pg-backup-rotate":    byAgent(12, 8),
@@ -48,9 +48,6 @@ func Write(home string, now time.Time) error {
 		"weekly-sales-report": byAgent(4, 33),
 		"invoices-zh":         byAgent(20, 7),
 		"deploy-bakery":       {CreatedAt: daysAgo(240), LastUsed: daysAgo(110), UseCount: 12, Pinned: true},
-	}, "", "  ")
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(home, "skills", hermes.UsageFile), usage, 0o600)
+	}, "  ")
+	return os.WriteFile(filepath.Join(home, "skills", hermes.UsageFile), []byte(usage), 0o600)
 }

@@ -17,10 +17,11 @@ import (
 	"curator/internal/hermes/stores/sample"
 	"curator/internal/library"
 	"curator/internal/settings"
+	"curator/internal/text"
 	"curator/repo"
 )
 
-// season acts out some months in a home, through the same code as real commands. After a failure it does nothing.
+// season acts out some months in a home, through the same code as real commands. It keeps the first failure.
 type season struct {
 	ctx      context.Context
 	home     string
@@ -32,31 +33,27 @@ type season struct {
 
 // WriteSeason makes a home like [Write]'s, with a past: conversations, commits, a run, a proposal, tasks and jobs.
 func WriteSeason(ctx context.Context, home string, now time.Time) error {
-	s := &season{ctx: ctx, home: home, now: now, err: Write(home, now)}
-	s.do(func() (err error) {
-		s.repo, err = repo.Open(repo.Options{
-			Location: library.Location{Home: home, Dir: filepath.Join(home, "skills"), InHome: true},
-			Settings: settings.Default(), Clock: func() time.Time { return s.at },
-		})
+	if err := Write(home, now); err != nil {
 		return err
+	}
+	s := &season{ctx: ctx, home: home, now: now}
+	s.repo, s.err = repo.Open(repo.Options{
+		Location: library.Location{Home: home, Dir: filepath.Join(home, "skills"), InHome: true},
+		Settings: settings.Default(), Clock: func() time.Time { return s.at },
 	})
-	s.do(func() error {
-		then := now.AddDate(0, 0, -120)
-		return filepath.WalkDir(home, func(file string, _ fs.DirEntry, err error) error {
-			return cmp.Or(err, os.Chtimes(file, then, then))
-		})
-	})
+	if s.err != nil {
+		return s.err
+	}
+	then := now.AddDate(0, 0, -120)
+	s.check(filepath.WalkDir(home, func(file string, _ fs.DirEntry, err error) error {
+		return cmp.Or(err, os.Chtimes(file, then, then))
+	}))
 	s.story()
 	s.routine()
-	s.do(func() error { return sample.WriteSessions(home, s.sessions...) })
-	return s.err
+	return cmp.Or(s.err, sample.WriteSessions(home, s.sessions...))
 }
 
-func (s *season) do(step func() error) {
-	if s.err == nil {
-		s.err = step()
-	}
-}
+func (s *season) check(err error) { s.err = cmp.Or(s.err, err) }
 
 // daysAgo sets the clock, to an hour that varies with the day.
 func (s *season) daysAgo(days int) {
@@ -65,18 +62,14 @@ func (s *season) daysAgo(days int) {
 
 func (s *season) write(file, content string) {
 	target := filepath.Join(s.home, filepath.FromSlash(file))
-	s.do(func() error {
-		return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o755),
-			os.WriteFile(target, []byte(content), 0o644), os.Chtimes(target, s.at, s.at))
-	})
+	s.check(os.MkdirAll(filepath.Dir(target), 0o755))
+	s.check(os.WriteFile(target, []byte(content), 0o644))
+	s.check(os.Chtimes(target, s.at, s.at))
 }
 
 func (s *season) replace(file, old, replacement string) {
-	var content []byte
-	s.do(func() (err error) {
-		content, err = os.ReadFile(filepath.Join(s.home, filepath.FromSlash(file)))
-		return err
-	})
+	content, err := os.ReadFile(filepath.Join(s.home, filepath.FromSlash(file)))
+	s.check(err)
 	s.write(file, strings.Replace(string(content), old, replacement, 1))
 }
 
@@ -90,13 +83,11 @@ func (s *season) talk(source, title string, turns ...sample.Turn) string {
 
 // commit saves what is on disk, as the agent's hook does after a tool call.
 func (s *season) commit(session string) {
-	s.do(func() error {
-		return s.repo.Write(s.ctx, repo.Manual, func(tx *repo.Tx) error {
-			tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: session, Tool: "skill_manage"},
-				tx.Edits())
-			return nil
-		})
-	})
+	s.check(s.repo.Write(s.ctx, repo.Manual, func(tx *repo.Tx) error {
+		tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: session, Tool: "skill_manage"},
+			tx.Edits())
+		return nil
+	}))
 }
 
 // lesson is a skill that the agent saves at the end of a conversation.
@@ -123,18 +114,13 @@ func (s *season) learn(l lesson) {
 }
 
 func (s *season) editRecord(name string, edit func(*record)) {
-	s.do(func() error {
-		file, records := s.repo.Abs(hermes.UsageFile), map[string]record{}
-		data, err := os.ReadFile(file)
-		if err = cmp.Or(err, json.Unmarshal(data, &records)); err != nil {
-			return err
-		}
-		r := records[name]
-		edit(&r)
-		records[name] = r
-		data, err = json.Marshal(records)
-		return cmp.Or(err, os.WriteFile(file, data, 0o600))
-	})
+	file, records := s.repo.Abs(hermes.UsageFile), map[string]record{}
+	data, err := os.ReadFile(file)
+	s.check(cmp.Or(err, json.Unmarshal(data, &records)))
+	r := records[name]
+	edit(&r)
+	records[name] = r
+	s.check(os.WriteFile(file, []byte(text.JSON(records, "")), 0o600))
 }
 
 // patch edits a skill's text, and returns the call that did it.

@@ -88,12 +88,10 @@ func (s *season) edits() {
 		s.patch("ops/deploy-bakery", "Run `make release`, then", "Run `make release` and `make purge-cache`, then"),
 		sample.Agent("The page cache outlived the release. I purged it, and added that step to the skill.")))
 	s.daysAgo(26)
-	s.do(func() error {
-		_, err := transitions.SetMark(s.ctx, s.repo, transitions.MarkRequest{
-			Skills: []string{"deploy-bakery"}, Mark: layout.Locked, On: true, Reason: "It works now. Leave it alone.",
-		})
-		return err
+	_, err := transitions.SetMark(s.ctx, s.repo, transitions.MarkRequest{
+		Skills: []string{"deploy-bakery"}, Mark: layout.Locked, On: true, Reason: "It works now. Leave it alone.",
 	})
+	s.check(err)
 	s.daysAgo(19)
 	s.commit(s.talk("telegram", "We ran out of rye",
 		sample.User("We ran out of rye again. The mill shuts at ten. And keep it short, I start at four."),
@@ -106,35 +104,29 @@ func (s *season) edits() {
 
 func (s *season) curate() {
 	s.daysAgo(14)
-	s.do(func() error {
-		_, err := run.Run(s.ctx, s.repo, run.Options{Yes: true})
-		return err
-	})
+	_, err := run.Run(s.ctx, s.repo, run.Options{Yes: true})
+	s.check(err)
 	s.daysAgo(9)
-	s.do(func() error {
-		_, err := transitions.Merge(s.ctx, s.repo, transitions.MergeRequest{
-			Skills: []string{"pg-dump-nightly", "pg-restore-check", "pg-backup-rotate"}, Into: "postgres-backups",
-			Description: "Dump, verify and rotate PostgreSQL backups.", Reason: "Three parts of one routine.",
-		})
-		return err
+	_, err = transitions.Merge(s.ctx, s.repo, transitions.MergeRequest{
+		Skills: []string{"pg-dump-nightly", "pg-restore-check", "pg-backup-rotate"}, Into: "postgres-backups",
+		Description: "Dump, verify and rotate PostgreSQL backups.", Reason: "Three parts of one routine.",
 	})
+	s.check(err)
 	s.daysAgo(2)
-	s.do(func() error {
-		return s.repo.Write(s.ctx, repo.Normal, func(tx *repo.Tx) error {
-			p := change.Proposal{Actor: change.Curator, Why: "it was planned without a model"}
-			p.Intent = change.Intent{
-				Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"},
-				Into:        "shop/refunds",
-				Description: "Refund an order, to a card or a voucher.",
-				Reason:      "Both refund an order, and differ in one step.",
-			}
-			_, err := tx.Enqueue(p)
-			if err != nil {
-				return err
-			}
-			return review.Rebuild(s.ctx, tx)
-		})
-	})
+	s.check(s.repo.Write(s.ctx, repo.Normal, func(tx *repo.Tx) error {
+		p := change.Proposal{Actor: change.Curator, Why: "it was planned without a model"}
+		p.Intent = change.Intent{
+			Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"},
+			Into:        "shop/refunds",
+			Description: "Refund an order, to a card or a voucher.",
+			Reason:      "Both refund an order, and differ in one step.",
+		}
+		_, err := tx.Enqueue(p)
+		if err != nil {
+			return err
+		}
+		return review.Rebuild(s.ctx, tx)
+	}))
 }
 
 // routine adds what goes on beside the story: a daily job, tasks, a plugin and a soul.
@@ -167,22 +159,20 @@ func (s *season) routine() {
 	worker := s.talk("kanban", "Reprint the walnut labels",
 		sample.User("Work on the task: reprint the walnut labels."), view("allergen-labels"),
 		shell("lp -d labels walnut.pdf", "request id is labels-31"), sample.Agent("Printed 120 labels."))
-	s.do(func() error {
-		return sample.WriteTasks(s.home,
-			sample.Task{
-				ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.",
-				Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
-				Runs: []sample.Run{
-					{Outcome: "crashed", Error: "The label printer is offline."},
-					{Outcome: "completed", Summary: "Printed 120 labels.", Session: worker},
-				},
+	s.check(sample.WriteTasks(s.home,
+		sample.Task{
+			ID: "t_41c9", Title: "Reprint the walnut labels", Body: "The recipe now has **egg** in it.",
+			Status: "done", Skills: []string{"allergen-labels"}, Created: s.at.Add(-21 * time.Minute),
+			Runs: []sample.Run{
+				{Outcome: "crashed", Error: "The label printer is offline."},
+				{Outcome: "completed", Summary: "Printed 120 labels.", Session: worker},
 			},
-			sample.Task{
-				ID: "t_7be2", Title: "Import the till's March export", Status: "blocked",
-				Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
-				Runs: []sample.Run{{Outcome: "timed_out", Error: "The till did not answer within 10 minutes."}},
-			})
-	})
+		},
+		sample.Task{
+			ID: "t_7be2", Title: "Import the till's March export", Status: "blocked",
+			Skills: []string{"csv-cleanup"}, Created: s.at.Add(-30 * time.Hour),
+			Runs: []sample.Run{{Outcome: "timed_out", Error: "The till did not answer within 10 minutes."}},
+		}))
 	s.write("SOUL.md", strings.Join([]string{
 		"# Who you are", "You help to run a small bakery and its web shop.",
 		"- Be brief: people read you with flour on their hands.\n- Never guess about allergens. Follow allergen-labels, or ask.\n- Before any release, read deploy-bakery.",

@@ -39,9 +39,7 @@ func Bytes(path string, data []byte) *Side {
 }
 
 func blobID(data []byte) string {
-	h := sha1.New()
-	fmt.Fprintf(h, "blob %d\x00%s", len(data), data)
-	return fmt.Sprintf("%x", h.Sum(nil))
+	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data)))
 }
 
 // Path is where the file ends up, or where it was if it is deleted.

@@ -215,8 +215,8 @@ func FuzzHunks(f *testing.F) {
 		old, at := slices.Collect(strings.Lines(a)), 0
 		var built []string
 		for _, hunk := range Hunks(a, b) {
-			built, at = append(built, old[at:hunk.OldStart-1]...), hunk.OldStart-1
-			if len(built)+1 != hunk.NewStart {
+			built, at = append(built, old[at:hunk.Lines[0].Old-1]...), hunk.Lines[0].Old-1
+			if len(built)+1 != hunk.Lines[0].New {
 				t.Fatalf("%s starts at new line %d", hunk.Header(), len(built)+1)
 			}
 			for _, line := range hunk.Lines {

@@ -1,10 +1,6 @@
 package diff
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "fmt"
 
 const contextLines = 3
 
@@ -22,26 +18,18 @@ const (
 type Line struct {
 	Op   Op
 	Text string // with its newline, unless the file ends without one
+	// Old and New number the line from 1. On the side that lacks it, they number the next line.
+	Old, New int
 }
 
 // Hunk is a run of changed lines with their context.
-type Hunk struct {
-	OldStart, NewStart int // the numbers of its first line, from 1
-	Lines              []Line
-}
+type Hunk struct{ Lines []Line }
 
 // Header gives the hunk's "@@ -1,3 +1,4 @@" line.
 func (h Hunk) Header() string {
-	var before, after int
-	for _, line := range h.Lines {
-		if line.Op != Add {
-			before++
-		}
-		if line.Op != Remove {
-			after++
-		}
-	}
-	return fmt.Sprintf("@@ -%s +%s @@", lineRange(h.OldStart, before), lineRange(h.NewStart, after))
+	added, removed := Content{Hunks: []Hunk{h}}.Lines()
+	start, count := h.Lines[0], len(h.Lines)
+	return fmt.Sprintf("@@ -%s +%s @@", lineRange(start.Old, count-added), lineRange(start.New, count-removed))
 }
 
 func lineRange(start, count int) string {
@@ -56,31 +44,18 @@ func lineRange(start, count int) string {
 
 // Hunks compares two texts line by line.
 func Hunks(before, after string) []Hunk {
-	script := editScript(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
-	shown := make([]bool, len(script))
-	for i, line := range script {
-		if line.Op != Keep {
-			for j := max(i-contextLines, 0); j <= min(i+contextLines, len(script)-1); j++ {
-				shown[j] = true
-			}
-		}
-	}
 	var hunks []Hunk
-	oldAt, newAt := 1, 1
+	script := Script(before, after)
+	start, end := 0, -1
 	for i, line := range script {
-		if shown[i] {
-			if i == 0 || !shown[i-1] {
-				hunks = append(hunks, Hunk{OldStart: oldAt, NewStart: newAt})
-			}
-			last := &hunks[len(hunks)-1]
-			last.Lines = append(last.Lines, line)
+		if line.Op == Keep {
+			continue
 		}
-		if line.Op != Add {
-			oldAt++
+		if i-contextLines > end || hunks == nil {
+			hunks, start = append(hunks, Hunk{}), max(i-contextLines, 0)
 		}
-		if line.Op != Remove {
-			newAt++
-		}
+		end = min(i+1+contextLines, len(script))
+		hunks[len(hunks)-1].Lines = script[start:end]
 	}
 	return hunks
 }

@@ -15,9 +15,10 @@ const (
 	bisectLimit = 1_000_000 // diffmatchpatch names each line by a Unicode character
 )
 
-// editScript returns every line of a and b, in patch order.
-func editScript(a, b []string) []Line {
+// Script returns every line of two texts, in patch order.
+func Script(was, is string) []Line {
 	var s script
+	a, b := slices.Collect(strings.Lines(was)), slices.Collect(strings.Lines(is))
 	head, tail := commonEnds(a, b)
 	before, after := a[head:len(a)-tail], b[head:len(b)-tail]
 	s.add(Keep, a[:head])
@@ -32,6 +33,16 @@ func editScript(a, b []string) []Line {
 	}
 	s.add(Keep, a[len(a)-tail:])
 	s.removalsFirst()
+	oldAt, newAt := 1, 1
+	for i, line := range s {
+		s[i].Old, s[i].New = oldAt, newAt
+		if line.Op != Add {
+			oldAt++
+		}
+		if line.Op != Remove {
+			newAt++
+		}
+	}
 	return s
 }
 
@@ -39,7 +50,7 @@ type script []Line
 
 func (s *script) add(op Op, lines []string) {
 	for _, line := range lines {
-		*s = append(*s, Line{op, line})
+		*s = append(*s, Line{Op: op, Text: line})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -151,7 +152,9 @@ func (p printer) hunks(hunks []Hunk) {
 	for _, hunk := range hunks {
 		p.line(cyan, hunk.Header())
 		// Where every line ends in CRLF, spelling out each CR tells a reader nothing.
-		hideCR := p.Terminal && allCRLF(hunk)
+		hideCR := p.Terminal && !slices.ContainsFunc(hunk.Lines, func(line Line) bool {
+			return strings.HasSuffix(line.Text, "\n") && !strings.HasSuffix(line.Text, "\r\n")
+		})
 		for _, line := range hunk.Lines {
 			body, ended := strings.CutSuffix(line.Text, "\n")
 			if hideCR && ended {
@@ -163,15 +166,6 @@ func (p printer) hunks(hunks []Hunk) {
 			}
 		}
 	}
-}
-
-func allCRLF(h Hunk) bool {
-	for _, line := range h.Lines {
-		if strings.HasSuffix(line.Text, "\n") && !strings.HasSuffix(line.Text, "\r\n") {
-			return false
-		}
-	}
-	return true
 }
 
 // delimit ends a name that holds a space with a tab, as patch programs expect.

@@ -54,6 +54,14 @@ func Profile(home string) string {
 	return ""
 }
 
+// SharedRoot returns the folder that all profiles share: the default home.
+func SharedRoot(home string) string {
+	if Profile(home) != "" {
+		return filepath.Dir(filepath.Dir(home))
+	}
+	return home
+}
+
 // IsHome reports whether dir holds something that only a Hermes home has.
 func IsHome(dir string) bool {
 	if filepath.Base(dir) == ".hermes" {

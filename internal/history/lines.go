@@ -63,18 +63,15 @@ func (d differences) addRuns(file string, runs [][]diff.Line) {
 // changedRuns returns each unbroken run of added and removed lines.
 func changedRuns(was, is string) [][]diff.Line {
 	var runs [][]diff.Line
-	for _, hunk := range diff.Hunks(was, is) {
-		inRun := false
-		for _, line := range hunk.Lines {
-			isChange := line.Op == diff.Add || line.Op == diff.Remove
-			if isChange && !inRun {
-				runs = append(runs, nil)
-			}
-			inRun = isChange
-			if isChange {
-				runs[len(runs)-1] = append(runs[len(runs)-1], line)
-			}
+	script := diff.Script(was, is)
+	for i, line := range script {
+		if line.Op == diff.Keep {
+			continue
 		}
+		if i == 0 || script[i-1].Op == diff.Keep {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], line)
 	}
 	return runs
 }

@@ -18,6 +18,6 @@ func readStart(file string, buffer []byte) (n int, size int64, err error) {
 	if !info.Mode().IsRegular() {
 		return 0, 0, regular.ErrNotRegular
 	}
-	head, err := readHead(file, int64(len(buffer)))
+	head, err := regular.ReadStart(file, int64(len(buffer)))
 	return copy(buffer, head), info.Size(), errors.Unwrap(err)
 }

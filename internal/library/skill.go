@@ -1,7 +1,6 @@
 package library
 
 import (
-	"io"
 	"path"
 	"path/filepath"
 	"time"
@@ -78,20 +77,11 @@ func (s *Skill) Category() string {
 
 // Doc reads and parses the skill's SKILL.md. A failure to read it is the doc's Problem.
 func (s *Skill) Doc() skillmd.Doc {
-	data, err := readHead(filepath.Join(s.Dir, skillmd.FileName), layout.MaxFileSize)
+	data, err := regular.ReadStart(filepath.Join(s.Dir, skillmd.FileName), layout.MaxFileSize)
 	if err != nil {
 		return skillmd.Doc{Problem: err}
 	}
 	return skillmd.Parse(data)
-}
-
-func readHead(file string, limit int64) ([]byte, error) {
-	f, err := regular.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
 }
 
 // Has reports whether the skill bears a mark.

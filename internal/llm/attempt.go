@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,11 +30,11 @@ func (c *Client) attempt(ctx context.Context, a account, req Request) (Reply, *f
 		return Reply{}, c.explainNoResponse(a, err)
 	}
 	// With a message in hand, only the token counts can have failed to decode.
-	if x.status >= 300 || x.message == nil || len(resp.Choices) == 0 || resp.Choices[0].FinishReason == "error" {
+	if x.status >= 300 || !x.message.Exists() || len(resp.Choices) == 0 || resp.Choices[0].FinishReason == "error" {
 		return Reply{}, c.explainResponse(a, x)
 	}
 	choice := resp.Choices[0]
-	reply := Reply{Model: a.Model, Provider: a.Provider, Usage: usageOf(resp.Usage, req, x.message)}
+	reply := Reply{Model: a.Model, Usage: usageOf(resp.Usage, req, x.message)}
 	if failed := explainCutPrompt(a, x, resp.Usage.PromptTokens); failed != nil {
 		return reply, failed
 	}
@@ -74,7 +75,7 @@ func (c *Client) wire(model string, req Request) openai.ChatCompletionRequest {
 			Name: tool.Name, Description: c.mask(tool.Description), Parameters: tool.Parameters,
 		}
 		if len(tool.Parameters) == 0 {
-			function.Parameters = object{"type": encode("object"), "properties": encode(object{})}
+			function.Parameters = json.RawMessage(`{"properties":{},"type":"object"}`)
 		}
 		out.Tools = append(out.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
 	}
@@ -95,7 +96,7 @@ func completeCalls(calls []ToolCall) {
 }
 
 // usageOf estimates what the server did not count, so that a limit on tokens always holds.
-func usageOf(counted openai.Usage, req Request, message *rawMessage) Usage {
+func usageOf(counted openai.Usage, req Request, message rawMessage) Usage {
 	usage := Usage{Prompt: counted.PromptTokens, Completion: counted.CompletionTokens}
 	if details := counted.PromptTokensDetails; details != nil {
 		usage.Cached = details.CachedTokens
@@ -107,7 +108,7 @@ func usageOf(counted openai.Usage, req Request, message *rawMessage) Usage {
 		usage.Completion = max(usage.Completion, counted.TotalTokens-usage.Prompt)
 	}
 	if usage.Completion <= 0 {
-		usage.Completion = EstimateTokens(string(encode(message.fields)))
+		usage.Completion = EstimateTokens(message.Get("@ugly").Raw)
 	}
 	return usage
 }

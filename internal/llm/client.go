@@ -71,13 +71,6 @@ func (e *endpoint) shrinkWindow(tokens int64) {
 	}
 }
 
-func (e *endpoint) replyTokensField() string {
-	if e.has(wantsCompletionTokens) {
-		return "max_completion_tokens"
-	}
-	return e.ReplyTokensField
-}
-
 // New resolves the model and its keys, and sends nothing. With no model configured it returns [settings.ErrNoModel].
 func New(s settings.Settings) (*Client, error) {
 	channel, err := provider.Resolve(s)
@@ -176,16 +169,12 @@ func (c *Client) maskKeys(s string, shortest int) string {
 // Probe tests the chosen model with one small call, with no retry and no fallback.
 // The reply has no ToolCalls if the model answers but does not call tools.
 func (c *Client) Probe(ctx context.Context) (Reply, error) {
+	note := json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`)
 	req := Request{
-		Messages: []Message{User("This is a connection test. Call the tool named ready, and say nothing else.")},
-		Tools: []Tool{
-			{
-				"ready", "Report that you are ready.",
-				json.RawMessage(`{"type":"object","properties":{"note":{"type":"string"}}}`),
-			},
-		},
+		Messages:    []Message{User("This is a connection test. Call the tool named ready, and say nothing else.")},
+		Tools:       []Tool{{"ready", "Report that you are ready.", note}},
+		replyTokens: probeReplyTokens,
 	}
-	req.replyTokens = probeReplyTokens
 	reply, failed := c.sendWithRetries(ctx, c.accounts[0], req, 0)
 	if failed != nil && !errors.Is(failed, ErrCutOff) {
 		return reply, failed

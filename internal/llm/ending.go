@@ -13,7 +13,7 @@ import (
 // explainEnding returns nil only for a reply that ended normally. Providers keep inventing ways to fail,
 // so a reason that is not known is a fault.
 func (c *Client) explainEnding(a account, x *exchange, reason string, usage Usage) *failure {
-	if refusal := asText(x.message.fields["refusal"]); refusal != "" {
+	if refusal := x.message.Get("refusal").String(); refusal != "" {
 		return filtered(a, c.quote(refusal, false))
 	}
 	is := func(reasons string) bool { return slices.Contains(strings.Fields(reasons), strings.ToLower(reason)) }

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // errorResponse is a response that holds no reply.
@@ -35,40 +37,39 @@ func readErrorResponse(status int, body []byte) errorResponse {
 		}
 		return found
 	}
-	var outer, inner object
-	_ = json.Unmarshal(firstOf(body), &outer) // Whatever is missing reads as empty.
-	if outer["error"] == nil {
-		_ = json.Unmarshal(firstOf(outer["choices"]), &outer)
+	outer := firstOf(body)
+	if !outer.Get("error").Exists() && outer.Get("choices.0").Exists() {
+		outer = outer.Get("choices.0")
 	}
-	if json.Unmarshal(outer["error"], &inner) != nil {
-		inner = object{"message": outer["error"]}
+	inner := outer.Get("error")
+	message := inner
+	if inner.IsObject() {
+		message = inner.Get("message")
 	}
-	found.message = cmp.Or(asText(inner["message"]), asText(outer["detail"]))
-	if outer["choices"] == nil {
-		found.message = cmp.Or(found.message, asText(outer["message"]), asText(outer["msg"]))
+	found.message = cmp.Or(message.String(), outer.Get("detail").String())
+	if !firstOf(body).Get("choices").Exists() {
+		found.message = cmp.Or(found.message, outer.Get("message").String(), outer.Get("msg").String())
 	}
 	// OpenRouter gives the cause here. The flagged text, which it also gives, stays out of messages.
-	var metadata struct{ Reasons, Raw json.RawMessage }
-	_ = json.Unmarshal(inner["metadata"], &metadata) // Most errors have none.
-	if cause := cmp.Or(asText(metadata.Reasons), asText(metadata.Raw)); cause != "" {
+	reasons := inner.Get("metadata.reasons")
+	if cause := cmp.Or(reasons.String(), inner.Get("metadata.raw").String()); cause != "" {
 		found.message += ": " + cause
 	}
-	found.isFiltered = metadata.Reasons != nil ||
-		slices.Contains([]string{"content_filter", "content_policy_violation"}, asText(inner["code"]))
+	found.isFiltered = reasons.Exists() ||
+		slices.Contains([]string{"content_filter", "content_policy_violation"}, inner.Get("code").Str)
 	// A gateway that has already sent 200 puts the real status in the body.
-	if code, _ := strconv.Atoi(asText(inner["code"])); status < 300 && code >= 400 && code < 600 {
+	if code := int(inner.Get("code").Int()); status < 300 && code >= 400 && code < 600 {
 		found.status = code
 	}
 	return found
 }
 
 // firstOf returns the first element of a JSON list, and any other value as it is.
-func firstOf(value json.RawMessage) json.RawMessage {
-	var list []json.RawMessage
-	if json.Unmarshal(value, &list) == nil && len(list) > 0 {
-		return list[0]
+func firstOf(body []byte) gjson.Result {
+	if values := gjson.ParseBytes(body).Array(); len(values) > 0 {
+		return values[0]
 	}
-	return value
+	return gjson.Result{}
 }
 
 func (c errorResponse) says(phrases ...string) bool {

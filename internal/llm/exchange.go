@@ -5,10 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"strings"
+
+	"github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 )
 
 const maxResponseBytes = 16 << 20
@@ -25,7 +29,7 @@ type exchange struct {
 	status  int
 	header  http.Header
 	body    []byte
-	message *rawMessage
+	message rawMessage
 }
 
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -77,7 +81,11 @@ func (x *exchange) patch(payload object) error {
 		}
 	}
 	limit := x.client.replyTokens(x.to)
-	payload.set(x.to.replyTokensField(), min(limit, cmp.Or(x.request.replyTokens, limit)))
+	limitField := x.to.ReplyTokensField
+	if x.to.has(wantsCompletionTokens) {
+		limitField = "max_completion_tokens"
+	}
+	payload.set(limitField, min(limit, cmp.Or(x.request.replyTokens, limit)))
 	maps.Copy(payload, x.to.Body)
 	if x.to.has(wantsNoReasoning) && len(x.request.Tools) > 0 {
 		payload.set("reasoning_effort", "none")
@@ -89,57 +97,31 @@ func (x *exchange) patch(payload object) error {
 
 // normalized returns the response as go-openai can decode it, or as it came if it holds no message.
 func (x *exchange) normalized() []byte {
-	var response struct {
-		Choices []struct {
-			Message      object          `json:"message"`
-			FinishReason json.RawMessage `json:"finish_reason"`
-		} `json:"choices"`
-		Usage json.RawMessage `json:"usage"`
-	}
-	if json.Unmarshal(x.body, &response) != nil || len(response.Choices) == 0 || response.Choices[0].Message == nil {
+	choice := gjson.GetBytes(x.body, "choices.0")
+	if !json.Valid(x.body) || !choice.Get("message").IsObject() {
 		return x.body
 	}
-	choice := response.Choices[0]
-	x.message = &rawMessage{fields: choice.Message}
-	_ = json.Unmarshal(choice.Message["tool_calls"], &x.message.calls) // Most messages have none.
-	calls := make([]object, len(x.message.calls))
-	for i, call := range x.message.calls {
-		var function object
-		_ = json.Unmarshal(call["function"], &function) // A call with no name is refused by the caller.
-		calls[i] = object{
-			"id": encode(asText(call["id"])),
-			"function": encode(map[string]string{
-				"name": asText(function["name"]), "arguments": asText(function["arguments"]),
-			}),
+	x.message = rawMessage{choice.Get("message")}
+	var calls []openai.ToolCall
+	for _, call := range x.message.calls() {
+		function := openai.FunctionCall{
+			Name: call.Get("function.name").String(), Arguments: call.Get("function.arguments").String(),
 		}
+		calls = append(calls, openai.ToolCall{ID: call.Get("id").String(), Function: function})
 	}
-	message := object{"content": encode(contentText(choice.Message["content"])), "tool_calls": encode(calls)}
-	return encode(object{
-		"choices": encode([]object{{"message": encode(message), "finish_reason": encode(asText(choice.FinishReason))}}),
-		"usage":   response.Usage,
-	})
-}
-
-// asText returns a JSON string's text, and any other value's JSON.
-func asText(value json.RawMessage) string {
-	var s string
-	if json.Unmarshal(value, &s) == nil {
-		return s
-	}
-	return string(value)
+	message := openai.ChatCompletionMessage{Content: contentText(x.message.Get("content")), ToolCalls: calls}
+	return fmt.Appendf(nil, `{"choices": [{"message": %s, "finish_reason": %s}], "usage": %s}`, encode(message),
+		encode(choice.Get("finish_reason").String()), cmp.Or(gjson.GetBytes(x.body, "usage").Raw, "null"))
 }
 
 // contentText reads content that is a string, or a list of parts.
-func contentText(content json.RawMessage) string {
-	var parts []struct{ Type, Text string }
-	if json.Unmarshal(content, &parts) != nil {
-		return asText(content)
+func contentText(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.String()
 	}
 	var out strings.Builder
-	for _, part := range parts {
-		if part.Type == "text" {
-			out.WriteString(part.Text)
-		}
+	for _, part := range content.Get(`#(type=="text")#.text`).Array() {
+		out.WriteString(part.Str)
 	}
 	return out.String()
 }

@@ -46,8 +46,8 @@ type Reply struct {
 	Text      string
 	ToolCalls []ToolCall
 	// Usage covers every attempt, and is set with an error too. It is an estimate if the server counts nothing.
-	Usage           Usage
-	Model, Provider string
+	Usage Usage
+	Model string
 }
 
 // Usage counts tokens. Cached is the part of Prompt that the provider had in its cache.

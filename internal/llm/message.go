@@ -3,9 +3,9 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 
 	"github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 
 	"curator/internal/text"
 )
@@ -17,7 +17,7 @@ type Message struct {
 	answers string // the call that a tool's result is for
 	calls   []ToolCall
 	// raw is an assistant's message as author sent it. It holds signatures and reasoning that author wants back.
-	raw    *rawMessage
+	raw    rawMessage
 	author *endpoint
 }
 
@@ -41,10 +41,10 @@ func (o object) set(key string, value any) { o[key] = encode(value) }
 func encode(value any) json.RawMessage { return []byte(text.JSON(value, "")) }
 
 // rawMessage keeps the fields that go-openai drops.
-type rawMessage struct {
-	fields object
-	calls  []object
-}
+type rawMessage struct{ gjson.Result }
+
+// calls is empty unless tool_calls is a list.
+func (raw rawMessage) calls() []gjson.Result { return raw.Get("tool_calls.#.@this").Array() }
 
 // wire returns the message in go-openai's terms, masked.
 func (m Message) wire(mask func(string) string) openai.ChatCompletionMessage {
@@ -66,27 +66,27 @@ func (m Message) wire(mask func(string) string) openai.ChatCompletionMessage {
 }
 
 // restore adds the raw fields that an encoded message lacks. Opaque ones go back untouched, as they are signed.
-func (raw *rawMessage) restore(message object, mask func(string) string) {
-	for key, value := range raw.fields {
-		var reasoning string
+func (raw rawMessage) restore(message object, mask func(string) string) {
+	for key, value := range raw.Map() {
 		switch {
 		case message[key] != nil, key == "content", key == "tool_calls", key == "function_call":
-		case string(value) == "null", string(value) == "[]":
-		case json.Unmarshal(value, &reasoning) == nil:
-			message.set(key, mask(reasoning))
+		case value.Raw == "null", value.Raw == "[]":
+		case value.Type == gjson.String:
+			message.set(key, mask(value.Str))
 		default:
-			message[key] = value
+			message[key] = []byte(value.Raw)
 		}
 	}
 	var calls []object
-	if json.Unmarshal(message["tool_calls"], &calls) != nil || len(calls) != len(raw.calls) {
+	if json.Unmarshal(message["tool_calls"], &calls) != nil || len(calls) != len(raw.calls()) {
 		return
 	}
-	for i, call := range calls {
-		calls[i] = object{}
-		maps.Copy(calls[i], raw.calls[i])
-		maps.Copy(calls[i], call)
-		delete(calls[i], "index")
+	for i, call := range raw.calls() {
+		for key, value := range call.Map() {
+			if calls[i][key] == nil && key != "index" {
+				calls[i][key] = []byte(value.Raw)
+			}
+		}
 	}
 	message.set("tool_calls", calls)
 }

@@ -3,7 +3,6 @@ package llm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -112,15 +111,9 @@ const noPauseGiven time.Duration = -1
 // retryAfter reads the pause that a response asks for.
 func retryAfter(header http.Header, body []byte) time.Duration {
 	const aDay = 24 * 60 * 60
-	value := header.Get("Retry-After")
 	// Gemini gives it in the body, as "41s".
-	var gemini struct {
-		Error struct{ Details []struct{ RetryDelay string } }
-	}
-	_ = json.Unmarshal(firstOf(body), &gemini) // Other bodies have no such field.
-	for _, detail := range gemini.Error.Details {
-		value = cmp.Or(value, strings.TrimSuffix(detail.RetryDelay, "s"))
-	}
+	inBody := firstOf(body).Get("error.details.#(retryDelay).retryDelay").Str
+	value := cmp.Or(header.Get("Retry-After"), strings.TrimSuffix(inBody, "s"))
 	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
 		return time.Duration(min(ms, aDay*1000) * float64(time.Millisecond))
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxFalseStarts bounds the work on a reply that is full of brackets.
@@ -45,7 +47,7 @@ func callsInText(content string, tools []Tool) (string, []ToolCall) {
 			calls = append(calls, ToolCall{Name: name, Arguments: string(value)})
 			prose.Reset()
 			prose.WriteString(before)
-		} else if found := callsInJSON(value, tools, 0); len(found) > 0 {
+		} else if found := callsInJSON(gjson.ParseBytes(value), tools, 0); len(found) > 0 {
 			calls = append(calls, found...)
 		} else {
 			prose.Write(value)
@@ -74,23 +76,26 @@ func nameBefore(prose string, tools []Tool) (name, before string) {
 }
 
 // callsInJSON reads {"name": …, "arguments": …} in its common spellings, alone, listed or wrapped.
-func callsInJSON(value json.RawMessage, tools []Tool, depth int) []ToolCall {
+func callsInJSON(value gjson.Result, tools []Tool, depth int) []ToolCall {
 	const deepest = 4
-	var list []json.RawMessage
-	var fields object
-	if depth > deepest || json.Unmarshal(value, &list) != nil && json.Unmarshal(value, &fields) != nil {
+	if depth > deepest || value.Type != gjson.JSON {
 		return nil
 	}
-	name := cmp.Or(asText(fields["tool"]), asText(fields["name"]), asText(fields["function"]))
-	arguments := cmp.Or(asText(fields["arguments"]), asText(fields["parameters"]),
-		asText(fields["args"]), asText(fields["input"]))
+	fields := value.Map()
+	name := cmp.Or(fields["tool"].String(), fields["name"].String(), fields["function"].String())
+	arguments := cmp.Or(fields["arguments"].String(), fields["parameters"].String(),
+		fields["args"].String(), fields["input"].String())
 	// A model that repeats a tool's definition is not calling it.
-	isCall := fields["description"] == nil && (arguments != "" || len(fields) == 1)
+	isCall := !fields["description"].Exists() && (arguments != "" || len(fields) == 1)
 	if isCall && slices.ContainsFunc(tools, func(tool Tool) bool { return tool.Name == name }) {
 		return []ToolCall{{Name: name, Arguments: arguments}}
 	}
+	wrapped := []gjson.Result{fields["function"], fields["tool_call"], fields["tool_calls"]}
+	if value.IsArray() {
+		wrapped = value.Array()
+	}
 	var calls []ToolCall
-	for _, inner := range append(list, fields["function"], fields["tool_call"], fields["tool_calls"]) {
+	for _, inner := range wrapped {
 		calls = append(calls, callsInJSON(inner, tools, depth+1)...)
 	}
 	return calls

@@ -43,7 +43,7 @@ func FuzzResponse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		x := exchange{body: []byte(body)}
-		if x.normalized(); x.message != nil {
+		if x.normalized(); x.message.Exists() {
 			x.message.restore(object{"tool_calls": []byte("[{},{}]")}, strings.TrimSpace)
 		}
 		readErrorResponse(400, x.body).window()

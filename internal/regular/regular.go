@@ -5,6 +5,7 @@ package regular
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -49,4 +50,19 @@ func ReadFile(name string) ([]byte, error) {
 	}
 	_, err = data.ReadFrom(f)
 	return data.Bytes(), err
+}
+
+// ReadAtMost returns the first limit bytes of a file or an archive's member.
+func ReadAtMost(open func() (io.ReadCloser, error), limit int64) ([]byte, error) {
+	r, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(io.LimitReader(r, limit))
+}
+
+// ReadStart is [ReadFile] for the first limit bytes.
+func ReadStart(name string, limit int64) ([]byte, error) {
+	return ReadAtMost(func() (io.ReadCloser, error) { return Open(name) }, limit)
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,12 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/secrets"
-	"curator/internal/text"
-
 	"golang.org/x/sync/errgroup"
 
 	"curator/internal/regular"
+	"curator/internal/secrets"
+	"curator/internal/text"
 )
 
 // maxFile is how much of one file, or of one archive's contents, is read. More is a finding.
@@ -87,12 +85,7 @@ func readFile(name string) (File, error) {
 	if target, err := os.Readlink(name); err == nil {
 		return File{Data: []byte(target), Link: true}, nil
 	}
-	f, err := regular.Open(name)
-	if err != nil {
-		return File{}, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFile+1))
+	data, err := regular.ReadStart(name, maxFile+1)
 	return File{Data: data}, err
 }
 
@@ -187,7 +180,7 @@ func scanZip(data []byte, depth int) []Finding {
 		if member.Flags&encrypted != 0 {
 			return append(found, builtIn("encrypted-archive", 1, member.Name))
 		}
-		content, err := readMember(member, budget)
+		content, err := regular.ReadAtMost(member.Open, budget)
 		budget -= int64(len(content))
 		if err != nil || budget <= 0 {
 			return append(found, builtIn("unread-file", 1, member.Name))
@@ -198,15 +191,6 @@ func scanZip(data []byte, depth int) []Finding {
 		}
 	}
 	return found
-}
-
-func readMember(member *zip.File, limit int64) ([]byte, error) {
-	r, err := member.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(io.LimitReader(r, limit))
 }
 
 // printableRuns keeps the text in binary data, on the lines where it was.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"sync"
 
+	"gopkg.in/yaml.v3"
+
 	"curator/internal/secrets"
 	"curator/internal/text"
-
-	"gopkg.in/yaml.v3"
 )
 
 //go:embed rules/*.yaml
@@ -66,8 +66,7 @@ func newPattern(source string) pattern {
 			if err != nil {
 				panic(err)
 			}
-			n := needOf(parsed)
-			return &n
+			return new(needOf(parsed))
 		}),
 	}
 }
@@ -114,10 +113,7 @@ func builtInRules() *ruleSet {
 }
 
 func (b *ruleSet) load(name string) error {
-	data, err := ruleFiles.ReadFile(name)
-	if err != nil {
-		return err
-	}
+	data, _ := ruleFiles.ReadFile(name) // Reading what is embedded cannot fail.
 	var file ruleFile
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -73,16 +72,12 @@ func (j Job) Current() Record {
 
 func (j Job) edit(change func(*Record)) error {
 	// A mistyped home must not come into being.
-	if _, err := os.Stat(j.Home); err != nil && j.InHome {
+	if j.InHome && !regular.Exists(j.Home) {
 		return nil
 	}
 	record := j.Read()
 	change(&record)
-	data, err := json.MarshalIndent(record, "", "  ")
-	if err != nil {
-		return err
-	}
-	return durable.WriteFile(j.recordFile(), append(data, '\n'), 0o600)
+	return durable.WriteFile(j.recordFile(), []byte(text.JSON(record, "  ")+"\n"), 0o600)
 }
 
 // Note records a call of `run --if-due`. One that was not due has neither a summary nor a failure.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -102,12 +103,7 @@ func (s section) get() any {
 
 // expandBraced leaves an unset variable as it was written, as Hermes does.
 func expandBraced(s string, lookup func(string) string) string {
-	return replaceBraced(s, func(name string) string {
-		if value := lookup(name); value != "" {
-			return value
-		}
-		return "${" + name + "}"
-	})
+	return replaceBraced(s, func(name string) string { return cmp.Or(lookup(name), "${"+name+"}") })
 }
 
 func replaceBraced(s string, replace func(inside string) string) string {

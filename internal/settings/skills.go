@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"curator/internal/hint"
+	"curator/internal/regular"
 )
 
 // readSkills reads the "skills" section of Hermes's config.
@@ -98,15 +99,9 @@ func (src *sources) expandPath(path string) string {
 
 // realDir returns "" unless path leads to a folder.
 func realDir(path string) string {
+	path, _ = filepath.Abs(path) // With an error it is "", which leads nowhere.
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return ""
 	}
-	path, err := filepath.Abs(path)
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
-	if err != nil {
-		return ""
-	}
-	return path
+	return regular.RealPath(path)
 }

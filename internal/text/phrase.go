@@ -45,3 +45,11 @@ func Ago(then, now time.Time) string {
 	}
 	return fmt.Sprintf("%dd ago", int(age.Hours()/24))
 }
+
+// Parenthesized lists items in brackets after a space. It is "" for none.
+func Parenthesized(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(items, ", ") + ")"
+}

@@ -47,7 +47,7 @@ func EachActivity(ctx context.Context, home string, after Mark, visit func(Activ
 		err = db.each(func(r row) {
 			a := sessions[r.text("session_id")]
 			a.Session, a.Time, a.Loaded = r.text("session_id"), r.time("timestamp"), r.text("loaded")
-			a.Calls = parseCalls(r.text("tool_calls"))
+			a.Calls = callsOf(r, "")
 			last = Mark{ID: int64(r.int("id")), Micros: a.Time.UnixMicro()}
 			visit(a)
 		}, query, last.ID)

@@ -2,9 +2,10 @@ package stores
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Outcome is what a call's result says. A call alone proves no change.
@@ -42,51 +43,24 @@ func (c Call) AnsweredBy(callID, tool string) bool {
 	return tool == "" || c.Tool == tool
 }
 
+// callsOf reads a message's calls, in OpenAI's nested shape and in the flat one.
 func callsOf(r row, session string) []Call {
-	calls := parseCalls(r.text("tool_calls"))
-	for i := range calls {
-		calls[i].Session, calls[i].Message, calls[i].Time = session, int64(r.int("id")), r.time("timestamp")
-	}
-	return calls
-}
-
-// parseCalls reads calls in OpenAI's nested shape and in the flat one.
-func parseCalls(encoded string) []Call {
-	if encoded == "" {
-		return nil
-	}
-	type function struct {
-		Name      string
-		Arguments json.RawMessage
-	}
-	var stored []struct {
-		function
-		ID       string
-		CallID   string `json:"call_id"`
-		Function function
-	}
-	// A field of the wrong type is skipped, and the others are still filled.
-	_ = json.Unmarshal([]byte(encoded), &stored)
 	var calls []Call
-	for _, s := range stored {
-		f := s.Function
-		if f.Name == "" {
-			f = s.function
+	for _, stored := range gjson.Parse(r.text("tool_calls")).Array() {
+		function := stored.Get("function")
+		if function.Get("name").Str == "" {
+			function = stored
 		}
-		if f.Name != "" {
-			calls = append(calls, Call{ID: cmp.Or(s.ID, s.CallID), Tool: f.Name, Arguments: unquoted(f.Arguments)})
+		if tool := function.Get("name").Str; tool != "" {
+			// Clones, so that a call whose arguments are dropped does not keep its whole message in memory.
+			calls = append(calls, Call{
+				Session: session, Message: int64(r.int("id")), Time: r.time("timestamp"),
+				ID:   strings.Clone(cmp.Or(stored.Get("id").Str, stored.Get("call_id").Str)),
+				Tool: strings.Clone(tool), Arguments: function.Get("arguments").String(),
+			})
 		}
 	}
 	return calls
-}
-
-// unquoted returns the content of a JSON string, "" for null, and any other JSON as it is.
-func unquoted(raw json.RawMessage) string {
-	var s string
-	if json.Unmarshal(raw, &s) == nil {
-		return s
-	}
-	return string(raw)
 }
 
 // ReadResult says how a call ended, and why if it failed. The result may be cut short.
@@ -94,31 +68,17 @@ func ReadResult(result string) (outcome Outcome, reason string) {
 	if strings.HasPrefix(result, "<untrusted_tool_result") {
 		result = result[max(strings.Index(result, "{"), 0):]
 	}
-	decoder := json.NewDecoder(strings.NewReader(result))
-	if token, _ := decoder.Token(); token != json.Delim('{') {
-		if strings.HasPrefix(result, "Error") {
-			return Failed, result
-		}
-		return Unknown, ""
-	}
-	fields := map[string]string{}
-	for decoder.More() {
-		key, _ := decoder.Token()
-		var value json.RawMessage
-		name, ok := key.(string)
-		if !ok || decoder.Decode(&value) != nil {
-			break
-		}
-		fields[name] = unquoted(value)
-	}
-	success := cmp.Or(fields["success"], fields["ok"])
+	fields := gjson.Parse(result).Map()
+	success, reason := cmp.Or(fields["success"].String(), fields["ok"].String()), fields["error"].String()
 	switch {
-	case fields["staged"] == "true":
+	case strings.HasPrefix(result, "Error"):
+		return Failed, result
+	case fields["staged"].String() == "true":
 		return Staged, ""
 	case success == "true":
 		return Succeeded, ""
-	case success == "false" || fields["error"] != "" && fields["error"] != "false":
-		return Failed, fields["error"]
+	case success == "false" || reason != "" && reason != "false":
+		return Failed, reason
 	}
 	return Unknown, ""
 }

@@ -11,6 +11,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -27,14 +28,11 @@ type Document struct {
 // but not to another kind of file: SOUL.md must not show .env.
 func readDocument(path string) (Document, error) {
 	doc := Document{Path: path}
-	target, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return doc, nil
-	} else if err != nil {
-		return doc, err
-	}
+	target := regular.RealPath(path)
 	info, err := os.Stat(target)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return doc, nil
 	case err != nil:
 		return doc, err
 	case filepath.Ext(path) == ".md" && !strings.EqualFold(filepath.Ext(target), ".md"):
@@ -52,14 +50,11 @@ func readYAML(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	var mismatch *yaml.TypeError
 	err = yaml.Unmarshal([]byte(doc.Text), into)
-	switch {
-	case err == nil:
-		return nil
-	case !errors.As(err, &mismatch):
+	switch _, isMismatch := errors.AsType[*yaml.TypeError](err); {
+	case err != nil && !isMismatch:
 		return fmt.Errorf("read %s: %w", path, err)
-	case strings.Contains(err.Error(), "already defined"):
+	case isMismatch && strings.Contains(err.Error(), "already defined"):
 		return fmt.Errorf("%s repeats a key", path)
 	}
 	return nil

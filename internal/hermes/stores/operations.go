@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+
+	"github.com/tidwall/gjson"
 )
 
 // The tools by which an agent reads and changes itself.
@@ -90,12 +92,10 @@ func operations[Op any](arguments string, inherit func(op *Op, outer Op)) []Op {
 		return nil
 	}
 	var outer Op
-	var batch struct{ Operations json.RawMessage }
 	var ops []Op
 	_ = json.Unmarshal([]byte(arguments), &outer)
-	_ = json.Unmarshal([]byte(arguments), &batch)
 	// Some models send the list as a string.
-	_ = json.Unmarshal([]byte(unquoted(batch.Operations)), &ops)
+	_ = json.Unmarshal([]byte(gjson.Get(arguments, "operations").String()), &ops)
 	if len(ops) == 0 {
 		ops = []Op{outer}
 	}

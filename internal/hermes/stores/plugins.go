@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/hermes"
 	"curator/internal/regular"
 	"curator/internal/settings"
 )
@@ -45,7 +46,8 @@ func Plugins(home string, getenv func(string) string) ([]Plugin, error) {
 	c, configErr := readConfig(home)
 	inDotenv, envErr := settings.DotenvNames(filepath.Join(home, ".env"))
 	isSet := func(name string) bool { return slices.Contains(inDotenv, name) || getenv(name) != "" }
-	bundled := cmp.Or(getenv("HERMES_BUNDLED_PLUGINS"), filepath.Join(sharedRoot(home), "hermes-agent", "plugins"))
+	bundled := cmp.Or(getenv("HERMES_BUNDLED_PLUGINS"),
+		filepath.Join(hermes.SharedRoot(home), "hermes-agent", "plugins"))
 	byKey := map[string]Plugin{}
 	for _, dir := range []string{bundled, filepath.Join(home, "plugins")} {
 		for key, manifest := range manifests(dir, "") {

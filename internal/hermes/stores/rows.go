@@ -52,13 +52,15 @@ func (db database) each(visit func(row), query string, args ...any) error {
 		return err
 	}
 	current, targets := row{}, make([]any, len(names))
-	for i, name := range names {
-		current[name] = new(any)
-		targets[i] = current[name]
+	for i := range targets {
+		targets[i] = new(any)
 	}
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return err
+		}
+		for i, name := range names {
+			current[name] = *targets[i].(*any)
 		}
 		visit(current)
 	}
@@ -66,17 +68,10 @@ func (db database) each(visit func(row), query string, args ...any) error {
 }
 
 // row reads columns whatever their type, as SQLite does not enforce one. A missing column is NULL.
-type row map[string]*any
-
-func (r row) value(column string) any {
-	if value := r[column]; value != nil {
-		return *value
-	}
-	return nil
-}
+type row map[string]any
 
 func (r row) text(column string) string {
-	switch value := r.value(column).(type) {
+	switch value := r[column].(type) {
 	case nil:
 		return ""
 	case string:
@@ -92,7 +87,7 @@ func (r row) text(column string) string {
 
 func (r row) float(column string) float64 {
 	var number float64
-	switch value := r.value(column).(type) {
+	switch value := r[column].(type) {
 	case int64:
 		number = float64(value)
 	case float64:

@@ -3,10 +3,11 @@ package stores
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"curator/internal/hermes"
 )
@@ -100,10 +101,7 @@ func sessionOf(r row) Session {
 		},
 		CostUSD: cmp.Or(r.float("actual_cost_usd"), r.float("estimated_cost_usd")),
 	}
-	var config struct {
-		BranchedFrom string `json:"_branched_from"`
-	}
-	if s.Parent != "" && json.Unmarshal([]byte(r.text("model_config")), &config) == nil && config.BranchedFrom != "" {
+	if s.Parent != "" && gjson.Get(r.text("model_config"), "_branched_from").Str != "" {
 		s.Relation = "branch"
 	}
 	return s

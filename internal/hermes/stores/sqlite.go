@@ -85,11 +85,8 @@ func passing(err error) bool {
 
 // withDB picks the way to open a database that sees every committed row and touches no file.
 // Plain mode=ro would create -wal and -shm, and leave them behind.
-func withDB(ctx context.Context, path string, use func(database) error) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
+func withDB(ctx context.Context, path string, use func(database) error) (err error) {
+	path = regular.RealPath(path)
 	before := Stamp(path)
 	wal, walErr := os.Stat(path + "-wal")
 	switch {

@@ -184,7 +184,7 @@ func FuzzParsers(f *testing.F) {
 	f.Add(`{"success": false, "error": {"code": 1}, "cut`)
 	f.Add("# Cron Job (FAILED)\n## Error\n")
 	f.Fuzz(func(t *testing.T, s string) {
-		for _, call := range parseCalls(s) {
+		for _, call := range callsOf(row{"tool_calls": s}, "") {
 			call.MemoryOps()
 			for _, op := range call.SkillOps() {
 				if op.Name == "" {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"curator/internal/hermes"
 )
 
@@ -61,17 +63,9 @@ type Comment struct {
 // Board is a kanban database.
 type Board struct{ Name, Path string }
 
-// sharedRoot is the folder that all profiles share.
-func sharedRoot(home string) string {
-	if hermes.Profile(home) != "" {
-		return filepath.Dir(filepath.Dir(home))
-	}
-	return home
-}
-
 // Boards lists the default board, which need not exist, and then the others.
 func Boards(home string, getenv func(string) string) []Board {
-	root := cmp.Or(getenv("HERMES_KANBAN_HOME"), sharedRoot(home))
+	root := cmp.Or(getenv("HERMES_KANBAN_HOME"), hermes.SharedRoot(home))
 	boards := []Board{{"default", cmp.Or(getenv("HERMES_KANBAN_DB"), filepath.Join(root, "kanban.db"))}}
 	dir := filepath.Join(root, "kanban", "boards")
 	entries, _ := os.ReadDir(dir)
@@ -128,13 +122,10 @@ func (b Board) tasks(db database) ([]Task, error) {
 }
 
 func runOf(r row) TaskRun {
-	var metadata struct {
-		Session string `json:"worker_session_id"`
-	}
-	_ = json.Unmarshal([]byte(r.text("metadata")), &metadata) // NULL or malformed: the session is unknown
 	return TaskRun{
 		Outcome: cmp.Or(r.text("outcome"), r.text("status"), "running"),
-		Profile: r.text("profile"), Summary: r.text("summary"),
-		Error: r.text("error"), Session: metadata.Session, Started: r.time("started_at"), Ended: r.time("ended_at"),
+		Session: gjson.Get(r.text("metadata"), "worker_session_id").Str,
+		Profile: r.text("profile"), Summary: r.text("summary"), Error: r.text("error"),
+		Started: r.time("started_at"), Ended: r.time("ended_at"),
 	}
 }

@@ -120,13 +120,6 @@ func (b *Bundle) add(f File) error {
 	return nil
 }
 
-func (b *Bundle) addLink(name, target string) {
-	if b.links == nil {
-		b.links = map[string]string{}
-	}
-	b.links[name] = target
-}
-
 // finish turns each link to one of the skill's own files into a copy, and checks the whole.
 func (b *Bundle) finish() error {
 	links, contents := b.links, b.Contents()

@@ -72,7 +72,7 @@ func (c *Client) Resolve(ctx context.Context, typed, ref string, taps []Tap) (So
 
 // Fetch gets the one skill that source names.
 func (c *Client) Fetch(ctx context.Context, source Source) (*Bundle, error) {
-	b := &Bundle{Source: source, Trust: Community}
+	b := &Bundle{Source: source, Trust: Community, links: map[string]string{}}
 	err := c.fill(ctx, b)
 	if err == nil {
 		err = b.finish()

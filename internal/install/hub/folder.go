@@ -73,17 +73,13 @@ func readEntry(name string, mode gitstore.Mode) ([]byte, error) {
 		target, err := os.Readlink(name)
 		return []byte(filepath.ToSlash(target)), err
 	}
-	return readLimited(regular.Open(name))
+	return regular.ReadStart(name, maxFileSize+1)
 }
 
 // shipped finds a folder of the installed Hermes, or returns "".
-func (c *Client) shipped(variable, name string) string {
-	root := c.home
-	if hermes.Profile(root) != "" {
-		root = filepath.Dir(filepath.Dir(root))
-	}
-	places := []string{c.getenv(variable), filepath.Join(root, "hermes-agent", name)}
-	for _, dir := range filepath.SplitList(c.getenv("PATH")) {
+func shipped(home string, getenv func(string) string, variable, name string) string {
+	places := []string{getenv(variable), filepath.Join(hermes.SharedRoot(home), "hermes-agent", name)}
+	for _, dir := range filepath.SplitList(getenv("PATH")) {
 		program, err := exec.LookPath(filepath.Join(dir, "hermes"))
 		if err != nil || !filepath.IsAbs(program) {
 			continue
@@ -110,7 +106,7 @@ const officialDir = "optional-skills"
 
 // openOfficial reads the installed Hermes, or else its repository: the package on PyPI has no optional skills.
 func (c *Client) openOfficial(ctx context.Context, ref string) (t *tree, root string, err error) {
-	if dir := c.shipped("HERMES_OPTIONAL_SKILLS", officialDir); dir != "" && ref == "" {
+	if dir := shipped(c.home, c.getenv, "HERMES_OPTIONAL_SKILLS", officialDir); dir != "" && ref == "" {
 		t, err = openFolder(dir, Builtin)
 		return t, "", err
 	}
@@ -119,9 +115,14 @@ func (c *Client) openOfficial(ctx context.Context, ref string) (t *tree, root st
 }
 
 func (c *Client) openBundled() (*tree, error) {
-	dir := c.shipped("HERMES_BUNDLED_SKILLS", "skills")
+	dir := BundledDir(c.home, c.getenv)
 	if dir == "" {
 		return nil, hint.Errorf("set HERMES_BUNDLED_SKILLS to the skills folder of your Hermes install", "cannot find the skills that ship with Hermes")
 	}
 	return openFolder(dir, Builtin)
+}
+
+// BundledDir returns the folder of the skills that ship with the Hermes of a home, or "".
+func BundledDir(home string, getenv func(string) string) string {
+	return shipped(home, getenv, "HERMES_BUNDLED_SKILLS", "skills")
 }

@@ -38,7 +38,7 @@ func TestFilesWithinTheLimitCanMakeASkillThatIsOverIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	b.addLink("SKILL.md", "0")
+	b.links = map[string]string{"SKILL.md": "0"}
 	wantError(t, "the copy of a link", b.finish(), "the skill is over the limit of 50 MiB")
 }
 

@@ -6,17 +6,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"path"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"curator/internal/hint"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
-
-	"gopkg.in/yaml.v3"
 )
 
 // addZip believes none of the sizes that the archive states.
@@ -32,13 +32,14 @@ func (b *Bundle) addZip(data []byte) error {
 		if member.Mode().IsDir() {
 			continue
 		}
-		content, err := readLimited(member.Open())
+		// One byte more than a file may have, so that add sees the excess.
+		content, err := regular.ReadAtMost(member.Open, maxFileSize+1)
 		name := strings.TrimPrefix(member.Name, "./")
 		switch {
 		case err != nil:
 			return hint.Errorf(refusedHint, "cannot unpack %q: %w", name, err)
 		case member.Mode()&fs.ModeSymlink != 0:
-			b.addLink(name, text.Cut(string(content), 512))
+			b.links[name] = text.Cut(string(content), 512)
 		default:
 			if err := b.add(File{name, content, member.Mode()&0o100 != 0}); err != nil {
 				return err
@@ -46,15 +47,6 @@ func (b *Bundle) addZip(data []byte) error {
 		}
 	}
 	return nil
-}
-
-// readLimited reads one byte more than a file may have, so that [Bundle.add] sees the excess.
-func readLimited(r io.ReadCloser, err error) ([]byte, error) {
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(io.LimitReader(r, maxFileSize+1))
 }
 
 type lobeAgent struct {

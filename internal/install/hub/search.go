@@ -104,7 +104,7 @@ func (c *Client) catalogues(q Query) []catalogue {
 		return func(ctx context.Context) ([]Listing, error) { return c.listTree(ctx, source) }
 	}
 	official := catalogue{source: string(Official), label: "official skills", read: listing(Source{Kind: Official, ID: "official"})}
-	if c.shipped("HERMES_OPTIONAL_SKILLS", officialDir) == "" {
+	if shipped(c.home, c.getenv, "HERMES_OPTIONAL_SKILLS", officialDir) == "" {
 		official.key = c.base(githubService) + "/official"
 	}
 	all := []catalogue{official}

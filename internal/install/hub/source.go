@@ -43,13 +43,12 @@ type Source struct {
 // String spells the source as a person would type it, less any password.
 func (s Source) String() string {
 	typed := secrets.Mask(withoutPassword(s.ID))
-	if s.Kind == ClawHub {
+	switch {
+	case s.Kind == ClawHub:
 		typed = "clawhub/" + typed
-	}
-	if s.Kind == GitHub {
+	case s.Kind == GitHub:
 		typed = spellGitHub(typed)
-	}
-	if s.Kind == Git && s.Ref != "" && !strings.Contains(typed, "#") {
+	case s.Kind == Git && s.Ref != "" && !strings.Contains(typed, "#"):
 		typed += "#"
 	}
 	if s.Ref != "" {

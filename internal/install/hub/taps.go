@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -35,10 +36,7 @@ func ParseTap(typed string) (Tap, error) {
 	if parts := strings.SplitN(source.ID, "/", 3); source.Kind == GitHub && len(parts) == 3 {
 		repository, dir = parts[0]+"/"+parts[1], parts[2]
 	}
-	if dir == "" {
-		dir = "skills"
-	}
-	return Tap{Repo: repository, Path: dir + "/"}, nil
+	return Tap{Repo: repository, Path: cmp.Or(dir, "skills") + "/"}, nil
 }
 
 func (t Tap) source() Source {

@@ -210,7 +210,7 @@ func (t *tree) copyFolder(ctx context.Context, dir string, b *Bundle) error {
 	return t.read(ctx, wanted, func(f gitstore.File, data []byte) error {
 		name, _ := within(f.Path, dir)
 		if f.Mode == gitstore.Symlink {
-			b.addLink(name, text.Cut(string(data), 512))
+			b.links[name] = text.Cut(string(data), 512)
 			return nil
 		}
 		return b.add(File{name, data, f.Mode == gitstore.Executable})

@@ -191,7 +191,7 @@ func (src resolver) checkAddress(r *route) error {
 		return hint.Errorf(src.Advise(`api_mode = "chat_completions"`),
 			"api_mode %q is not one that curator can use", shown(r.apiMode))
 	}
-	if compatible := compatibleURL(path); compatible != "" {
+	if compatible := compatibleURLs[path]; compatible != "" {
 		r.url = compatible
 		return nil
 	}

@@ -10,9 +10,10 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
@@ -55,25 +56,6 @@ func (l login) unusable() string {
 	return ""
 }
 
-// savedLogin is a login as Hermes or the Qwen CLI writes it.
-type savedLogin struct {
-	AccessToken string `json:"access_token"`
-	Tokens      struct {
-		AccessToken string `json:"access_token"`
-	} `json:"tokens"`
-	AgentKey          string  `json:"agent_key"`
-	BaseURL           string  `json:"base_url"`
-	InferenceBaseURL  string  `json:"inference_base_url"`
-	Priority          float64 `json:"priority"`
-	LastStatus        string  `json:"last_status"`
-	ExpiresAt         instant `json:"expires_at"`
-	ExpiresAtMs       instant `json:"expires_at_ms"`
-	ExpiryDate        instant `json:"expiry_date"`
-	AgentKeyExpiresAt instant `json:"agent_key_expires_at"`
-	LastStatusAt      instant `json:"last_status_at"`
-	LastErrorResetAt  instant `json:"last_error_reset_at"`
-}
-
 func (src resolver) readLogins() logins {
 	l := logins{byProvider: map[string][]login{}}
 	if src.Home == "" {
@@ -81,13 +63,12 @@ func (src resolver) readLogins() logins {
 	}
 	l.addFile(filepath.Join(src.Home, "auth.json"))
 	// A profile borrows from the root home for the providers that it has no login for.
-	if parent := filepath.Dir(src.Home); filepath.Base(parent) == "profiles" {
-		l.addFile(filepath.Join(filepath.Dir(parent), "auth.json"))
+	if root := hermes.SharedRoot(src.Home); root != src.Home {
+		l.addFile(filepath.Join(root, "auth.json"))
 	}
 	if user := src.userHome(); user != "" {
-		var qwen savedLogin
 		path := filepath.Join(user, ".qwen", "oauth_creds.json")
-		_ = readJSON(path, &qwen) // Another program's file: without it, the advice is to sign in.
+		qwen, _ := readJSON(path) // Another program's file: without it, the advice is to sign in.
 		l.add("qwen-oauth", path, qwen)
 	}
 	for name, list := range l.byProvider {
@@ -101,53 +82,49 @@ func (src resolver) userHome() string {
 	return cmp.Or(src.Variable("HOME"), src.Variable("USERPROFILE"))
 }
 
-// readJSON takes a missing file for an empty one, and leaves out a value of an unexpected type.
-func readJSON(path string, into any) error {
+// readJSON takes a missing file for an empty one.
+func readJSON(path string) (gjson.Result, error) {
 	data, err := regular.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return hint.Wrap(err, "make it a file that you can read, or move it away")
+		return gjson.Result{}, hint.Wrap(err, "make it a file that you can read, or move it away")
 	}
 	content := text.Decode(data)
-	line := text.BadJSONLine(content, json.Unmarshal([]byte(content), into))
+	line := text.BadJSONLine(content, json.Unmarshal([]byte(content), new(json.RawMessage)))
 	if line == 0 || strings.TrimSpace(content) == "" {
-		return nil
+		return gjson.Parse(content), nil
 	}
-	return hint.Errorf("sign in again with: hermes auth", "%s: line %d is not valid JSON", path, line)
+	return gjson.Result{}, hint.Errorf("sign in again with: hermes auth", "%s: line %d is not valid JSON", path, line)
 }
 
 func (l *logins) addFile(path string) {
-	var file struct {
-		Active   string                  `json:"active_provider"`
-		Pool     map[string][]savedLogin `json:"credential_pool"`
-		SignedIn map[string]savedLogin   `json:"providers"`
-	}
-	l.problem = cmp.Or(l.problem, readJSON(path, &file))
-	l.active = cmp.Or(l.active, file.Active)
+	file, err := readJSON(path)
+	l.problem, l.active = cmp.Or(l.problem, err), cmp.Or(l.active, file.Get("active_provider").Str)
 	known := maps.Clone(l.byProvider)
-	for name, pool := range file.Pool {
-		if known[name] == nil {
-			l.add(name, path+": credential_pool."+shown(name), pool...)
-		}
-	}
-	for name, saved := range file.SignedIn {
-		if known[name] == nil {
-			l.add(name, path+": providers."+shown(name), saved)
+	for _, section := range []string{"credential_pool", "providers"} {
+		for name, saved := range file.Get(section).Map() {
+			if known[name] == nil {
+				l.add(name, path+": "+section+"."+shown(name), saved)
+			}
 		}
 	}
 }
 
-func (l *logins) add(provider, from string, list ...savedLogin) {
-	for _, s := range list {
-		secret, expires := cmp.Or(s.AccessToken, s.Tokens.AccessToken), cmp.Or(s.ExpiresAt, s.ExpiresAtMs, s.ExpiryDate)
-		if s.AgentKey != "" && (secret == "" || !isOver(s.AgentKeyExpiresAt.Time)) {
-			secret, expires = s.AgentKey, s.AgentKeyExpiresAt
+// add reads a login, or a list of them, as Hermes or the Qwen CLI writes it.
+func (l *logins) add(provider, from string, saved gjson.Result) {
+	for _, s := range saved.Array() {
+		at := func(key string) time.Time { return instant(s.Get(key)) }
+		secret := cmp.Or(s.Get("access_token").Str, s.Get("tokens.access_token").Str)
+		expires := cmp.Or(at("expires_at"), at("expires_at_ms"), at("expiry_date"))
+		agentKey, status := s.Get("agent_key").Str, s.Get("last_status").Str
+		if agentKey != "" && (secret == "" || !isOver(at("agent_key_expires_at"))) {
+			secret, expires = agentKey, at("agent_key_expires_at")
 		}
 		found := login{
-			key: Key{secret: secret, from: from}, url: cmp.Or(s.InferenceBaseURL, s.BaseURL), priority: s.Priority,
-			expires: []time.Time{expires.Time, tokenExpiry(secret)}, isDead: s.LastStatus == "dead",
+			key: Key{secret: secret, from: from}, url: cmp.Or(s.Get("inference_base_url").Str, s.Get("base_url").Str),
+			priority: s.Get("priority").Num, expires: []time.Time{expires, tokenExpiry(secret)}, isDead: status == "dead",
 		}
-		restsUntil := cmp.Or(s.LastErrorResetAt.Time, s.LastStatusAt.Add(time.Hour))
-		if s.LastStatus == "exhausted" && restsUntil.After(time.Now()) {
+		restsUntil := cmp.Or(at("last_error_reset_at"), at("last_status_at").Add(time.Hour))
+		if status == "exhausted" && restsUntil.After(time.Now()) {
 			found.priority += 1e6 // Tried last: it may have recovered sooner than Hermes expects.
 		}
 		if secret != "" {
@@ -156,21 +133,16 @@ func (l *logins) add(provider, from string, list ...savedLogin) {
 	}
 }
 
-// instant is a timestamp, Unix seconds or Unix milliseconds. Anything else is the zero time.
-type instant struct{ time.Time }
-
-func (t *instant) UnmarshalJSON(data []byte) error {
-	written := strings.Trim(string(data), `"`)
-	n, _ := strconv.ParseFloat(written, 64)
-	switch {
+// instant reads a timestamp, Unix seconds or Unix milliseconds. Anything else is the zero time.
+func instant(value gjson.Result) time.Time {
+	switch n := value.Float(); {
 	case n > 1e12:
-		t.Time = time.UnixMilli(int64(n))
+		return time.UnixMilli(int64(n))
 	case n > 0:
-		t.Time = time.Unix(int64(n), 0)
-	default:
-		t.Time, _ = hermes.ParseTime(written)
+		return time.Unix(int64(n), 0)
 	}
-	return nil
+	t, _ := hermes.ParseTime(value.String())
+	return t
 }
 
 // tokenExpiry reads the exp claim of a JSON web token. Any other token gives the zero time.
@@ -179,12 +151,8 @@ func tokenExpiry(token string) time.Time {
 	if len(parts) != 3 {
 		return time.Time{}
 	}
-	var claims struct{ Exp instant }
-	payload, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(parts[1], "="))
-	if err != nil || json.Unmarshal(payload, &claims) != nil {
-		return time.Time{}
-	}
-	return claims.Exp.Time
+	claims, _ := base64.RawURLEncoding.DecodeString(strings.TrimRight(parts[1], "=")) // A bad one has no exp.
+	return instant(gjson.GetBytes(claims, "exp"))
 }
 
 func (l logins) of(r route) []login {

@@ -67,7 +67,7 @@ func (src resolver) locate(m settings.Model) (route, error) {
 		r.apply(entry)
 	case r.known.names != "":
 		r.moveTo(r.known, src)
-	case m.Provider == "custom" || localServerURL(m.Provider) != "":
+	case m.Provider == "custom" || localServerURLs[m.Provider] != "":
 		r.url = src.Variable("CUSTOM_BASE_URL")
 		if r.url != "" {
 			r.urlAt = "CUSTOM_BASE_URL"
@@ -75,7 +75,7 @@ func (src resolver) locate(m settings.Model) (route, error) {
 				return r, nil
 			}
 		}
-		r.url = cmp.Or(r.url, localServerURL(m.Provider))
+		r.url = cmp.Or(r.url, localServerURLs[m.Provider])
 	}
 	// Hermes leaves the last provider's base_url in place when a person switches to another.
 	owner, isOwned := providerAt(m.BaseURL)

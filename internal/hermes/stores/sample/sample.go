@@ -3,7 +3,6 @@ package sample
 
 import (
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +10,8 @@ import (
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
+
+	"curator/internal/text"
 )
 
 // The columns that curator reads, with the indexes that Hermes has on them.
@@ -157,7 +158,4 @@ func write(path, schema string, fill func(execFunc)) (err error) {
 	return err
 }
 
-func encode[T string | []string | map[string]string](value T) string {
-	data, _ := json.Marshal(value) // strings always encode
-	return string(data)
-}
+func encode(value any) string { return text.JSON(value, "") }
