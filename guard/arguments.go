@@ -26,7 +26,7 @@ type arguments struct {
 	OldPath       string          `json:"old_path"`
 	NewPath       string          `json:"new_path"`
 	Edits         json.RawMessage `json:"edits"`
-	Cmd           commandLine     `json:"cmd"`
+	Cmd json.RawMessage `json:"cmd"`
 	Chars         string          `json:"chars"`
 	Cwd           string          `json:"cwd"`
 	NotebookPath  string          `json:"notebook_path"`
@@ -36,7 +36,7 @@ type arguments struct {
 	NewString     string          `json:"new_string"`
 	Patch         string          `json:"patch"`
 	Input         string          `json:"input"`
-	Command       commandLine     `json:"command"`
+	Command json.RawMessage `json:"command"`
 	Data          string          `json:"data"`
 	Code          string          `json:"code"`
 	Skill         string          `json:"skill"`
@@ -49,15 +49,8 @@ type arguments struct {
 	RunInBackground bool `json:"run_in_background"`
 }
 
-// A commandLine is a string, or in older versions of Codex a list of words.
-type commandLine json.RawMessage
-
-func (c *commandLine) UnmarshalJSON(data []byte) error {
-	*c = bytes.Clone(data)
-	return nil
-}
-
-func (c commandLine) line() string {
+// commandLine reads a string, or from older versions of Codex a list of words.
+func commandLine(c json.RawMessage) string {
 	var line string
 	var words []string
 	if json.Unmarshal(c, &line) == nil || json.Unmarshal(c, &words) != nil {

@@ -34,12 +34,12 @@ func readIntent(call agent.Call, getenv func(string) string) *intent {
 		in.Reads = []string{in.abs(cmp.Or(args.files()...))}
 		in.opaque = false // Wherever the file is, it is only read.
 	case agent.LoadsSkill:
-		in.loads = strings.TrimPrefix(cmp.Or(args.Skill, args.Name, args.Command.line()), "/")
+		in.loads = strings.TrimPrefix(cmp.Or(args.Skill, args.Name, commandLine(args.Command)), "/")
 	case agent.WritesFile:
 		in.addTargets(false, append(args.files(), args.OutputPath)...)
 		in.content = cmp.Or(args.Content, args.NewString, string(args.Edits))
 	case agent.AppliesPatch:
-		patch := cmp.Or(args.Patch, args.Input, args.Command.line())
+		patch := cmp.Or(args.Patch, args.Input, commandLine(args.Command))
 		in.Result, in.opaque = shell.AnalyzePatch(patch, call.Dir, getenv), patch != ""
 		in.addTargets(false, args.files()...)
 		in.content = args.NewString
@@ -50,7 +50,7 @@ func readIntent(call agent.Call, getenv func(string) string) *intent {
 	case agent.RunsCode:
 		in.Result, in.opaque = shell.AnalyzeCode(args.Code, call.Dir, getenv), true
 	default:
-		in.readCommand(cmp.Or(args.Command.line(), args.Cmd.line(), args.Chars))
+		in.readCommand(cmp.Or(commandLine(args.Command), commandLine(args.Cmd), args.Chars))
 		in.readOtherArguments()
 	}
 	return in
@@ -103,18 +103,17 @@ func (in *intent) readOtherArguments() {
 		in.Effects = append(in.Effects, shell.AnalyzeCode(args.Code, in.call.Dir, in.getenv).Effects...)
 	}
 	in.addTargets(false, args.OutputPath)
-	if args.Command.line() == "view" {
+	if commandLine(args.Command) == "view" {
 		return
 	}
-	does := verbOf(in.call.Tool)
-	if does == writes || does == deletes {
-		in.addTargets(does == deletes, args.files()...)
-		in.content = cmp.Or(args.Content, args.NewString)
-	}
-	if does == moves {
-		in.addTargets(true, cmp.Or(args.Source, args.OldPath, args.Path))
-	}
-	if does == moves || does == copies {
-		in.addTargets(false, cmp.Or(args.Destination, args.NewPath))
-	}
+	switch does := verbOf(in.call.Tool); does {
+case writes, deletes:
+in.addTargets(does == deletes, args.files()...)
+in.content = cmp.Or(args.Content, args.NewString)
+case moves:
+in.addTargets(true, cmp.Or(args.Source, args.OldPath, args.Path))
+fallthrough
+case copies:
+in.addTargets(false, cmp.Or(args.Destination, args.NewPath))
+}
 }

@@ -22,15 +22,8 @@ func verbOf(tool string) verb {
 	if at := strings.LastIndex(tool, "__"); at >= 0 {
 		tool = tool[at:]
 	}
-	var spaced strings.Builder
-	for _, r := range tool {
-		if unicode.IsUpper(r) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	for word := range strings.FieldsFuncSeq(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		switch word {
+	for _, word := range regexp.MustCompile(`\p{Lu}\p{Ll}*|\p{Ll}+`).FindAllString(tool, -1) {
+switch strings.ToLower(word) {
 		case "read", "get", "list", "search", "view":
 			return noVerb
 		case "write", "edit", "create", "append", "save", "insert", "replace", "update", "patch", "mkdir", "touch":

@@ -57,8 +57,8 @@ func quotedText(sc *scanner.Scanner, quote rune) string {
 		if r == '\\' {
 			r = sc.Next()
 			if r == 'n' {
-				r = '\n'
-			}
+r = '\n'
+}
 			b.WriteRune(r)
 			continue
 		}
@@ -141,16 +141,15 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 			b.WriteString("/")
 		case "home", "homedir":
 			value, ok := names[t.text]
-			if ok {
-				b.WriteString(value)
-			} else {
-				b.WriteString(strings.TrimSuffix(s.expandHome("~/"), "/"))
-			}
+if !ok {
+value = strings.TrimSuffix(s.expandHome("~/"), "/")
+}
+b.WriteString(value)
 		case "environ", "getenv", "env", "ENV":
 			i += 2
 			if i < len(tokens) {
 				value, _ := s.lookup(tokens[i].text)
-				b.WriteString(orUnknown(value))
+				b.WriteString(cmp.Or(value, unknown))
 			}
 		case "(", ")", "[", "]", "}", ".", "+", "f", "r", "os", "path", "pathlib", "Path", "File", "Dir", "process",
 			"join", "str", "expanduser", "expand_path", "abspath", "resolve":
@@ -159,18 +158,12 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 				b.WriteString(value)
 			}
 		default:
-			b.WriteString(orUnknown(names[t.text]))
+			b.WriteString(cmp.Or(names[t.text], unknown))
 		}
 	}
 	return s.expandHome(b.String())
 }
 
-func orUnknown(value string) string {
-	if value == "" {
-		return unknown
-	}
-	return value
-}
 
 // interpolate fills in {name}, ${name} and #{name}.
 func interpolate(text string, names map[string]string) string {
@@ -179,7 +172,7 @@ func interpolate(text string, names map[string]string) string {
 	if !open || !closed || len(text) > 1<<12 {
 		return text
 	}
-	return strings.TrimRight(before, "$#") + orUnknown(names[name]) + interpolate(after, names)
+	return strings.TrimRight(before, "$#") + cmp.Or(names[name], unknown) + interpolate(after, names)
 }
 
 // codeCall follows the call whose name is tokens[at].

@@ -83,17 +83,15 @@ func nameTest(root, test, glob string) func(string) bool {
 	if strings.HasPrefix(test, "-i") {
 		mode |= pattern.NoGlobCase
 	}
-	expr, err := pattern.Regexp(glob, mode)
-	if err != nil {
-		return func(string) bool { return false }
-	}
-	re, err := regexp.Compile(expr)
-	return func(rel string) bool {
-		if strings.HasSuffix(test, "path") {
-			return err == nil && re.MatchString(strings.TrimSuffix(root, "/")+"/"+rel)
-		}
-		return err == nil && re.MatchString(filepath.Base(rel))
-	}
+	expr, globErr := pattern.Regexp(glob, mode)
+re, err := regexp.Compile(expr)
+return func(rel string) bool {
+name := filepath.Base(rel)
+if strings.HasSuffix(test, "path") {
+name = strings.TrimSuffix(root, "/") + "/" + rel
+}
+return globErr == nil && err == nil && re.MatchString(name)
+}
 }
 
 // forEach runs argv once, and spreads what it does to the stand-in over the files found.

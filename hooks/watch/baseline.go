@@ -224,11 +224,11 @@ func (b *Baseline) capture(skill *Skill) error {
 	w, started := b.w, time.Now()
 	skill.Nested, skill.entries = nil, entries{}
 	paths := append(w.dependencies(skill.Path), w.list(skill.Path, true, func(dir string) bool {
-		_, err := os.Lstat(filepath.Join(w.at.Abs(dir), skillmd.FileName))
-		if err == nil {
-			skill.Nested = append(skill.Nested, dir)
-		}
-		return err == nil
+		isSkill := regular.HasEntry(filepath.Join(w.at.Abs(dir), skillmd.FileName))
+if isSkill {
+skill.Nested = append(skill.Nested, dir)
+}
+return isSkill
 	})...)
 	var errs []error
 	for _, file := range paths {

@@ -43,10 +43,7 @@ func (w *Watch) Log(a Attempt) error {
 			return nil
 		}
 	}
-	line, err := json.Marshal(a)
-	if err != nil {
-		return err
-	}
+	var err error
 	if old, _ := os.ReadFile(w.path(logFile)); len(old) > maxLogSize {
 		_, recent, _ := bytes.Cut(old[len(old)/2:], []byte("\n"))
 		err = write(w.path(logFile), recent)
@@ -55,7 +52,7 @@ func (w *Watch) Log(a Attempt) error {
 	if openErr != nil {
 		return openErr
 	}
-	_, writeErr := f.Write(append(line, '\n'))
+	_, writeErr := f.WriteString(text.JSON(a, "") + "\n")
 	return errors.Join(err, writeErr, f.Close())
 }
 

@@ -65,13 +65,8 @@ func save(path string, value any) error {
 // write replaces a file without a sync: a power cut ends every call, and the state is then rebuilt from the disk.
 func write(path string, data []byte) error {
 	temp := path + ".new"
-	if os.WriteFile(temp, data, 0o600) != nil {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(temp, data, 0o600); err != nil {
-			return err
-		}
-	}
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(temp, data, 0o600)); err != nil {
+return err
+}
 	return os.Rename(temp, path)
 }

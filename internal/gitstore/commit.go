@@ -73,8 +73,10 @@ func parseCommit(id ID, raw string) Commit {
 		case "tree":
 			commit.Tree, _ = ParseID(value)
 		case "parent":
-			parent, _ := ParseID(value)
-			commit.Parents = append(commit.Parents, parent)
+			for field := range strings.FieldsSeq(value) {
+parent, _ := ParseID(field)
+commit.Parents = append(commit.Parents, parent)
+}
 		case "author":
 			commit.Author, _ = parseSignature(value)
 		case "committer":
@@ -94,7 +96,7 @@ func parseSignature(s string) (Person, time.Time) {
 
 // Log returns the commits that "git log" lists for args, newest first.
 func (s *Store) Log(ctx context.Context, args ...string) ([]Commit, error) {
-	const format = "--format=%H%ntree %T%nauthor %an <%ae> 0%ncommitter  <> %ct%n%P%n%B"
+	const format = "--format=%H%ntree %T%nauthor %an <%ae> 0%ncommitter  <> %ct%nparent %P%n%n%B"
 	out, err := s.Git(ctx, append([]string{
 		"-c", "log.follow=false", "log", "-z", "--no-show-signature", format,
 	}, args...)...)
@@ -103,18 +105,10 @@ func (s *Store) Log(ctx context.Context, args ...string) ([]Commit, error) {
 	}
 	var commits []Commit
 	for record := range strings.SplitSeq(string(out), "\x00") {
-		lines := strings.SplitN(record, "\n", 6)
-		id, err := ParseID(lines[0])
-		if err != nil || len(lines) < 6 {
-			continue
-		}
-		commit := parseCommit(id, strings.Join(lines[1:4], "\n"))
-		for field := range strings.FieldsSeq(lines[4]) {
-			parent, _ := ParseID(field)
-			commit.Parents = append(commit.Parents, parent)
-		}
-		commit.Message = lines[5]
-		commits = append(commits, commit)
+		hash, raw, _ := strings.Cut(record, "\n")
+if id, err := ParseID(hash); err == nil {
+commits = append(commits, parseCommit(id, raw))
+}
 	}
 	return commits, nil
 }

@@ -58,9 +58,8 @@ func appendCopy(delta []byte, offset, size int) []byte {
 }
 
 func appendInsert(delta, data []byte) []byte {
-	for len(data) > 0 {
-		part := min(len(data), 0x7f)
-		delta, data = append(append(delta, byte(part)), data[:part]...), data[part:]
+	for part := range slices.Chunk(data, 0x7f) {
+delta = append(append(delta, byte(len(part))), part...)
 	}
 	return delta
 }

@@ -110,24 +110,16 @@ func (s storedJob) typed() Job {
 	if json.Unmarshal(s.Schedule, &schedule) != nil {
 		_ = json.Unmarshal(s.Schedule, &schedule.Display)
 	}
-	if s.ScheduleDisplay != "" {
-		schedule.Display = s.ScheduleDisplay
-	}
-	at := func(value loose) (t time.Time) {
-		if value != "" {
-			t, _ = ParseTime(string(value))
-		}
-		return t
-	}
 	job := Job{
 		ID: string(s.ID), Name: string(s.Name), Prompt: string(s.Prompt), Model: string(s.Model),
 		Script: string(s.Script), Workdir: string(s.Workdir), State: string(s.State),
 		Enabled: s.Enabled == "" || s.Enabled.isTrue(),
 		Schedule: Schedule{
-			Kind: string(schedule.Kind), Expr: string(schedule.Expr), Display: string(schedule.Display),
-			Minutes: schedule.Minutes.number(), RunAt: at(schedule.RunAt),
+			Kind: string(schedule.Kind), Expr: string(schedule.Expr),
+Display: string(cmp.Or(s.ScheduleDisplay, schedule.Display)),
+			Minutes: schedule.Minutes.number(), RunAt: schedule.RunAt.time(),
 		},
-		Created: at(s.CreatedAt), NextRun: at(s.NextRunAt), LastRun: at(s.LastRunAt),
+		Created: s.CreatedAt.time(), NextRun: s.NextRunAt.time(), LastRun: s.LastRunAt.time(),
 		LastStatus: string(s.LastStatus), LastError: string(s.LastError),
 	}
 	for _, name := range slices.Concat(s.Skills, s.Skill) {

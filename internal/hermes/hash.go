@@ -20,6 +20,14 @@ func ContentHash(files map[string][]byte) string {
 	return "sha256:" + hashFiles(sha256.New(), files, "\x00")[:16]
 }
 
+// HasHash reports whether files have a hash of either kind.
+func HasHash(files map[string][]byte, hash string) bool {
+if strings.HasPrefix(hash, "sha256:") {
+return ContentHash(files) == hash
+}
+return BundledHash(files) == hash
+}
+
 func hashFiles(sum hash.Hash, files map[string][]byte, afterPath string) string {
 	byComponent := func(a, b string) int { return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/")) }
 	for _, path := range slices.SortedFunc(maps.Keys(files), byComponent) {

@@ -37,14 +37,12 @@ type HubLock struct {
 
 // OpenHubLock reads a library's lock.json. A missing file has no entries.
 func OpenHubLock(library string) (*HubLock, error) {
-	l := &HubLock{path: hubFile(library, "lock.json"), top: fields{"version": json.RawMessage("1")}}
+	l := &HubLock{path: hubFile(library, "lock.json"), top: fields{"version": json.RawMessage("1")}, installed: fields{}}
 	if _, err := ReadHubLock(library); err != nil {
 		return nil, err
 	}
 	err := readJSON(l.path, "repair the JSON", &l.top)
-	if json.Unmarshal(l.top["installed"], &l.installed) != nil || l.installed == nil {
-		l.installed = fields{}
-	}
+	maps.Copy(l.installed, l.top.object("installed"))
 	return l, err
 }
 
@@ -57,12 +55,9 @@ func (l *HubLock) Get(name string) (record HubRecord, ok bool) {
 
 // Set adds or updates an entry. Hermes's scan of an older version is dropped.
 func (l *HubLock) Set(name string, record HubRecord) {
-	var entry fields
-	if json.Unmarshal(l.installed[name], &entry) != nil || entry == nil {
-		entry = fields{}
-	}
-	data, _ := json.Marshal(record)
-	_ = json.Unmarshal(data, &entry)
+	entry := fields{}
+maps.Copy(entry, l.installed.object(name))
+_ = json.Unmarshal(encodeJSON(record), &entry)
 	entry.set("scan_provenance", struct{}{})
 	l.installed.set(name, entry)
 	l.changed = true
@@ -84,11 +79,7 @@ func (l *HubLock) Save() error {
 }
 
 func writeHubJSON(path string, top fields) error {
-	data, err := encodeJSON(top)
-	if err != nil {
-		return err
-	}
-	return durable.WriteFile(path, append(data, '\n'), 0o644)
+	return durable.WriteFile(path, append(encodeJSON(top), '\n'), 0o644)
 }
 
 // Audit is a line of .hub/audit.log.
@@ -155,8 +146,7 @@ func EditTaps(library string, drop func(Tap) bool, add ...Tap) error {
 		}
 	}
 	for _, tap := range add {
-		raw, _ := json.Marshal(tap)
-		kept = append(kept, raw)
+		kept = append(kept, encodeJSON(tap))
 	}
 	top.set("taps", kept)
 	return writeHubJSON(path, top)

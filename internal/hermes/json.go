@@ -40,13 +40,12 @@ func (e *DamagedError) Hint() hint.Hint {
 // readText returns found = false, and no error, for a file that does not exist.
 func readText(path, fix string) (content string, found bool, err error) {
 	data, err := regular.ReadFile(path)
-	var pathErr *fs.PathError
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", false, nil
-	case errors.As(err, &pathErr):
-		return "", true, &DamagedError{path, pathErr.Err, fix}
-	}
+	if errors.Is(err, fs.ErrNotExist) {
+return "", false, nil
+}
+if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+return "", true, &DamagedError{path, pathErr.Err, fix}
+}
 	return text.Decode(data), true, err
 }
 
@@ -67,59 +66,45 @@ func decodeJSON(content string, into any) error {
 		return errors.New("the file is empty")
 	}
 	err := json.Unmarshal([]byte(content), into)
-	var syntax *json.SyntaxError
-	var wrongType *json.UnmarshalTypeError
-	lineAt := func(offset int64) int { return 1 + strings.Count(content[:min(int(offset), len(content))], "\n") }
-	switch {
-	case errors.As(err, &syntax):
-		return fmt.Errorf("line %d: %w", lineAt(syntax.Offset), err)
-	case errors.As(err, &wrongType):
-		return fmt.Errorf("line %d: unexpected %s", lineAt(wrongType.Offset), wrongType.Value)
-	}
+	if line := text.BadJSONLine(content, err); line > 0 {
+return fmt.Errorf("line %d: %w", line, err)
+}
+if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+line := 1 + strings.Count(content[:min(int(wrong.Offset), len(content))], "\n")
+return fmt.Errorf("line %d: unexpected %s", line, wrong.Value)
+}
 	return err
 }
 
 // fields is a JSON object being edited. Values that are not set keep their bytes.
 type fields map[string]json.RawMessage
 
-func (f fields) set(key string, value any) {
-	// The values are strings, numbers and booleans, which always encode.
-	f[key], _ = encodeJSON(value)
+func (f fields) set(key string, value any) { f[key] = encodeJSON(value) }
+
+// object returns the object under a key, or nil if there is something else.
+func (f fields) object(key string) (inner fields) {
+_ = json.Unmarshal(f[key], &inner)
+return inner
 }
 
 // encodeJSON spells JSON as Hermes does: sorted keys, two spaces, no HTML escapes, no final newline.
-func encodeJSON(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
-}
-
-func writeJSON(path string, value any) error {
-	data, err := encodeJSON(value)
-	if err != nil {
-		return err
-	}
-	return durable.WriteFile(path, data, 0o600)
-}
+func encodeJSON(value any) []byte { return []byte(text.JSON(value, "  ")) }
 
 // loose is any JSON scalar as text, with null as "". Files edited by hand hold "true" and "3" as often as true and 3.
 type loose string
 
 func (l *loose) UnmarshalJSON(data []byte) error {
-	switch {
-	case string(data) == "null":
-		*l = ""
-	case data[0] != '"':
-		*l = loose(data)
-	case bytes.IndexByte(data, '\\') < 0:
-		*l = loose(data[1 : len(data)-1])
-	default:
-		return json.Unmarshal(data, (*string)(l))
-	}
-	return nil
+	if data[0] == '"' || string(data) == "null" {
+return json.Unmarshal(data, (*string)(l))
+}
+*l = loose(data)
+return nil
+}
+
+// time is zero for anything but a time.
+func (l loose) time() time.Time {
+t, _ := ParseTime(string(l))
+return t
 }
 
 func (l loose) word() string { return text.Fold(strings.TrimSpace(string(l))) }

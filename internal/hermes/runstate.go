@@ -32,17 +32,14 @@ func ReadRunState(library string) (RunState, error) {
 		LastReport  loose `json:"last_report_path"`
 	}
 	err := readJSON(filepath.Join(library, runStateFile), runStateFix, &stored)
-	state := RunState{
-		Paused:         stored.Paused.isTrue(),
-		RunCount:       int(stored.RunCount.number()),
-		LastSeconds:    stored.LastSeconds.number(),
-		LastSummary:    string(stored.LastSummary),
-		LastReportPath: string(stored.LastReport),
-	}
-	if stored.LastRun != "" {
-		state.LastRun, _ = ParseTime(string(stored.LastRun))
-	}
-	return state, err
+	return RunState{
+Paused: stored.Paused.isTrue(),
+RunCount: int(stored.RunCount.number()),
+LastRun: stored.LastRun.time(),
+LastSeconds: stored.LastSeconds.number(),
+LastSummary: string(stored.LastSummary),
+LastReportPath: string(stored.LastReport),
+}, err
 }
 
 // EditRunState changes the run state, and keeps fields that it does not know.
@@ -76,5 +73,5 @@ func EditRunState(library string, edit func(*RunState)) error {
 	setOrNull("last_run_duration_seconds", state.LastSeconds, state.LastSeconds != 0)
 	setOrNull("last_run_summary", state.LastSummary, state.LastSummary != "")
 	setOrNull("last_report_path", state.LastReportPath, state.LastReportPath != "")
-	return writeJSON(path, stored)
+	return durable.WriteFile(path, encodeJSON(stored), 0o600)
 }

@@ -40,22 +40,17 @@ func EditUsage(ctx context.Context, library string, edits []RecordEdit, now time
 	}
 	changed := false
 	for _, edit := range edits {
-		var record fields
-		if json.Unmarshal(records[edit.Key], &record) != nil || record == nil {
-			if edit.isDefault() {
-				continue
-			}
-			record = newRecord(edit.Created, now)
-		}
-		before, _ := encodeJSON(records[edit.Key])
-		edit.applyTo(record, now)
-		records.set(edit.Key, record)
+		if records.object(edit.Key) == nil && edit.isDefault() {
+continue
+}
+before := encodeJSON(records[edit.Key])
+edit.applyTo(records, now)
 		changed = changed || !bytes.Equal(before, records[edit.Key])
 	}
 	if !changed {
 		return nil
 	}
-	return writeJSON(path, records)
+	return durable.WriteFile(path, encodeJSON(records), 0o600)
 }
 
 func lockUsage(ctx context.Context, library string) (unlock func(), err error) {
@@ -71,7 +66,12 @@ func (e RecordEdit) isDefault() bool {
 	return (e.State == "" || e.State == Active) && !on(e.Pinned) && !on(e.Locked) && !on(e.ByAgent)
 }
 
-func (e RecordEdit) applyTo(record fields, now time.Time) {
+// applyTo makes the record if need be.
+func (e RecordEdit) applyTo(records fields, now time.Time) {
+record := records.object(e.Key)
+if record == nil {
+record = newRecord(e.Created, now)
+}
 	if e.State == Archived && string(record["state"]) != `"archived"` {
 		record.set("archived_at", FormatTime(now))
 	} else if e.State == Active || e.State == Stale {
@@ -90,7 +90,8 @@ func (e RecordEdit) applyTo(record fields, now time.Time) {
 		record.set("created_by", "agent")
 	} else if e.ByAgent != nil {
 		record.set("created_by", nil)
-	}
+}
+records.set(e.Key, record)
 }
 
 func newRecord(created, now time.Time) fields {

@@ -172,23 +172,15 @@ func RepairUsage(
 	s := salvageUsage(data)
 	edits := complete(&s)
 	for _, edit := range append(edits, s.Flags...) {
-		var record fields
-		if json.Unmarshal(s.records[edit.Key], &record) != nil {
-			record = newRecord(edit.Created, now)
-		}
-		edit.applyTo(record, now)
-		s.records.set(edit.Key, record)
+		edit.applyTo(s.records, now)
 	}
-	for at := now.UTC(); ; at = at.Add(time.Second) {
-		kept = file + at.Format(".damaged-20060102-150405")
-		if _, err := os.Lstat(kept); err != nil {
-			break
-		}
-	}
+	for at := now.UTC(); kept == "" || regular.HasEntry(kept); at = at.Add(time.Second) {
+kept = file + at.Format(".damaged-20060102-150405")
+}
 	if err := durable.WriteFile(kept, data, 0o600); err != nil {
 		return "", err
 	}
-	return kept, writeJSON(file, s.records)
+	return kept, durable.WriteFile(file, encodeJSON(s.records), 0o600)
 }
 
 // IsUsageDamage reports whether err says that the usage file can be opened and not understood.
