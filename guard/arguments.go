@@ -26,7 +26,7 @@ type arguments struct {
 	OldPath       string          `json:"old_path"`
 	NewPath       string          `json:"new_path"`
 	Edits         json.RawMessage `json:"edits"`
-	Cmd json.RawMessage `json:"cmd"`
+	Cmd           json.RawMessage `json:"cmd"`
 	Chars         string          `json:"chars"`
 	Cwd           string          `json:"cwd"`
 	NotebookPath  string          `json:"notebook_path"`
@@ -36,7 +36,7 @@ type arguments struct {
 	NewString     string          `json:"new_string"`
 	Patch         string          `json:"patch"`
 	Input         string          `json:"input"`
-	Command json.RawMessage `json:"command"`
+	Command       json.RawMessage `json:"command"`
 	Data          string          `json:"data"`
 	Code          string          `json:"code"`
 	Skill         string          `json:"skill"`

@@ -107,13 +107,13 @@ func (in *intent) readOtherArguments() {
 		return
 	}
 	switch does := verbOf(in.call.Tool); does {
-case writes, deletes:
-in.addTargets(does == deletes, args.files()...)
-in.content = cmp.Or(args.Content, args.NewString)
-case moves:
-in.addTargets(true, cmp.Or(args.Source, args.OldPath, args.Path))
-fallthrough
-case copies:
-in.addTargets(false, cmp.Or(args.Destination, args.NewPath))
-}
+	case writes, deletes:
+		in.addTargets(does == deletes, args.files()...)
+		in.content = cmp.Or(args.Content, args.NewString)
+	case moves:
+		in.addTargets(true, cmp.Or(args.Source, args.OldPath, args.Path))
+		fallthrough
+	case copies:
+		in.addTargets(false, cmp.Or(args.Destination, args.NewPath))
+	}
 }

@@ -1,8 +1,8 @@
 package guard
 
 import (
+	"regexp"
 	"strings"
-	"unicode"
 )
 
 // A verb is what a tool that the guard does not know does to the files that it names.
@@ -23,7 +23,7 @@ func verbOf(tool string) verb {
 		tool = tool[at:]
 	}
 	for _, word := range regexp.MustCompile(`\p{Lu}\p{Ll}*|\p{Ll}+`).FindAllString(tool, -1) {
-switch strings.ToLower(word) {
+		switch strings.ToLower(word) {
 		case "read", "get", "list", "search", "view":
 			return noVerb
 		case "write", "edit", "create", "append", "save", "insert", "replace", "update", "patch", "mkdir", "touch":

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"path/filepath"
@@ -78,6 +79,14 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 			!change.HasSkill(store.TreeOf(v.Head), skill.Path)
 	}
 	return v, cmp.Or(err, store.Err(), v.private.store.Err())
+}
+
+// Log lists the commits of the live branch that touch some paths, or all. A library with no history has none.
+func (v *View) Log(ctx context.Context, paths []string, options ...string) ([]gitstore.Commit, error) {
+	if v.Head.IsZero() {
+		return nil, nil
+	}
+	return v.Store.Log(ctx, slices.Concat(options, []string{v.Head.String(), "--"}, paths)...)
 }
 
 // Close releases the repository, and reports any object that could not be read meanwhile.

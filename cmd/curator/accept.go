@@ -63,12 +63,7 @@ func (a *app) printRejected(rejected []change.Proposal) error {
 	entries := make([]history.Entry, len(rejected))
 	for i, p := range rejected {
 		entries[i] = history.ProposalEntry(p)
-	}
-	if a.json {
-		return a.printJSON(entries)
-	}
-	for _, entry := range entries {
-		a.printf("%s  Rejected %s\n", a.style(yellow, entry.ID), entry.Subject)
+		a.printf("%s  Rejected %s\n", a.style(yellow, p.ID), entries[i].Subject)
 	}
 	switch {
 	case len(entries) == 0:
@@ -79,5 +74,5 @@ func (a *app) printRejected(rejected []change.Proposal) error {
 		a.printf("No skill was changed. If you change your mind, " +
 			"curator archive and curator merge do the same by hand.\n")
 	}
-	return nil
+	return a.printJSON(entries)
 }

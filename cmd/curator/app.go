@@ -82,6 +82,11 @@ func (a *app) opened(action func(*cli.Context, *repo.Repo) error) cli.ActionFunc
 	}
 }
 
+// viewed gives a reading command's action the library.
+func (a *app) viewed(action func(*cli.Context, *repo.View) error) cli.ActionFunc {
+	return func(c *cli.Context) error { return a.read(func(v *repo.View) error { return action(c, v) }) }
+}
+
 // write runs a command that lands changes, and prints them. If none landed, it prints otherwise.
 func (a *app) write(otherwise string, land func(*repo.Repo) ([]change.Landed, error)) error {
 	r, err := a.open()

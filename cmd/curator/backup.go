@@ -22,13 +22,10 @@ func (a *app) backupCommand() *cli.Command {
 
 func (a *app) backup(c *cli.Context, r *repo.Repo) error {
 	backup, err := transitions.Backup(c.Context, r, c.String("reason"))
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case a.json:
-		return a.printJSON(backup)
 	}
 	a.printf("Backed up as %s.\nGo back to it with: %s\n", a.style(yellow, backup.ID),
 		a.command("rollback", "--id", backup.ID))
-	return nil
+	return a.printJSON(backup)
 }

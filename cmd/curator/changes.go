@@ -17,19 +17,14 @@ func (a *app) printLanded(landed []change.Landed, otherwise string) error {
 	entries := make([]history.Entry, len(landed))
 	for i, c := range landed {
 		entries[i] = history.NewEntry(c, a.clock())
-	}
-	if a.json {
-		return a.printJSON(entries)
+		a.printf("%s  %s\n", a.style(yellow, c.ID), describe(c.Header))
 	}
 	if len(landed) == 0 {
 		a.printf("%s\n", otherwise)
-		return nil
+	} else {
+		a.printf("Undo with: %s\n", a.command(undoArgs(entries)...))
 	}
-	for _, c := range landed {
-		a.printf("%s  %s\n", a.style(yellow, c.ID), describe(c.Header))
-	}
-	a.printf("Undo with: %s\n", a.command(undoArgs(entries)...))
-	return nil
+	return a.printJSON(entries)
 }
 
 // undoArgs is the command that undoes consecutive changes, given oldest first.

@@ -58,14 +58,11 @@ func (a *app) compare(c *cli.Context) error {
 		if !errors.Is(err, result.Setback) {
 			a.warn(result.Setback)
 		}
-		switch {
-		case result.Answers() == 0:
-		case a.json:
-			return cmp.Or(err, a.printJSON(result))
-		default:
-			a.printComparison(result)
+		if result.Answers() == 0 {
+			return err
 		}
-		return err
+		a.printComparison(result)
+		return cmp.Or(err, a.printJSON(result))
 	})
 }
 

@@ -27,7 +27,7 @@ func (a *app) completionCommand() *cli.Command {
 		command.Subcommands = append(command.Subcommands,
 			&cli.Command{Name: shell, Usage: "print it for " + shell, Action: func(*cli.Context) error {
 				script, err := completions.ReadFile("completions/curator." + shell)
-				a.printf("%s", string(script))
+				fprintf(a.stdout, "%s", string(script))
 				return err
 			}})
 	}
@@ -44,7 +44,7 @@ func (a *app) complete(c *cli.Context) error {
 	typed := strings.Trim(c.Args().Get(c.NArg()-1), `'"`)
 	for _, candidate := range a.candidates(c.App, words, typed) {
 		if strings.HasPrefix(candidate, typed) && candidate == text.Line(candidate) {
-			a.printf("%s\n", candidate)
+			fprintf(a.stdout, "%s\n", candidate)
 		}
 	}
 	return nil
@@ -63,8 +63,10 @@ func (a *app) candidates(program *cli.App, words []string, typed string) []strin
 		_, value, isAttached := strings.Cut(words[i], "=")
 		if !isAttached {
 			i++
-			if i == len(words) {
-				return a.flagValues(flag, typed)
+			if i == len(words) && flag.Names()[0] == "into" {
+				return a.skillNames(false, typed)
+			} else if i == len(words) {
+				return nil
 			}
 			value = strings.Trim(words[i], `'"`)
 		}
@@ -80,13 +82,6 @@ func (a *app) candidates(program *cli.App, words []string, typed string) []strin
 		return names
 	}
 	return a.arguments(command, typed)
-}
-
-func (a *app) flagValues(flag cli.Flag, typed string) []string {
-	if flag.Names()[0] == "into" {
-		return a.skillNames(false, typed)
-	}
-	return nil
 }
 
 func (a *app) arguments(command *cli.Command, typed string) []string {

@@ -44,6 +44,7 @@ func (a *app) demo(c *cli.Context) error {
 	if c.Bool("serve") {
 		return t.serve(c, home)
 	}
+	a.json = false // A tour has only text.
 	if err := demo.Write(home, a.clock()); err != nil {
 		return err
 	}

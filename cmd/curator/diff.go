@@ -23,7 +23,7 @@ func (a *app) diffCommand() *cli.Command {
 			Name: "since", Value: "HEAD",
 			Usage: "compare with a change, a `COMMIT` or a date",
 		}},
-		Action: func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.diff(c, v) }) },
+		Action: a.viewed(a.diff),
 	}
 }
 

@@ -38,15 +38,8 @@ func (a *app) doctor(c *cli.Context, r *repo.Repo) error {
 	if err != nil {
 		return err
 	}
-	if a.json {
-		err = a.printJSON(findings)
-	} else {
-		a.printFindingsOfDoctor(findings)
-	}
-	if err == nil && slices.ContainsFunc(findings, doctor.Finding.Remains) {
-		return silentExit(exitFailure)
-	}
-	return err
+	a.printFindingsOfDoctor(findings)
+	return a.conclude(findings, slices.ContainsFunc(findings, doctor.Finding.Remains))
 }
 
 func (a *app) printFindingsOfDoctor(findings []doctor.Finding) {

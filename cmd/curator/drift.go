@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -21,7 +22,7 @@ func (a *app) driftCommand() *cli.Command {
 			"With SKILL it shows the diff.",
 		ArgsUsage: "[SKILL]",
 		Flags:     []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "exit 1 if a skill is drifted or missing"}},
-		Action:    func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.drift(c, v) }) },
+		Action:    a.viewed(a.drift),
 	}
 }
 
@@ -44,17 +45,12 @@ func (a *app) drift(c *cli.Context, v *repo.View) (err error) {
 	switch {
 	case err != nil:
 		return err
-	case a.json:
-		err = a.printJSON(drifts)
-	case c.NArg() > 0:
+	case c.NArg() > 0 && !a.json:
 		err = a.page(func(w io.Writer) error { return a.writeDrift(w, drifts[0]) })
 	default:
 		a.printDrifts(drifts)
 	}
-	if err == nil && c.Bool("check") && slices.ContainsFunc(drifts, history.Drift.NeedsAttention) {
-		return silentExit(exitFailure)
-	}
-	return err
+	return cmp.Or(err, a.conclude(drifts, c.Bool("check") && slices.ContainsFunc(drifts, history.Drift.NeedsAttention)))
 }
 
 // writeDrift leads with lines that git apply skips.

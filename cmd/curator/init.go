@@ -8,14 +8,14 @@ import (
 )
 
 func (a *app) initCommand() *cli.Command {
-	return &cli.Command{Name: "init", Usage: "put the library under git, and change no skill", Action: a.initialize}
+	return &cli.Command{
+		Name:   "init",
+		Usage:  "put the library under git, and change no skill",
+		Action: a.opened(a.initialize),
+	}
 }
 
-func (a *app) initialize(c *cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) initialize(c *cli.Context, r *repo.Repo) error {
 	result := struct {
 		Library string `json:"library"`
 		GitDir  string `json:"git_dir"`
@@ -25,7 +25,7 @@ func (a *app) initialize(c *cli.Context) error {
 	}{Library: r.Dir, GitDir: r.GitDir(), Created: !r.Exists()}
 	var private repo.Private
 	a.progress("reading the library")
-	err = r.Write(c.Context, repo.Normal, func(tx *repo.Tx) error {
+	err := r.Write(c.Context, repo.Normal, func(tx *repo.Tx) error {
 		result.Branch, result.Skills = tx.BranchName(), len(tx.Library.Skills)
 		private = tx.Private.List()
 		return nil
@@ -36,14 +36,12 @@ func (a *app) initialize(c *cli.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case a.json:
-		return a.printJSON(result)
 	case !result.Created:
 		a.printf("%s is set up already, with %s on the branch %s.\n", result.Library,
 			text.Count(result.Skills, "skill"), result.Branch)
-		return nil
+		return a.printJSON(result)
 	}
 	a.printf("Tracking %s in %s, on the branch %s.\nNo skill was changed, so there is nothing to undo.\nNext: %s\n",
 		text.Count(result.Skills, "skill"), result.Library, result.Branch, a.command("run", "--dry-run"))
-	return nil
+	return a.printJSON(result)
 }

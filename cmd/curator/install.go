@@ -65,10 +65,7 @@ func (a *app) install(c *cli.Context, r *repo.Repo) error {
 		Source: source, Name: c.String("name"),
 		Category: c.String("category"), Options: gateOptions(c),
 	})
-	if a.json {
-		return cmp.Or(err, a.printJSON(result))
-	}
-	return cmp.Or(err, a.printInstalled(result, c.Bool("dry-run")))
+	return cmp.Or(err, a.printInstalled(result, c.Bool("dry-run")), a.printJSON(result))
 }
 
 // printInstalled reports on one skill of an install or an update. An error is left to the caller.
@@ -76,7 +73,7 @@ func (a *app) printInstalled(result install.Result, isDry bool) error {
 	if result.Status == install.Conflict {
 		a.printf("What the source changed in %s:\n", result.Path)
 	}
-	if err := a.writeDiff(a.stdout, result.Patch); err != nil {
+	if err := a.writeDiff(a.textOutput(), result.Patch); err != nil {
 		return err
 	}
 	if result.Report != nil {

@@ -24,29 +24,20 @@ func (a *app) lintCommand() *cli.Command {
 			Name:  "all",
 			Usage: "list every finding, in bundled, hub and external skills too",
 		}},
-		Action: func(c *cli.Context) error {
-			return a.read(func(v *repo.View) error {
-				chosen, err := v.Library.FindAll(c.Args().Slice())
-				if err != nil {
-					return err
-				}
-				if len(chosen) == 0 {
-					chosen = slices.DeleteFunc(slices.Clone(v.Library.Skills), func(skill *library.Skill) bool {
-						return !c.Bool("all") && !skill.IsLocal()
-					})
-				}
-				findings := lint.Check(v.Library, chosen)
-				if a.json {
-					err = a.printJSON(findings)
-				} else {
-					a.printLint(findings, len(chosen), c.Bool("all") || c.NArg() > 0)
-				}
-				if err == nil && len(findings) > 0 {
-					return silentExit(exitFailure)
-				}
+		Action: a.viewed(func(c *cli.Context, v *repo.View) error {
+			chosen, err := v.Library.FindAll(c.Args().Slice())
+			if err != nil {
 				return err
-			})
-		},
+			}
+			if len(chosen) == 0 {
+				chosen = slices.DeleteFunc(slices.Clone(v.Library.Skills), func(skill *library.Skill) bool {
+					return !c.Bool("all") && !skill.IsLocal()
+				})
+			}
+			findings := lint.Check(v.Library, chosen)
+			a.printLint(findings, len(chosen), c.Bool("all") || c.NArg() > 0)
+			return a.conclude(findings, len(findings) > 0)
+		}),
 	}
 }
 

@@ -20,30 +20,26 @@ func (a *app) listCommand() *cli.Command {
 		Name:  "list",
 		Usage: "list the skills",
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "archived", Usage: "list the archived ones instead"}},
-		Action: func(c *cli.Context) error {
+		Action: a.viewed(func(c *cli.Context, v *repo.View) error {
 			if c.Bool("archived") {
-				return a.listArchived(c)
+				return a.listArchived(c, v)
 			}
-			return a.read(func(v *repo.View) error {
-				return a.printSkills(v, v.Library.Skills, "No skills in "+v.Dir+".")
-			})
-		},
+			return a.printSkills(v, v.Library.Skills, "No skills in "+v.Dir+".")
+		}),
 	}
 }
 
 func (a *app) listArchivedCommand() *cli.Command {
-	return &cli.Command{Name: "list-archived", Usage: "list the archived skills", Action: a.listArchived}
+	return &cli.Command{Name: "list-archived", Usage: "list the archived skills", Action: a.viewed(a.listArchived)}
 }
 
 func (a *app) listUnmanagedCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "list-unmanaged",
 		Usage: "list your own skills, which a run changes only after review",
-		Action: func(*cli.Context) error {
-			return a.read(func(v *repo.View) error {
-				return a.printSkills(v, v.Library.Unmanaged(), "No skill is unmanaged.")
-			})
-		},
+		Action: a.viewed(func(_ *cli.Context, v *repo.View) error {
+			return a.printSkills(v, v.Library.Unmanaged(), "No skill is unmanaged.")
+		}),
 	}
 }
 
@@ -110,19 +106,17 @@ func notes(skill *library.Skill) string {
 	return strings.Join(found, ", ")
 }
 
-func (a *app) listArchived(*cli.Context) error {
-	return a.read(func(v *repo.View) error {
-		entries := []listedSkill{}
-		rows := [][]string{{"NAME", "PATH", "MERGED INTO"}}
-		for _, skill := range v.Library.Archived() {
-			entry := listed(skill)
-			entry.RestoresTo = v.State.LivePath(skill.Path)
-			if removal := v.State.Removed[entry.RestoresTo]; removal.Archive == skill.Path {
-				entry.Into = removal.Into
-			}
-			entries = append(entries, entry)
-			rows = append(rows, []string{skill.Name, skill.Path, cmp.Or(entry.Into, "-")})
+func (a *app) listArchived(_ *cli.Context, v *repo.View) error {
+	entries := []listedSkill{}
+	rows := [][]string{{"NAME", "PATH", "MERGED INTO"}}
+	for _, skill := range v.Library.Archived() {
+		entry := listed(skill)
+		entry.RestoresTo = v.State.LivePath(skill.Path)
+		if removal := v.State.Removed[entry.RestoresTo]; removal.Archive == skill.Path {
+			entry.Into = removal.Into
 		}
-		return a.printList(entries, rows, "No archived skills.")
-	})
+		entries = append(entries, entry)
+		rows = append(rows, []string{skill.Name, skill.Path, cmp.Or(entry.Into, "-")})
+	}
+	return a.printList(entries, rows, "No archived skills.")
 }

@@ -23,7 +23,7 @@ func (a *app) logCommand() *cli.Command {
 			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "show at most `N`", DefaultText: "all"},
 			&cli.StringFlag{Name: "run", Usage: "show the changes of one `RUN`"},
 		},
-		Action: func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.log(c, v) }) },
+		Action: a.viewed(a.log),
 	}
 }
 
@@ -47,11 +47,9 @@ func (a *app) log(c *cli.Context, v *repo.View) error {
 	switch {
 	case err != nil:
 		return err
-	case a.json:
-		return a.printJSON(entries)
-	case len(entries) == 0:
+	case a.json || len(entries) == 0:
 		a.printf("No changes yet.\n")
-		return nil
+		return a.printJSON(entries)
 	}
 	return a.page(func(w io.Writer) error {
 		for _, entry := range entries {

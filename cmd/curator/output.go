@@ -46,12 +46,18 @@ func paint(color bool, code, s string) styled {
 	return styled("\x1b[" + code + "m" + text.Safe(s) + "\x1b[0m")
 }
 
-// printf prints a result. Whatever a skill or a model put in the arguments cannot steer the terminal.
+// printf prints a result as text, and nothing with --json.
+// Whatever a skill or a model put in the arguments cannot steer the terminal.
 func (a *app) printf(format string, args ...any) {
 	a.clearProgress()
-	if a.failedRead() == nil {
-		fprintf(a.stdout, format, args...)
+	fprintf(a.textOutput(), format, args...)
+}
+
+func (a *app) textOutput() io.Writer {
+	if a.json || a.failedRead() != nil {
+		return io.Discard
 	}
+	return a.stdout
 }
 
 func fprintf(w io.Writer, format string, args ...any) {
@@ -65,15 +71,24 @@ func fprintf(w io.Writer, format string, args ...any) {
 	fmt.Fprintf(w, format, args...)
 }
 
+// printJSON prints a result with --json, and nothing without.
 func (a *app) printJSON(value any) error {
 	a.clearProgress()
-	if err := a.failedRead(); err != nil {
+	if err := a.failedRead(); err != nil || !a.json {
 		return err
 	}
 	encoder := json.NewEncoder(a.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// conclude is [app.printJSON] for a result that may fail the command, which has then said all there is to say.
+func (a *app) conclude(value any, hasFailed bool) error {
+	if err := a.printJSON(value); err != nil || !hasFailed {
+		return err
+	}
+	return silentExit(exitFailure)
 }
 
 // printTable lines up columns, also where characters are two cells wide. The first row is the heading.

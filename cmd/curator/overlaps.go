@@ -20,31 +20,26 @@ func (a *app) overlapsCommand() *cli.Command {
 		Usage:     "show the groups of skills that cover one subject, and why",
 		ArgsUsage: "[SKILL...]",
 		Flags:     []cli.Flag{&cli.BoolFlag{Name: "clear", Usage: "only the groups that need no judgement"}},
-		Action: func(c *cli.Context) error {
-			return a.read(func(v *repo.View) error {
-				named, err := v.Library.FindAll(c.Args().Slice())
-				if err != nil {
-					return err
-				}
-				found := consolidate.Overlaps(v)
-				if c.Bool("clear") {
-					found.Groups = found.Sure()
-				}
-				groups := append(append([]overlap.Group{}, found.Groups...), found.LookAlikes...)
-				if len(named) > 0 {
-					groups = slices.DeleteFunc(groups, func(group overlap.Group) bool {
-						return !slices.ContainsFunc(named, func(skill *library.Skill) bool {
-							return slices.Contains(group.Skills, skill.Path)
-						})
+		Action: a.viewed(func(c *cli.Context, v *repo.View) error {
+			named, err := v.Library.FindAll(c.Args().Slice())
+			if err != nil {
+				return err
+			}
+			found := consolidate.Overlaps(v)
+			if c.Bool("clear") {
+				found.Groups = found.Sure()
+			}
+			groups := append(append([]overlap.Group{}, found.Groups...), found.LookAlikes...)
+			if len(named) > 0 {
+				groups = slices.DeleteFunc(groups, func(group overlap.Group) bool {
+					return !slices.ContainsFunc(named, func(skill *library.Skill) bool {
+						return slices.Contains(group.Skills, skill.Path)
 					})
-				}
-				if a.json {
-					return a.printJSON(groups)
-				}
-				a.printOverlaps(v.Library, groups)
-				return nil
-			})
-		},
+				})
+			}
+			a.printOverlaps(v.Library, groups)
+			return a.printJSON(groups)
+		}),
 	}
 }
 

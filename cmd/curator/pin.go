@@ -3,8 +3,10 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/change"
 	"curator/internal/library/layout"
 	"curator/internal/text"
+	"curator/repo"
 	"curator/transitions"
 )
 
@@ -24,18 +26,12 @@ func (a *app) markCommand(name, usage string, mark layout.Mark, on bool) *cli.Co
 }
 
 func (a *app) setMark(c *cli.Context, skills []string, mark layout.Mark, on bool) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
-	landed, err := transitions.SetMark(c.Context, r,
-		transitions.MarkRequest{Skills: skills, Mark: mark, On: on, Reason: c.String("reason")})
-	if err != nil {
-		return err
-	}
 	already := "Already "
 	if !on {
 		already = "Not "
 	}
-	return a.printLanded(landed, already+string(mark)+": "+text.List(skills, 8))
+	req := transitions.MarkRequest{Skills: skills, Mark: mark, On: on, Reason: c.String("reason")}
+	return a.write(already+string(mark)+": "+text.List(skills, 8), func(r *repo.Repo) ([]change.Landed, error) {
+		return transitions.SetMark(c.Context, r, req)
+	})
 }

@@ -80,29 +80,25 @@ func (a *app) run(c *cli.Context) (err error) {
 		}
 	}
 	report, err = run.Run(c.Context, r, options)
-	switch {
-	case report == nil:
+	if report == nil {
 		return err
-	case a.json:
-		return errors.Join(err, a.printJSON(report))
 	}
 	a.printRun(report)
 	if answer == "review" && err == nil {
 		return a.walkProposals(c.Context)
 	}
-	return err
+	return errors.Join(err, a.printJSON(report))
 }
 
 func (a *app) printNotDue(why string) error {
-	if why != "" && a.json {
-		return a.printJSON(struct {
-			Due    bool   `json:"due"`
-			Reason string `json:"reason"`
-		}{Reason: why})
-	} else if why != "" {
-		a.printf("Not due: %s.\n", why)
+	if why == "" {
+		return nil
 	}
-	return nil
+	a.printf("Not due: %s.\n", why)
+	return a.printJSON(struct {
+		Due    bool   `json:"due"`
+		Reason string `json:"reason"`
+	}{Reason: why})
 }
 
 func (a *app) askToApply(before, after int, waiting []change.Proposal) string {

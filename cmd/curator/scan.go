@@ -60,21 +60,16 @@ func (a *app) scan(c *cli.Context) error {
 		}
 		report = report.Accepting(ids)
 	}
-	switch {
-	case c.Bool("sarif"):
-		err = report.WriteSARIF(a.stdout, filepath.ToSlash(base))
-	case a.json:
-		err = a.printJSON(report)
-	default:
-		if hidden := a.printFindings(report.Findings, c.Bool("all")); hidden > 0 {
-			a.printf("Add --all to see %s.\n", text.Count(hidden, "minor finding"))
-		}
-		a.printf("Verdict: %s.\n", a.verdict(report.Verdict))
+	hasFailed := report.Verdict == scan.Dangerous || report.Verdict == failOn
+	if c.Bool("sarif") {
+		a.json = false // SARIF takes its place.
+		return cmp.Or(report.WriteSARIF(a.stdout, filepath.ToSlash(base)), a.conclude(nil, hasFailed))
 	}
-	if err == nil && (report.Verdict == scan.Dangerous || report.Verdict == failOn) {
-		return silentExit(exitFailure)
+	if hidden := a.printFindings(report.Findings, c.Bool("all")); hidden > 0 {
+		a.printf("Add --all to see %s.\n", text.Count(hidden, "minor finding"))
 	}
-	return err
+	a.printf("Verdict: %s.\n", a.verdict(report.Verdict))
+	return a.conclude(report, hasFailed)
 }
 
 // scanTarget also returns the folder that the findings' files are relative to, or "" for the library.

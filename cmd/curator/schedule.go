@@ -78,16 +78,13 @@ func (a *app) installJob(ctx context.Context, r *repo.Repo, kind schedule.Kind) 
 	}
 	a.warnOfShellSettings()
 	status := job.Inspect(ctx)
-	if a.json {
-		return a.printJSON(status)
-	}
 	a.printf("Scheduled with %s: %s\nIt checks every hour, and curates %s every %s, once the agent is idle.\n",
 		kind, status.Place, r.Dir, interval(r.Settings.IntervalHours))
 	if kind == schedule.Systemd {
 		a.printf("To run while you are logged out too: loginctl enable-linger\n")
 	}
 	a.printf("Undo with: %s\n", a.command("schedule", "remove"))
-	return nil
+	return a.printJSON(status)
 }
 
 func (a *app) warnOfShellSettings() {
@@ -105,9 +102,7 @@ func (a *app) warnOfShellSettings() {
 
 func (a *app) printTaskCommand(command string) error {
 	if a.json {
-		return a.printJSON(struct {
-			Command string `json:"command"`
-		}{command})
+		return a.printJSON(map[string]string{"command": command})
 	}
 	a.note("Run this in a Command Prompt:")
 	a.printf("%s\n", command)
@@ -127,16 +122,12 @@ func (a *app) scheduleRemove(c *cli.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case a.json:
-		return a.printJSON(struct {
-			Removed bool `json:"removed"`
-		}{removed})
 	case removed:
 		a.printf("%s is no longer scheduled. Undo with: %s\n", job.Dir, a.command("schedule", "install"))
 	default:
 		a.printf("Nothing is scheduled for %s.\n", job.Dir)
 	}
-	return nil
+	return a.printJSON(map[string]bool{"removed": removed})
 }
 
 func (a *app) scheduleStatus(c *cli.Context) error {
@@ -145,9 +136,6 @@ func (a *app) scheduleStatus(c *cli.Context) error {
 		return err
 	}
 	status := job.Inspect(c.Context)
-	if a.json {
-		return a.printJSON(status)
-	}
 	a.printOutcome(status.Last)
 	switch install := a.command("schedule", "install"); {
 	case status.Active:
@@ -158,7 +146,7 @@ func (a *app) scheduleStatus(c *cli.Context) error {
 		a.printf("Nothing is scheduled by curator for %s. Start with: %s\n", job.Dir, install)
 	}
 	a.printf("Last called: %s\n", text.Ago(status.Called, a.clock()))
-	return nil
+	return a.printJSON(status)
 }
 
 // offerSchedule ends a setup: with Hermes's own curator off, nothing else would ever start a run.

@@ -61,17 +61,9 @@ func (a *app) search(c *cli.Context) error {
 }
 
 func (a *app) printListings(listings []hub.Listing) error {
-	if a.json {
-		return a.printJSON(append([]hub.Listing{}, listings...))
-	}
-	if len(listings) == 0 {
-		a.printf("No skills found.\n")
-		return nil
-	}
 	rows := [][]string{{"NAME", "INSTALL AS", "DESCRIPTION"}}
 	for _, l := range listings {
 		rows = append(rows, []string{text.Cut(l.Name, 40), l.Identifier, text.Cut(text.Line(l.Description), 70)})
 	}
-	a.printTable(rows)
-	return nil
+	return a.printList(append([]hub.Listing{}, listings...), rows, "No skills found.")
 }

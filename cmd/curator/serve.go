@@ -52,13 +52,8 @@ func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
 	} else if err != nil {
 		return err
 	}
-	if a.json {
-		err = a.printJSON(struct {
-			URL string `json:"url"`
-		}{server.URL()})
-	} else {
-		a.printf("%s\n", server.URL())
-	}
+	a.printf("%s\n", server.URL())
+	err = a.printJSON(map[string]string{"url": server.URL()})
 	a.note("The console only reads. Press Ctrl-C to stop it.")
 	return errors.Join(err, server.Serve(c.Context))
 }

@@ -18,7 +18,7 @@ func (a *app) showCommand() *cli.Command {
 		Usage:       "show a change or a proposal as a diff",
 		Description: "ID is a change's id or any git revision. In a pipe the output is a patch that git apply takes.",
 		ArgsUsage:   "ID",
-		Action:      func(c *cli.Context) error { return a.read(func(v *repo.View) error { return a.show(c, v) }) },
+		Action:      a.viewed(a.show),
 	}
 }
 

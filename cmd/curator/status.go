@@ -23,9 +23,7 @@ func (a *app) statusCommand() *cli.Command {
 		Usage: "show the last run, the settings, pins, locks and waiting proposals",
 		Action: func(c *cli.Context) error {
 			// This comes before the library is read, since what stopped an unattended run may stop status too.
-			if !a.json {
-				a.printOutcome(a.unattended().Last)
-			}
+			a.printOutcome(a.unattended().Last)
 			return a.read(func(v *repo.View) error { return a.status(c.Context, v) })
 		},
 	}
@@ -76,8 +74,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		ArchiveAfterDays: v.Settings.ArchiveAfterDays,
 		Consolidate:      v.Settings.Consolidate, Skills: len(v.Library.Skills),
 		Origins: map[library.Origin]int{}, States: map[hermes.State]int{hermes.Active: 0, hermes.Stale: 0},
-		Pinned: []string{}, Locked: []string{}, MostUsed: []usageRow{}, LeastUsed: []usageRow{},
-	}
+		Pinned: []string{}, Locked: []string{}}
 	for _, skill := range v.Library.Skills {
 		report.Origins[skill.Origin]++
 		report.States[skill.State]++
@@ -96,18 +93,9 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	report.Schedule = a.unattended()
 	report.Notices = status.Checker{Command: a.command}.Notices(ctx, v, report.Schedule)
 	most, least := v.Library.MostAndLeastActive(5)
-	if !a.json {
-		a.printStatus(v, report, state)
-		a.printRanking(v, "most active (top 5):", most)
-		a.printRanking(v, "least active (top 5):", least)
-		return nil
-	}
-	for _, skill := range most {
-		report.MostUsed = append(report.MostUsed, newUsageRow(skill))
-	}
-	for _, skill := range least {
-		report.LeastUsed = append(report.LeastUsed, newUsageRow(skill))
-	}
+	a.printStatus(v, report, state)
+	report.MostUsed = a.printRanking(v, "most active (top 5):", most)
+	report.LeastUsed = a.printRanking(v, "least active (top 5):", least)
 	return a.printJSON(report)
 }
 
@@ -181,7 +169,9 @@ func interval(hours float64) string {
 	return fmt.Sprintf("%gh", hours)
 }
 
-func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) {
+// printRanking also returns the ranking's rows.
+func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) []usageRow {
+	rows := []usageRow{}
 	if len(skills) > 0 {
 		a.printf("\n%s\n", title)
 	}
@@ -190,5 +180,7 @@ func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) 
 		a.printf("  %s  activity=%3d  use=%3d  view=%3d  patches=%3d  last_activity=%s\n",
 			pad(text.Line(skill.Name), 40), r.Activity(), r.Uses, r.Views, r.Patches,
 			text.Ago(skill.LastActivity(), v.Now))
+		rows = append(rows, newUsageRow(skill))
 	}
+	return rows
 }

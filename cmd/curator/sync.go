@@ -40,11 +40,8 @@ func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 		Pass:   c.StringSlice("pass"),
 		Review: c.Bool("review"), Progress: a.progress,
 	})
-	switch {
-	case result == nil || result.Remote == "":
+	if result == nil || result.Remote == "" {
 		return err
-	case a.json:
-		return errors.Join(err, a.printJSON(result))
 	}
 	a.printReceived(result)
 	for _, line := range describePrivate(result.Private) {
@@ -65,7 +62,7 @@ func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 	if err == nil || result.Sent > 0 {
 		a.printSent(result)
 	}
-	return err
+	return errors.Join(err, a.printJSON(result))
 }
 
 func (a *app) printReceived(result *syncing.Result) {

@@ -20,7 +20,7 @@ func (a *app) tapCommand() *cli.Command {
 				Name: "add", Usage: "search owner/repo[/folder], or a git URL, from now on", ArgsUsage: "REPO",
 				Action: a.changeTap("Added", install.AddTap),
 			},
-			{Name: "list", Usage: "list the taps", Action: a.listTaps},
+			{Name: "list", Usage: "list the taps", Action: a.opened(a.listTaps)},
 			{
 				Name: "remove", Usage: "stop searching a repository", ArgsUsage: "REPO",
 				Action: a.changeTap("Removed", install.RemoveTap),
@@ -30,31 +30,20 @@ func (a *app) tapCommand() *cli.Command {
 }
 
 func (a *app) changeTap(verb string, edit func(context.Context, *repo.Repo, hub.Tap) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
+	return a.opened(func(c *cli.Context, r *repo.Repo) error {
 		tap, err := hub.ParseTap(c.Args().First())
-		if err != nil {
-			return err
-		}
-		r, err := a.open()
 		if err != nil {
 			return err
 		}
 		if err := edit(c.Context, r, tap); err != nil {
 			return err
 		}
-		if a.json {
-			return a.printJSON(tap)
-		}
 		a.printf("%s the tap %s\n", verb, tap.Repo)
-		return nil
-	}
+		return a.printJSON(tap)
+	})
 }
 
-func (a *app) listTaps(*cli.Context) error {
-	r, err := a.open()
-	if err != nil {
-		return err
-	}
+func (a *app) listTaps(_ *cli.Context, r *repo.Repo) error {
 	own, err := install.Taps(r.Dir)
 	if err != nil {
 		return err
@@ -69,9 +58,6 @@ func (a *app) listTaps(*cli.Context) error {
 		entries = append(entries, entry{tap, i >= len(own)})
 		rows = append(rows, []string{tap.Repo, tap.Path, map[bool]string{true: "default"}[i >= len(own)]})
 	}
-	if a.json {
-		return a.printJSON(entries)
-	}
 	a.printTable(rows)
-	return nil
+	return a.printJSON(entries)
 }

@@ -44,19 +44,14 @@ func (a *app) update(c *cli.Context) error {
 	results := []install.Result{}
 	for _, outcome := range outcomes {
 		results = append(results, outcome.Result)
-		if !a.json {
-			exit = cmp.Or(a.printInstalled(outcome.Result, c.Bool("dry-run")), exit)
-		}
+		exit = cmp.Or(a.printInstalled(outcome.Result, c.Bool("dry-run")), exit)
 		if outcome.Err != nil {
 			a.report("error", outcome.Err)
 			exit = cmp.Or[error](exit, silentExit(exitFailure))
 		}
 	}
-	if a.json {
-		return cmp.Or(a.printJSON(results), exit)
-	}
 	if len(results) == 0 {
 		a.printf("No skill has a source to update from.\n")
 	}
-	return exit
+	return cmp.Or(a.printJSON(results), exit)
 }

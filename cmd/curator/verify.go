@@ -46,19 +46,13 @@ func (a *app) verify(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if a.json {
-		err = a.printJSON(append([]hooks.Violation{}, found...))
-	} else if len(found) == 0 {
-		a.printf("%s checked, and every lock holds.\n", text.Count(commits, "commit"))
-	}
-	if err != nil || len(found) == 0 {
-		return err
-	}
 	for _, v := range found {
-		if !a.json {
-			a.printf("%.8s %s\n", v.Commit, v.Problem)
-		}
+		a.printf("%.8s %s\n", v.Commit, v.Problem)
 	}
-	a.note(`A person marks a change as theirs by making it with "curator edit", or with: git commit --trailer "Curator-Actor: user"`)
-	return silentExit(exitFailure)
+	if len(found) == 0 {
+		a.printf("%s checked, and every lock holds.\n", text.Count(commits, "commit"))
+	} else {
+		a.note(`A person marks a change as theirs by making it with "curator edit", or with: git commit --trailer "Curator-Actor: user"`)
+	}
+	return a.conclude(append([]hooks.Violation{}, found...), len(found) > 0)
 }

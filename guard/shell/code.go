@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"text/scanner"
@@ -57,8 +58,8 @@ func quotedText(sc *scanner.Scanner, quote rune) string {
 		if r == '\\' {
 			r = sc.Next()
 			if r == 'n' {
-r = '\n'
-}
+				r = '\n'
+			}
 			b.WriteRune(r)
 			continue
 		}
@@ -141,10 +142,10 @@ func (s *scope) evaluate(tokens []token, names map[string]string) string {
 			b.WriteString("/")
 		case "home", "homedir":
 			value, ok := names[t.text]
-if !ok {
-value = strings.TrimSuffix(s.expandHome("~/"), "/")
-}
-b.WriteString(value)
+			if !ok {
+				value = strings.TrimSuffix(s.expandHome("~/"), "/")
+			}
+			b.WriteString(value)
 		case "environ", "getenv", "env", "ENV":
 			i += 2
 			if i < len(tokens) {
@@ -163,7 +164,6 @@ b.WriteString(value)
 	}
 	return s.expandHome(b.String())
 }
-
 
 // interpolate fills in {name}, ${name} and #{name}.
 func interpolate(text string, names map[string]string) string {

@@ -84,14 +84,14 @@ func nameTest(root, test, glob string) func(string) bool {
 		mode |= pattern.NoGlobCase
 	}
 	expr, globErr := pattern.Regexp(glob, mode)
-re, err := regexp.Compile(expr)
-return func(rel string) bool {
-name := filepath.Base(rel)
-if strings.HasSuffix(test, "path") {
-name = strings.TrimSuffix(root, "/") + "/" + rel
-}
-return globErr == nil && err == nil && re.MatchString(name)
-}
+	re, err := regexp.Compile(expr)
+	return func(rel string) bool {
+		name := filepath.Base(rel)
+		if strings.HasSuffix(test, "path") {
+			name = strings.TrimSuffix(root, "/") + "/" + rel
+		}
+		return globErr == nil && err == nil && re.MatchString(name)
+	}
 }
 
 // forEach runs argv once, and spreads what it does to the stand-in over the files found.

@@ -14,6 +14,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -225,10 +226,10 @@ func (b *Baseline) capture(skill *Skill) error {
 	skill.Nested, skill.entries = nil, entries{}
 	paths := append(w.dependencies(skill.Path), w.list(skill.Path, true, func(dir string) bool {
 		isSkill := regular.HasEntry(filepath.Join(w.at.Abs(dir), skillmd.FileName))
-if isSkill {
-skill.Nested = append(skill.Nested, dir)
-}
-return isSkill
+		if isSkill {
+			skill.Nested = append(skill.Nested, dir)
+		}
+		return isSkill
 	})...)
 	var errs []error
 	for _, file := range paths {

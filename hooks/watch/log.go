@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"curator/internal/text"
 )
 
 // Outcome is what became of an agent's attempt.

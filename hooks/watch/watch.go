@@ -6,6 +6,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -66,7 +67,7 @@ func save(path string, value any) error {
 func write(path string, data []byte) error {
 	temp := path + ".new"
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(temp, data, 0o600)); err != nil {
-return err
-}
+		return err
+	}
 	return os.Rename(temp, path)
 }

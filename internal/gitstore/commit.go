@@ -74,9 +74,9 @@ func parseCommit(id ID, raw string) Commit {
 			commit.Tree, _ = ParseID(value)
 		case "parent":
 			for field := range strings.FieldsSeq(value) {
-parent, _ := ParseID(field)
-commit.Parents = append(commit.Parents, parent)
-}
+				parent, _ := ParseID(field)
+				commit.Parents = append(commit.Parents, parent)
+			}
 		case "author":
 			commit.Author, _ = parseSignature(value)
 		case "committer":
@@ -106,9 +106,9 @@ func (s *Store) Log(ctx context.Context, args ...string) ([]Commit, error) {
 	var commits []Commit
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		hash, raw, _ := strings.Cut(record, "\n")
-if id, err := ParseID(hash); err == nil {
-commits = append(commits, parseCommit(id, raw))
-}
+		if id, err := ParseID(hash); err == nil {
+			commits = append(commits, parseCommit(id, raw))
+		}
 	}
 	return commits, nil
 }

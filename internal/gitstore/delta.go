@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"encoding/binary"
+	"slices"
 )
 
 // A run makes a new version of the library's top folder for each commit, and they differ in an entry or two.
@@ -59,7 +60,7 @@ func appendCopy(delta []byte, offset, size int) []byte {
 
 func appendInsert(delta, data []byte) []byte {
 	for part := range slices.Chunk(data, 0x7f) {
-delta = append(append(delta, byte(len(part))), part...)
+		delta = append(append(delta, byte(len(part))), part...)
 	}
 	return delta
 }

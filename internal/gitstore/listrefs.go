@@ -67,17 +67,17 @@ func listRefs(gitDir, prefix string) (map[string]ID, error) {
 	}
 	// Loose refs come first: git writes a ref to packed-refs before it removes the loose one.
 	err := fs.WalkDir(os.DirFS(gitDir), top, func(name string, entry fs.DirEntry, err error) error {
-if err != nil || entry.IsDir() || !strings.HasPrefix(name, prefix) || strings.HasSuffix(name, ".lock") {
-return unlessGone(err)
-}
-_, id, err := readRef(gitDir, name)
-if err != nil {
-return fmt.Errorf("%s: %w", name, err)
-}
-if !id.IsZero() {
-refs[name] = id
-}
-return nil
+		if err != nil || entry.IsDir() || !strings.HasPrefix(name, prefix) || strings.HasSuffix(name, ".lock") {
+			return unlessGone(err)
+		}
+		_, id, err := readRef(gitDir, name)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if !id.IsZero() {
+			refs[name] = id
+		}
+		return nil
 	})
 	packed, packedErr := readPackedRefs(gitDir, prefix)
 	for name, id := range packed {

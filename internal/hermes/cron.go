@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,7 +117,7 @@ func (s storedJob) typed() Job {
 		Enabled: s.Enabled == "" || s.Enabled.isTrue(),
 		Schedule: Schedule{
 			Kind: string(schedule.Kind), Expr: string(schedule.Expr),
-Display: string(cmp.Or(s.ScheduleDisplay, schedule.Display)),
+			Display: string(cmp.Or(s.ScheduleDisplay, schedule.Display)),
 			Minutes: schedule.Minutes.number(), RunAt: schedule.RunAt.time(),
 		},
 		Created: s.CreatedAt.time(), NextRun: s.NextRunAt.time(), LastRun: s.LastRunAt.time(),

@@ -22,10 +22,10 @@ func ContentHash(files map[string][]byte) string {
 
 // HasHash reports whether files have a hash of either kind.
 func HasHash(files map[string][]byte, hash string) bool {
-if strings.HasPrefix(hash, "sha256:") {
-return ContentHash(files) == hash
-}
-return BundledHash(files) == hash
+	if strings.HasPrefix(hash, "sha256:") {
+		return ContentHash(files) == hash
+	}
+	return BundledHash(files) == hash
 }
 
 func hashFiles(sum hash.Hash, files map[string][]byte, afterPath string) string {

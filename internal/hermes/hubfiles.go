@@ -3,6 +3,7 @@ package hermes
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,8 +57,8 @@ func (l *HubLock) Get(name string) (record HubRecord, ok bool) {
 // Set adds or updates an entry. Hermes's scan of an older version is dropped.
 func (l *HubLock) Set(name string, record HubRecord) {
 	entry := fields{}
-maps.Copy(entry, l.installed.object(name))
-_ = json.Unmarshal(encodeJSON(record), &entry)
+	maps.Copy(entry, l.installed.object(name))
+	_ = json.Unmarshal(encodeJSON(record), &entry)
 	entry.set("scan_provenance", struct{}{})
 	l.installed.set(name, entry)
 	l.changed = true

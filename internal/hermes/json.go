@@ -1,15 +1,14 @@
 package hermes
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"strconv"
 	"strings"
+	"time"
 
-	"curator/internal/durable"
 	"curator/internal/hint"
 	"curator/internal/regular"
 	"curator/internal/text"
@@ -41,11 +40,11 @@ func (e *DamagedError) Hint() hint.Hint {
 func readText(path, fix string) (content string, found bool, err error) {
 	data, err := regular.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-return "", false, nil
-}
-if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-return "", true, &DamagedError{path, pathErr.Err, fix}
-}
+		return "", false, nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", true, &DamagedError{path, pathErr.Err, fix}
+	}
 	return text.Decode(data), true, err
 }
 
@@ -67,12 +66,12 @@ func decodeJSON(content string, into any) error {
 	}
 	err := json.Unmarshal([]byte(content), into)
 	if line := text.BadJSONLine(content, err); line > 0 {
-return fmt.Errorf("line %d: %w", line, err)
-}
-if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-line := 1 + strings.Count(content[:min(int(wrong.Offset), len(content))], "\n")
-return fmt.Errorf("line %d: unexpected %s", line, wrong.Value)
-}
+		return fmt.Errorf("line %d: %w", line, err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		line := 1 + strings.Count(content[:min(int(wrong.Offset), len(content))], "\n")
+		return fmt.Errorf("line %d: unexpected %s", line, wrong.Value)
+	}
 	return err
 }
 
@@ -83,8 +82,8 @@ func (f fields) set(key string, value any) { f[key] = encodeJSON(value) }
 
 // object returns the object under a key, or nil if there is something else.
 func (f fields) object(key string) (inner fields) {
-_ = json.Unmarshal(f[key], &inner)
-return inner
+	_ = json.Unmarshal(f[key], &inner)
+	return inner
 }
 
 // encodeJSON spells JSON as Hermes does: sorted keys, two spaces, no HTML escapes, no final newline.
@@ -95,16 +94,16 @@ type loose string
 
 func (l *loose) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || string(data) == "null" {
-return json.Unmarshal(data, (*string)(l))
-}
-*l = loose(data)
-return nil
+		return json.Unmarshal(data, (*string)(l))
+	}
+	*l = loose(data)
+	return nil
 }
 
 // time is zero for anything but a time.
 func (l loose) time() time.Time {
-t, _ := ParseTime(string(l))
-return t
+	t, _ := ParseTime(string(l))
+	return t
 }
 
 func (l loose) word() string { return text.Fold(strings.TrimSpace(string(l))) }

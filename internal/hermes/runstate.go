@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 	"time"
+
+	"curator/internal/durable"
 )
 
 // runStateFile is the name of the scheduler's state, in the library.
@@ -33,13 +35,13 @@ func ReadRunState(library string) (RunState, error) {
 	}
 	err := readJSON(filepath.Join(library, runStateFile), runStateFix, &stored)
 	return RunState{
-Paused: stored.Paused.isTrue(),
-RunCount: int(stored.RunCount.number()),
-LastRun: stored.LastRun.time(),
-LastSeconds: stored.LastSeconds.number(),
-LastSummary: string(stored.LastSummary),
-LastReportPath: string(stored.LastReport),
-}, err
+		Paused:         stored.Paused.isTrue(),
+		RunCount:       int(stored.RunCount.number()),
+		LastRun:        stored.LastRun.time(),
+		LastSeconds:    stored.LastSeconds.number(),
+		LastSummary:    string(stored.LastSummary),
+		LastReportPath: string(stored.LastReport),
+	}, err
 }
 
 // EditRunState changes the run state, and keeps fields that it does not know.

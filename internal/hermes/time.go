@@ -20,8 +20,8 @@ func FormatTime(t time.Time) string {
 func ParseTime(s string) (time.Time, bool) {
 	s = strings.TrimSpace(s)
 	if t, err := time.Parse(time.RFC3339Nano, s); err == nil || s == "" {
-return t, err == nil
-}
+		return t, err == nil
+	}
 	if n, err := strconv.ParseFloat(s, 64); err == nil && n >= 1e9 && n < 1e13 {
 		if n < 1e11 {
 			n *= 1000

@@ -3,7 +3,6 @@ package hermes
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -41,10 +40,10 @@ func EditUsage(ctx context.Context, library string, edits []RecordEdit, now time
 	changed := false
 	for _, edit := range edits {
 		if records.object(edit.Key) == nil && edit.isDefault() {
-continue
-}
-before := encodeJSON(records[edit.Key])
-edit.applyTo(records, now)
+			continue
+		}
+		before := encodeJSON(records[edit.Key])
+		edit.applyTo(records, now)
 		changed = changed || !bytes.Equal(before, records[edit.Key])
 	}
 	if !changed {
@@ -68,10 +67,10 @@ func (e RecordEdit) isDefault() bool {
 
 // applyTo makes the record if need be.
 func (e RecordEdit) applyTo(records fields, now time.Time) {
-record := records.object(e.Key)
-if record == nil {
-record = newRecord(e.Created, now)
-}
+	record := records.object(e.Key)
+	if record == nil {
+		record = newRecord(e.Created, now)
+	}
 	if e.State == Archived && string(record["state"]) != `"archived"` {
 		record.set("archived_at", FormatTime(now))
 	} else if e.State == Active || e.State == Stale {
@@ -90,8 +89,8 @@ record = newRecord(e.Created, now)
 		record.set("created_by", "agent")
 	} else if e.ByAgent != nil {
 		record.set("created_by", nil)
-}
-records.set(e.Key, record)
+	}
+	records.set(e.Key, record)
 }
 
 func newRecord(created, now time.Time) fields {

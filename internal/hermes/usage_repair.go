@@ -175,8 +175,8 @@ func RepairUsage(
 		edit.applyTo(s.records, now)
 	}
 	for at := now.UTC(); kept == "" || regular.HasEntry(kept); at = at.Add(time.Second) {
-kept = file + at.Format(".damaged-20060102-150405")
-}
+		kept = file + at.Format(".damaged-20060102-150405")
+	}
 	if err := durable.WriteFile(kept, data, 0o600); err != nil {
 		return "", err
 	}

@@ -2,7 +2,7 @@ package history
 
 import (
 	"context"
-	"strconv"
+	"fmt"
 	"strings"
 	"time"
 
@@ -28,8 +28,7 @@ func At(ctx context.Context, v *repo.View, when string) (gitstore.ID, error) {
 	if err == nil || !isDate || v.Head.IsZero() {
 		return found.Commit, err
 	}
-	commits, err := v.Store.Log(ctx, "--first-parent", "--max-count=1",
-		"--min-age="+strconv.FormatInt(moment.Unix(), 10), v.Head.String(), "--")
+	commits, err := v.Log(ctx, nil, "--first-parent", "--max-count=1", fmt.Sprint("--min-age=", moment.Unix()))
 	if err != nil {
 		return gitstore.ID{}, err
 	}

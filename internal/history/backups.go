@@ -34,7 +34,7 @@ func Backups(ctx context.Context, v *repo.View) ([]Backup, error) {
 		return backups, nil
 	}
 	tags, tagErr := v.Store.Tags(ctx, BackupTags)
-	commits, err := v.Store.Log(ctx, "--topo-order", v.Head.String(), "--")
+	commits, err := v.Log(ctx, nil, "--topo-order")
 	// Times have whole seconds, so the order of the commits comes first.
 	rank, seen := map[gitstore.ID]int{}, map[string]bool{"": true}
 	for _, commit := range slices.Backward(commits) {

@@ -48,26 +48,13 @@ func (d *drifter) upstreamOf(skill *library.Skill) upstream {
 		// curator update has merged a later release since Hermes wrote its manifest.
 		up.hash = in.Content
 	case up.hash == "" && !isEmpty(up.shipped):
-		up.hash = hermes.BundledHash(contentOf(up.shipped))
+		up.hash = hermes.BundledHash(up.shipped.Contents())
 	}
 	return up
 }
 
-func (up upstream) matches(files map[string][]byte) bool {
-	if strings.HasPrefix(up.hash, "sha256:") {
-		return hermes.ContentHash(files) == up.hash
-	}
-	return hermes.BundledHash(files) == up.hash
-}
-
-func (up upstream) is(tree gitstore.Tree) bool { return !isEmpty(tree) && up.matches(contentOf(tree)) }
-
-func contentOf(tree gitstore.Tree) map[string][]byte {
-	files := map[string][]byte{}
-	for file := range tree.Files("", nil) {
-		files[file.Path] = tree.Read(file.Path)
-	}
-	return files
+func (up upstream) is(tree gitstore.Tree) bool {
+	return !isEmpty(tree) && hermes.HasHash(tree.Contents(), up.hash)
 }
 
 // readFolder reads a skill as Hermes hashes it: with nested skills and files that git ignores, but no caches.
@@ -87,16 +74,13 @@ func readFolder(dir string) map[string][]byte {
 }
 
 func (d *drifter) shippedCopy(name string) gitstore.Tree {
-	tree := d.view.Store.Tree(gitstore.ID{})
-	named := d.shipped().Named(name)
-	if len(named) == 0 {
-		return tree
-	}
 	var files []gitstore.File
-	for file, data := range readFolder(named[0].Dir) {
-		files = append(files, d.view.Store.NewFile(file, data))
+	if named := d.shipped().Named(name); len(named) > 0 {
+		for file, data := range readFolder(named[0].Dir) {
+			files = append(files, d.view.Store.NewFile(file, data))
+		}
 	}
-	return tree.With(files...)
+	return d.view.Store.NewTree(files...)
 }
 
 // baselineOf finds an upstream version in history, beside it, in Hermes's install, or by undoing the agent's calls.
@@ -183,7 +167,7 @@ func localBaseline(steps []step, calls []stores.SkillCall) driftBase {
 		}
 		if call.Action == opCreate {
 			store := first.is.Store()
-			created := store.Tree(gitstore.ID{}).With(store.NewFile(skillmd.FileName, []byte(call.Content)))
+			created := store.NewTree(store.NewFile(skillmd.FileName, []byte(call.Content)))
 			return startingAt(withModesOf(created, first.is), "as created in the session "+call.Session, steps)
 		}
 	}

@@ -181,7 +181,7 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	switch {
 	case up.hash == "":
 		b = localBaseline(steps, calls)
-	case up.is(now) || up.matches(readFolder(skill.Dir)):
+	case up.is(now) || hermes.HasHash(readFolder(skill.Dir), up.hash):
 		b = driftBase{tree: now, words: up.words}
 		if !isEmpty(up.shipped) && !up.is(up.shipped) {
 			drift.Note = "Hermes ships a later release, and copies it in as it starts"

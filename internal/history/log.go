@@ -68,9 +68,6 @@ type Query struct {
 // Log lists changes, newest first.
 func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
 	entries := []Entry{}
-	if v.Head.IsZero() {
-		return entries, nil
-	}
 	// Left to itself, git skips a side of a merge whose edits to the paths were overruled or made on both sides.
 	args := []string{"--full-history", "--topo-order", "--skip=" + strconv.Itoa(q.Skip)}
 	if q.Limit > 0 {
@@ -79,7 +76,7 @@ func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
 	if q.Run != "" {
 		args = append(args, "--fixed-strings", "--grep=Curator-Run: "+q.Run)
 	}
-	commits, err := v.Store.Log(ctx, slices.Concat(args, []string{v.Head.String(), "--"}, q.Paths)...)
+	commits, err := v.Log(ctx, q.Paths, args...)
 	for _, commit := range commits {
 		c := change.Landed{Header: change.ParseHeader(commit), Commit: commit.ID}
 		if c.IsForeign() {
@@ -98,7 +95,7 @@ func Find(ctx context.Context, v *repo.View, id string) (change.Landed, error) {
 		return change.Landed{}, hint.Run("start one with:", "init").Errorf("%s has no history yet", v.Dir)
 	}
 	if len(id) >= 4 && len(id) <= 8 && strings.Trim(id, "0123456789abcdef") == "" {
-		commits, err := v.Store.Log(ctx, "--grep=^Curator-Id: "+id, v.Head.String(), "--")
+		commits, err := v.Log(ctx, nil, "--grep=^Curator-Id: "+id)
 		if err != nil {
 			return change.Landed{}, err
 		}

@@ -26,10 +26,7 @@ type acknowledgements struct {
 
 func readAcknowledgements(ctx context.Context, v *repo.View) (acknowledgements, error) {
 	a := acknowledgements{map[gitstore.ID]bool{}, map[string]time.Time{}}
-	if v.Head.IsZero() {
-		return a, nil
-	}
-	commits, err := v.Store.Log(ctx, "--grep=^Curator-Action: "+string(change.Acknowledge), v.Head.String(), "--")
+	commits, err := v.Log(ctx, nil, "--grep=^Curator-Action: "+string(change.Acknowledge))
 	for _, commit := range commits {
 		for _, skill := range change.ParseHeader(commit).Skills {
 			if version := own(v.Store.Tree(commit.Tree), skill); isEmpty(version) {
@@ -59,7 +56,7 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 			missing = append(missing, Drift{
 				Name: skill.Name, Path: skill.Path, Status: Missing, Baseline: "as last seen",
 				Note: d.deletionNote(skill), InHistory: true,
-				base: own(skill.Tree, skill.Dir), now: d.view.Store.Tree(gitstore.ID{}),
+				base: own(skill.Tree, skill.Dir), now: d.view.Store.NewTree(),
 			})
 		}
 	}

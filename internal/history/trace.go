@@ -102,16 +102,13 @@ func (t *tracer) follow(followed *trace) {
 
 func (t *tracer) walk(ctx context.Context, v *repo.View, now gitstore.Tree, within []string) error {
 	t.visit(step{Landed: uncommitted(v, now), time: v.Now}, nil)
-	if !v.Head.IsZero() {
-		args := []string{"--full-history", "--topo-order", v.Head.String(), "--"}
-		commits, err := v.Store.Log(ctx, append(args, within...)...)
-		if err != nil {
-			return err
-		}
-		for _, commit := range commits {
-			t.visit(step{Landed: change.Load(v.Store, commit.ID), time: commit.Time},
-				commit.Parents[min(1, len(commit.Parents)):])
-		}
+	commits, err := v.Log(ctx, within, "--full-history", "--topo-order")
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		t.visit(step{Landed: change.Load(v.Store, commit.ID), time: commit.Time},
+			commit.Parents[min(1, len(commit.Parents)):])
 	}
 	for _, followed := range t.traces {
 		slices.Reverse(followed.steps)

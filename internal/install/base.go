@@ -39,17 +39,15 @@ func (m *merger) findBase(
 	if m.fetchedBase != nil {
 		candidates = append(candidates, treeOf(tx.Store, m.fetchedBase))
 	}
-	if !tx.Head.IsZero() {
-		commits, err := tx.Store.Log(ctx, "--full-history", tx.Head.String(), "--", in.Path)
-		if err != nil {
-			return none, false, err
-		}
-		for _, commit := range commits {
-			candidates = append(candidates, tx.Store.Tree(commit.Tree).Dir(in.Path))
-		}
+	commits, err := tx.Log(ctx, []string{in.Path}, "--full-history")
+	if err != nil {
+		return none, false, err
+	}
+	for _, commit := range commits {
+		candidates = append(candidates, tx.Store.Tree(commit.Tree).Dir(in.Path))
 	}
 	for _, tree := range candidates {
-		if isVersion(tree, in.Content) {
+		if hermes.HasHash(tree.Contents(), in.Content) {
 			return tree, true, nil
 		}
 	}
@@ -60,20 +58,13 @@ func (m *merger) findBase(
 	return none, false, nil
 }
 
-// isVersion reports whether a tree has a hash from lock.json or from the manifest of bundled skills.
-func isVersion(tree gitstore.Tree, hash string) bool {
-	files := tree.Contents()
-	if strings.HasPrefix(hash, "sha256:") {
-		return hermes.ContentHash(files) == hash
-	}
-	return hermes.BundledHash(files) == hash
-}
-
 func treeOf(store *gitstore.Store, b *hub.Bundle) gitstore.Tree {
 	files := make([]gitstore.File, len(b.Files))
 	for i, f := range b.Files {
 		files[i] = store.NewFile(f.Path, f.Data)
-		files[i].Mode = modeOf(f)
+		if f.Executable {
+			files[i].Mode = gitstore.Executable
+		}
 	}
 	return store.NewTree(files...)
 }

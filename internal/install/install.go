@@ -16,7 +16,6 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/diff"
-	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
@@ -131,10 +130,8 @@ func add(ctx context.Context, tx *repo.Tx, g *gate, result *Result) error {
 	if err := g.pass(ctx, tx, result, nil); err != nil {
 		return err
 	}
-	var writes []change.Write
-	for _, f := range g.bundle.Files {
-		writes = append(writes, change.Write{Path: result.Path + "/" + f.Path, Data: f.Data, Mode: modeOf(f)})
-	}
+	shipped := treeOf(tx.Store, g.bundle)
+	writes := writesFor(result.Path, tx.Store.NewTree(), shipped)
 	c, err := tx.Build(change.Intent{Action: change.Install, Skills: []string{result.Path}, Writes: writes})
 	if err != nil {
 		return err
@@ -149,17 +146,10 @@ func add(ctx context.Context, tx *repo.Tx, g *gate, result *Result) error {
 	result.Status = Installed
 	in := g.record(result.Path)
 	// History will not hold the version whole if it has a key file.
-	if shipped := treeOf(tx.Store, g.bundle); repo.WithoutKeyFiles(shipped).ID() != shipped.ID() {
+	if repo.WithoutKeyFiles(shipped).ID() != shipped.ID() {
 		keepBase(tx, in, shipped)
 	}
 	return g.commit(tx, c, in, result)
-}
-
-func modeOf(f hub.File) gitstore.Mode {
-	if f.Executable {
-		return gitstore.Executable
-	}
-	return gitstore.Regular
 }
 
 // destination returns a path at which agents will find the skill.

@@ -7,6 +7,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/gitstore"
+	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/history"
 	"curator/internal/install/hub"
@@ -38,7 +39,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	}
 	was, _ := installationOf(tx.View, skill, installed)
 	upstream := treeOf(tx.Store, m.bundle)
-	if isVersion(upstream, was.Content) && m.bundle.Source.Ref == was.Ref {
+	if hermes.HasHash(upstream.Contents(), was.Content) && m.bundle.Source.Ref == was.Ref {
 		m.result.Status = Current
 		return nil
 	}
