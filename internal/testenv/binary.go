@@ -8,7 +8,7 @@ import (
 )
 
 var buildOnce = sync.OnceValues(func() (string, error) {
-	binary := filepath.Join(moduleRoot, ".cache", "bin", "curator")
+	binary := filepath.Join(moduleRoot, "bin", "test", "curator")
 	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-ldflags=-s -w", "-o", binary, "./cmd/curator")
 	build.Dir, build.Env = moduleRoot, append(build.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
