@@ -87,7 +87,7 @@ func (tx *Tx) learn(h change.Header, commit gitstore.ID) {
 			if i := slices.IndexFunc(h.Copies, func(c change.Move) bool { return c.From == moved.From }); i >= 0 {
 				removal.Into, removal.Copy, removal.With = h.Into, h.Copies[i].To, h.Skills
 			} else if old := tx.State.Removed[moved.From]; old.Into != "" && old.Archive == moved.To &&
-				tx.Tree.HasDir(old.Copy) {
+				change.HoldsSource(tx.Tree, old.Copy) {
 				// A rollback, or its undoing, has brought the merge back.
 				removal = old
 			}

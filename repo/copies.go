@@ -22,6 +22,21 @@ import (
 // Git gives an umbrella only the tracked files of a source, and only two modes. The rest is copied on disk, before the
 // source moves to the archive, and taken back after it has returned. Each step can be repeated after a crash.
 
+// needsUntracked reports whether a folder has anything that git does not track, and that is not made again by itself.
+func (d *disk) needsUntracked(dir string) bool {
+	entries, err := os.ReadDir(d.Abs(dir))
+	if err != nil {
+		return !isAbsence(err)
+	}
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		child := dir + "/" + entry.Name()
+		if entry.IsDir() && !d.tree.Dir(child).ID().IsZero() {
+			return !change.HasSkill(d.tree, child) && d.needsUntracked(child)
+		}
+		return !d.tree.File(child).Exists() && !isDisposable(entry.Name())
+	})
+}
+
 // planCopies finds the folders in umbrellas that a move to the archive must fill, or a move back must empty.
 func (tx *Tx) planCopies(m *move) {
 	skill, archive := m.From, m.To
@@ -40,7 +55,7 @@ func (tx *Tx) planCopies(m *move) {
 		}
 		umbrella, dir := removal.Into, removal.Copy+inner
 		inner, removal = strings.TrimPrefix(dir, umbrella), tx.State.Removed[umbrella]
-		isTracked := func(dir string) bool { return tx.Tree.HasDir(dir) }
+		isTracked := func(dir string) bool { return change.HasCopy(tx.Tree, dir) }
 		if m.goesToArchive() && isTracked(dir) {
 			m.Copies, m.Umbrella = []string{dir}, umbrella
 			if layout.Within(umbrella, m.From) {
@@ -100,7 +115,9 @@ func isDisposable(name string) bool {
 
 // fill copies what git will not write: the files that it does not track, and the permissions that it does not store.
 func (c copier) fill() error {
-	names := change.CopyNames(c.before, change.Move{From: c.From, To: c.dir})
+	after := c.before.Store().Tree(c.After)
+	names := change.CopyNames(c.before, after, change.Move{From: c.From, To: c.dir})
+	c.dir = change.CopyRoot(after, c.dir)
 	if err := c.before.Store().Err(); err != nil {
 		return err
 	}

@@ -43,12 +43,13 @@ func (v *View) Preview() *Draft {
 	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, blocked: map[string]error{}}
 	d.links = sync.OnceValue(func() []link { return v.links(d.disk.tree) })
 	d.builder = &change.Builder{
-		Library:   v.Dir,
-		Now:       v.Now,
-		Disabled:  v.Settings.Disabled,
-		MayEdit:   d.mayRewrite,
-		Untracked: sync.OnceValue(v.externalDocs),
-		Collides:  d.disk.collides,
+		Library:      v.Dir,
+		Now:          v.Now,
+		Disabled:     v.Settings.Disabled,
+		MayEdit:      d.mayRewrite,
+		Untracked:    sync.OnceValue(v.externalDocs),
+		Collides:     d.disk.collides,
+		HasUntracked: d.disk.needsUntracked,
 	}
 	return d
 }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 
@@ -30,7 +31,22 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 			return err
 		}
 	}
-	return cmp.Or(d.checkLinks(c), change.CheckLoss(d.Tree, c), d.checkPlaceTravels(c), d.view.Store.Err())
+	return cmp.Or(d.checkLinks(c), d.checkLoss(c), d.checkPlaceTravels(c), d.view.Store.Err())
+}
+
+// checkLoss lets a preview show a merge that needs consent. A person who redoes such a merge gives it anew.
+func (d *Draft) checkLoss(c change.Change) error {
+	err := change.CheckLoss(d.Tree, c, d.view.Dir)
+	_, needsConsent := errors.AsType[*change.ConsentError](err)
+	switch {
+	case !needsConsent:
+		return err
+	case d.onCommit == nil:
+		return nil
+	case c.HasConsent || c.Action.Kind().GoesBack && c.Actor == change.User:
+		return d.view.RequirePerson("consent to a merge")
+	}
+	return err
 }
 
 func (d *Draft) checkSkill(c change.Change, name string, permit library.Protection) error {

@@ -28,6 +28,8 @@ type move struct {
 	Umbrella string `json:"umbrella,omitempty"`
 	// Before is the tree that the change started from.
 	Before gitstore.ID `json:"before,omitzero"`
+	// After is the tree that it led to, which says where in the umbrella each file is.
+	After gitstore.ID `json:"after,omitzero"`
 }
 
 func (m move) goesToArchive() bool { return layout.IsArchived(m.To) }
@@ -60,7 +62,7 @@ func (m move) isLost(landed, later gitstore.Tree) bool {
 }
 
 func (tx *Tx) planMove(before gitstore.Tree, moved change.Move) move {
-	m := move{Move: moved, Stay: change.Nested(before, moved.From), Before: before.ID()}
+	m := move{Move: moved, Stay: change.Nested(before, moved.From), Before: before.ID(), After: tx.Tree.ID()}
 	tx.planCopies(&m)
 	// Skills that git does not track stay too.
 	first, _ := slices.BinarySearchFunc(tx.Library.Skills, moved.From+"/",

@@ -29,6 +29,13 @@ func (v *View) readQueue() error {
 // Enqueue adds a proposal, taking the content of its skills from the tip.
 func (tx *Tx) Enqueue(p change.Proposal) (change.Proposal, error) {
 	p.Reason = secrets.Mask(p.Reason)
+	if p.Plan != nil || len(p.Conflicts) > 0 || p.JoinPlatforms {
+		c, err := tx.Build(p.Intent)
+		if err != nil {
+			return p, err
+		}
+		p.Await(c.Summary)
+	}
 	for _, write := range p.Writes {
 		p.Bases = append(p.Bases, tx.Tree.File(write.Path))
 	}

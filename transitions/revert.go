@@ -124,8 +124,9 @@ func checkNotMerged(tx *repo.Tx, c change.Change) error {
 			live = tx.State.LivePath(move.From)
 		}
 		removal := tx.State.Removed[live]
-		if removal.Archive == move.From && isMerged(tx, live) &&
-			c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() {
+		staysMerged := c.Tree.Dir(removal.Copy).ID() == tx.Tree.Dir(removal.Copy).ID() &&
+			change.HoldsSource(c.Tree, removal.Copy) == change.HoldsSource(tx.Tree, removal.Copy)
+		if removal.Archive == move.From && isMerged(tx, live) && staysMerged {
 			return hint.Run("to take it out again, run:", "restore", live).Errorf(
 				"%w, and %s has since been merged into %s", change.ErrUndone, live, removal.Into)
 		}

@@ -35,6 +35,18 @@ type Intent struct {
 	Description string `json:"description,omitempty"`
 	Overview    string `json:"overview,omitempty"`
 
+	// Kind is [Route] if it is empty.
+	Kind MergeKind `json:"kind,omitempty"`
+	// Routes say when to read a skill's text, by its path. The default is the start of its description.
+	Routes map[string]string `json:"routes,omitempty"`
+	// Plan and Conflicts refer to the blocks of the [Outline] that has this Basis.
+	Plan      *Plan      `json:"plan,omitempty"`
+	Conflicts []Conflict `json:"conflicts,omitempty"`
+	Basis     string     `json:"basis,omitempty"`
+	Evals     []Eval     `json:"evals,omitempty"`
+	// JoinPlatforms lets skills merge that differ only in their platforms. A person must then consent.
+	JoinPlatforms bool `json:"join_platforms,omitempty"`
+
 	// Writes are applied first.
 	Writes []Write   `json:"writes,omitempty"`
 	Extra  []Trailer `json:"extra,omitempty"`
@@ -81,6 +93,8 @@ type Builder struct {
 	Untracked func() map[string][]byte
 	// Collides reports whether a move would hit files that git does not track.
 	Collides func(Move) bool
+	// HasUntracked reports whether a skill has files on disk that git does not track, and that it may need.
+	HasUntracked func(skill string) bool
 
 	index referenceIndex
 }

@@ -22,8 +22,8 @@ func treeOf(t *testing.T, files map[string]string) gitstore.Tree {
 func TestCheckLoss(t *testing.T) {
 	before := treeOf(t, map[string]string{"a/SKILL.md": "Run one.\nRun two.\n", "a/go.sh": "go", "u/SKILL.md": "Keep this.\n", "u/own.md": "own"})
 	merge, err := new(Builder).Build(before, Intent{Action: Merge, Skills: []string{"a"}, Into: "u"})
-	if err != nil || CheckLoss(before, merge) != nil {
-		t.Fatal(err, CheckLoss(before, merge))
+	if err != nil || checkLoss(before, merge) != nil {
+		t.Fatal(err, checkLoss(before, merge))
 	}
 	store := before.Store()
 	for name, damage := range map[string]gitstore.File{
@@ -34,11 +34,11 @@ func TestCheckLoss(t *testing.T) {
 		"the umbrella loses its text": store.NewFile("u/SKILL.md", []byte("New words.\n")),
 		"the umbrella loses a file":   {Path: "u/own.md"},
 	} {
-		if CheckLoss(before, Change{merge.Header, merge.Tree.With(damage)}) == nil {
+		if checkLoss(before, Change{merge.Header, merge.Tree.With(damage)}) == nil {
 			t.Errorf("passed although %s", name)
 		}
 	}
-	if CheckLoss(before, Change{Header{Action: Edit}, before.With(gitstore.File{Path: "a/SKILL.md"})}) == nil {
+	if checkLoss(before, Change{Header{Action: Edit}, before.With(gitstore.File{Path: "a/SKILL.md"})}) == nil {
 		t.Error("passed an edit that deletes a skill")
 	}
 }
@@ -96,3 +96,5 @@ func FuzzHeader(f *testing.F) {
 		}
 	})
 }
+
+func checkLoss(before gitstore.Tree, c Change) error { return CheckLoss(before, c, "") }

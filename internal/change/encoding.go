@@ -16,7 +16,7 @@ func checkEncodings(before gitstore.Tree, c *Change) error {
 	copyOf := map[string]string{}
 	for _, copied := range c.Copies {
 		files = append(files, copied.From+"/"+skillmd.FileName)
-		for from, to := range CopyNames(before, copied) {
+		for from, to := range CopyNames(before, c.Tree, copied) {
 			copyOf[from] = to
 		}
 	}

@@ -27,7 +27,10 @@ func fieldsBeside(tree gitstore.Tree, skillFile string) []skillmd.Field {
 }
 
 func fieldsOfCopy(before, after gitstore.Tree, copied Move) []skillmd.Field {
-	return fieldsBeside(after, CopyNames(before, copied)[copied.From+"/"+skillmd.FileName])
+	if r, umbrella, ok := recordOf(after, copied.To); ok {
+		return r.fields(after, umbrella)
+	}
+	return fieldsBeside(after, namesInFolder(before, copied)[copied.From+"/"+skillmd.FileName])
 }
 
 // IsManualOnly reports whether only a person may call a skill. They call it by its name, so no run merges it away.
@@ -37,12 +40,21 @@ func IsManualOnly(tree gitstore.Tree, skill string) bool {
 
 // Gates describes when and how an agent loads a skill. Only skills with equal gates may merge.
 func Gates(tree gitstore.Tree, skill string, disabled map[string][]string) string {
+	return describeGates(Fields(tree, skill), disabled[Name(tree, skill)])
+}
+
+// GatesBesidePlatforms is equal for skills that may merge with [Intent.JoinPlatforms].
+func GatesBesidePlatforms(tree gitstore.Tree, skill string, disabled map[string][]string) string {
+	return describeGates(besidePlatforms(Fields(tree, skill)), disabled[Name(tree, skill)])
+}
+
+func describeGates(fields []skillmd.Field, disabled []string) string {
 	var gates []string
-	for _, gate := range skillmd.OfClass(Fields(tree, skill), skillmd.Gate) {
+	for _, gate := range skillmd.OfClass(fields, skillmd.Gate) {
 		gates = append(gates, gate.String())
 	}
 	slices.Sort(gates)
-	if off := strings.Fields(strings.ToLower(strings.Join(disabled[Name(tree, skill)], " "))); len(off) > 0 {
+	if off := strings.Fields(strings.ToLower(strings.Join(disabled, " "))); len(off) > 0 {
 		slices.Sort(off)
 		gates = append(gates, "disabled on "+strings.Join(slices.Compact(off), ", "))
 	}
@@ -97,6 +109,9 @@ func settleFields(c *Change, original gitstore.Tree, merge Landed, home string) 
 	_, folders := c.Tree.Dir(home + "/references").Children()
 	for _, folder := range folders {
 		wanted = append(wanted, fieldsBeside(c.Tree, path.Join(home, "references", folder, MergedFile))...)
+	}
+	for _, r := range manifestOf(c.Tree, home).Sources {
+		wanted = append(wanted, r.fields(c.Tree, home)...)
 	}
 	staying := append(Fields(merge.Before, merge.Into), wanted...)
 	unwanted := skillmd.Missing(skillmd.OfClass(brought, skillmd.Need), staying)

@@ -15,7 +15,7 @@ func mergeChecked(before gitstore.Tree, into string, sources ...string) (Change,
 	if err != nil {
 		return merge, err
 	}
-	return merge, CheckLoss(before, merge)
+	return merge, checkLoss(before, merge)
 }
 
 func TestGatesMustAgree(t *testing.T) {
@@ -106,11 +106,11 @@ func TestCheckLossHoldsGatesAndNeeds(t *testing.T) {
 		"an umbrella's need is lost": edited(merge.Tree, "u/SKILL.md", ", {name: KEY, optional: true}", ""),
 		"Codex's need is lost":       merge.Tree.With(gitstore.File{Path: "u/" + skillmd.CodexFile}),
 	} {
-		if CheckLoss(before, Change{merge.Header, tree}) == nil {
+		if checkLoss(before, Change{merge.Header, tree}) == nil {
 			t.Errorf("passed although %s", name)
 		}
 	}
-	if CheckLoss(before, Change{Header{Action: Edit, Actor: Curator}, edited(before, "a/SKILL.md", "Read", "Bash")}) == nil {
+	if checkLoss(before, Change{Header{Action: Edit, Actor: Curator}, edited(before, "a/SKILL.md", "Read", "Bash")}) == nil {
 		t.Error("passed a run's edit to a gate")
 	}
 }
@@ -128,7 +128,7 @@ func TestOnlyAPersonMergesManualOnlySkills(t *testing.T) {
 			t.Errorf("%s: the umbrella is not manual-only: %v", file, err)
 		}
 		merge.Actor = Curator
-		if CheckLoss(before, merge) == nil {
+		if checkLoss(before, merge) == nil {
 			t.Errorf("%s: a run may merge it away", file)
 		}
 	}

@@ -60,6 +60,11 @@ type Header struct {
 	// Reverts is the commit that this change undoes.
 	Reverts gitstore.ID
 	Extra   []Trailer
+
+	// Summary describes a merge that was just built. HasConsent says that a person has accepted this very change.
+	// Neither is in the commit.
+	Summary    *Summary
+	HasConsent bool
 }
 
 // NewID returns an id for a change.

@@ -2,23 +2,23 @@ package change
 
 import (
 	"fmt"
+	"path"
 	"slices"
-	"strings"
-	"sync"
 
 	"curator/internal/change/mention"
 	"curator/internal/gitstore"
 	"curator/internal/library/layout"
-	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
 
 // CheckLoss proves from the two trees alone that a change loses nothing: each skill that goes to the archive
-// arrives whole, each skill that is merged away is whole in its umbrella, and the umbrella keeps its text.
+// arrives whole, each skill that is merged away is accounted for in its umbrella, and the umbrella keeps its text.
 // An umbrella has the gates and all the needs of its sources, and a run changes no gate and drops no need.
 // A skill may leave without a move only in a change that goes back in history, where it can be found again.
-func CheckLoss(before gitstore.Tree, c Change) error {
+// If all that holds and the change still needs a person, the error is a [*ConsentError].
+// The library is its folder on disk.
+func CheckLoss(before gitstore.Tree, c Change, library string) error {
 	kind := c.Action.Kind()
 	goesBack := kind.GoesBack || kind.Arrives
 	for _, skill := range Touched(before, c.Tree) {
@@ -43,8 +43,8 @@ func CheckLoss(before gitstore.Tree, c Change) error {
 			return err
 		}
 	}
-	if kind.Merges {
-		return checkUmbrella(before, c)
+	if kind.Merges || c.MergesAway() {
+		return checkMerge(before, c, library)
 	}
 	return nil
 }
@@ -59,17 +59,47 @@ func checkArchived(before gitstore.Tree, c Change, move Move, goesBack bool) err
 	if c.Into == "" {
 		return nil
 	}
-	copied := slices.IndexFunc(c.Copies, func(copied Move) bool { return copied.From == move.From })
-	if copied < 0 || Owner(c.Tree, c.Copies[copied].To) != c.Into {
+	at := slices.IndexFunc(c.Copies, func(copied Move) bool { return copied.From == move.From })
+	if at < 0 || Owner(c.Tree, c.Copies[at].To) != c.Into {
 		return fmt.Errorf("%s would be lost: it has no copy in %s", move.From, c.Into)
 	}
-	names := CopyNames(before, c.Copies[copied])
+	names := CopyNames(before, c.Tree, c.Copies[at])
 	for _, file := range files {
-		if _, whole := rewrites(before, file, c.Tree, c.Tree.File(names[file.Path])); !whole {
+		if _, isWhole := compareCopy(before, c, c.Copies[at], file, names[file.Path]); !isWhole {
 			return fmt.Errorf("%s would be lost: %s does not hold all of it", file.Path, c.Into)
 		}
 	}
-	return checkCarried(before, c, c.Copies[copied])
+	return checkCarried(before, c, c.Copies[at])
+}
+
+// compareCopy compares a file of a source with its copy. Of a fused SKILL.md it takes only the frontmatter,
+// and leaves the rest to [checkBlocks].
+func compareCopy(before gitstore.Tree, c Change, copied Move, file gitstore.File, name string) ([]mention.Rewrite, bool) {
+	is := c.Tree.File(name)
+	if file.Path == copied.From+"/"+skillmd.FileName {
+		r, umbrella, isRecorded := recordOf(c.Tree, copied.To)
+		if !isRecorded {
+			r, umbrella = record{File: path.Base(name)}, path.Dir(name)
+		}
+		was := before.Read(file.Path)
+		if r.IsFused {
+			front, _ := skillmd.Cut(was)
+			return pathRewrites(c.Tree, front, r.Front)
+		}
+		found, same := textRewrites(before, c, string(was), string(r.wholeText(c.Tree, umbrella)))
+		return found, same && file.Mode == is.Mode
+	}
+	if file.Same(is) || file.Mode != is.Mode {
+		return nil, file.Same(is)
+	}
+	return textRewrites(before, c, string(before.Read(file.Path)), string(c.Tree.Read(name)))
+}
+
+// textRewrites compares two texts, which may differ only in the paths that it returns and in where they load
+// one of the merge's skills.
+func textRewrites(before gitstore.Tree, c Change, was, is string) ([]mention.Rewrite, bool) {
+	names := namesOf(before, c.Header)
+	return pathRewrites(c.Tree, withoutLoads(was, names), withoutLoads(is, names))
 }
 
 func checkCarried(before gitstore.Tree, c Change, copied Move) error {
@@ -78,6 +108,10 @@ func checkCarried(before gitstore.Tree, c Change, copied Move) error {
 	}
 	// The copy differs from the source only in paths, and it has them as they must now be.
 	source, umbrella := fieldsOfCopy(before, c.Tree, copied), Fields(c.Tree, c.Into)
+	if !platformsIn(umbrella).covers(platformsIn(source)) {
+		return fmt.Errorf("%s would come under the gate %s of %s", copied.From, platformsKey, c.Into)
+	}
+	source, umbrella = besidePlatforms(source), besidePlatforms(umbrella)
 	if lost := skillmd.Missing(source, umbrella); len(lost) > 0 {
 		return fmt.Errorf("%s would stop working as it does: %s lacks its %s",
 			copied.From, c.Into, text.Line(lost[0].Key()))
@@ -95,6 +129,10 @@ func checkOwnFields(before gitstore.Tree, c Change, skill string) error {
 		return nil
 	}
 	was, is := Fields(before, skill), Fields(c.Tree, skill)
+	// Whether it may be shown more widely is for checkMerge to say.
+	if merges && skill == c.Into && platformsIn(is).covers(platformsIn(was)) {
+		was, is = besidePlatforms(was), besidePlatforms(is)
+	}
 	added := skillmd.Missing(is, was)
 	for _, lost := range skillmd.Missing(was, is) {
 		respelled := slices.IndexFunc(added, func(field skillmd.Field) bool {
@@ -128,51 +166,13 @@ func oddNamesIn(tree gitstore.Tree) mention.OddNames {
 	return names
 }
 
-// rewrites compares two files, which may differ only in the paths that it returns.
-func rewrites(
-	before gitstore.Tree, was gitstore.File, after gitstore.Tree, is gitstore.File,
-) ([]mention.Rewrite, bool) {
-	if was.Same(is) || was.Mode != is.Mode {
-		return nil, was.Same(is)
-	}
-	return pathRewrites(after, string(before.Read(was.Path)), string(after.Read(is.Path)))
-}
-
-func checkUmbrella(before gitstore.Tree, c Change) error {
-	for _, file := range OwnFiles(before, c.Into) {
-		if !c.Tree.File(file.Path).Exists() {
-			return fmt.Errorf("%s would be lost: an umbrella keeps all its files", file.Path)
-		}
-	}
-	names := sync.OnceValue(func() mention.OddNames { return oddNamesIn(c.Tree) })
-	remaining := strings.Split(Doc(c.Tree, c.Into).Body, "\n")
-	body := strings.TrimSpace(Doc(before, c.Into).Body)
-	for i, line := range strings.Split(body, "\n") {
-		found := slices.IndexFunc(remaining, func(candidate string) bool {
-			if strings.TrimSpace(candidate) == strings.TrimSpace(line) {
-				return true
-			}
-			_, same := mention.Rewrites(strings.TrimSpace(line), strings.TrimSpace(candidate), names())
-			return same
-		})
-		if found < 0 {
-			// The model reads this, and it may be another line that shows this one to hold a secret.
-			shown := text.Cut(strings.Split(secrets.Mask(body), "\n")[i], 60)
-			return fmt.Errorf("%s/%s would lose the line %q: an umbrella keeps all its text",
-				c.Into, skillmd.FileName, shown)
-		}
-		remaining = remaining[found+1:]
-	}
-	return nil
-}
-
 // listRewrites describes each path that differs between a source and its copy, and each other skill that was edited.
 func listRewrites(before gitstore.Tree, c *Change) []string {
 	var lines []string
 	for _, copied := range c.Copies {
-		names := CopyNames(before, copied)
+		names := CopyNames(before, c.Tree, copied)
 		for _, file := range OwnFiles(before, copied.From) {
-			found, _ := rewrites(before, file, c.Tree, c.Tree.File(names[file.Path]))
+			found, _ := compareCopy(before, *c, copied, file, names[file.Path])
 			for _, rewrite := range found {
 				line := fmt.Sprintf("in the copy of %s: %s is now %s", file.Path, rewrite.Old, rewrite.New)
 				lines = appendNew(lines, line)

@@ -45,6 +45,8 @@ type record struct {
 	File string `json:"file"`
 	// Front is the frontmatter that File leaves out.
 	Front string `json:"frontmatter,omitempty"`
+	// HasNamesake is set if another skill goes by its name, so that the name was not rewritten.
+	HasNamesake bool `json:"namesake,omitempty"`
 	// Folder identifies the record. It has the source's other files, unless IsFlat.
 	Folder string `json:"folder"`
 	// IsFlat is set if those files are among the umbrella's own, where Files says.
@@ -175,6 +177,21 @@ func Sources(tree gitstore.Tree, umbrella string) []Source {
 			return names
 		},
 	}.sources(".")
+}
+
+// MergedTexts lists the files on disk that have text which was in a SKILL.md, from the umbrella's folder.
+func MergedTexts(dir string) []string {
+	data, _ := regular.ReadFile(filepath.Join(dir, manifestFile))
+	m, _ := parseManifest(data)
+	files := []string{m.Own}
+	for _, r := range m.Sources {
+		files = append(files, r.Parts...)
+	}
+	for _, source := range SourcesOnDisk(dir) {
+		files = append(files, source.File)
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" || file == skillmd.FileName })
 }
 
 // SourcesOnDisk is [Sources] for a skill's folder on disk. It passes over what it cannot read.

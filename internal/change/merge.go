@@ -1,34 +1,26 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"curator/internal/change/mention"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library/layout"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
-
-// MergedFile is the name of a source's SKILL.md in its umbrella, where no agent must load it as a skill.
-const MergedFile = "SKILL.merged.md"
 
 // MaxSources is the most skills that an umbrella holds without a person's look. The largest in real libraries has 14.
 const MaxSources = 15
 
 // CountSources counts the skills that were merged into an umbrella, in any run.
-func CountSources(tree gitstore.Tree, umbrella string) (count int) {
-	for file := range tree.Files(umbrella+"/references", nil) {
-		if path.Base(file.Path) == MergedFile {
-			count++
-		}
-	}
-	return count
-}
+func CountSources(tree gitstore.Tree, umbrella string) int { return len(Sources(tree, umbrella)) }
 
 // UmbrellaPath returns the path for a new umbrella. A bare name goes in the category that most of its sources are in.
 func UmbrellaPath(name string, sources []string) (string, error) {
@@ -55,61 +47,220 @@ func UmbrellaPath(name string, sources []string) (string, error) {
 	return path.Join(best, name), nil
 }
 
-func (b *Builder) merge(c *Change, in Intent) error {
-	var sources []string
-	for _, source := range in.Skills {
-		if source != in.Into && !slices.Contains(sources, source) {
-			sources = append(sources, source)
-		}
-	}
-	if err := b.checkMergeable(c.Tree, sources, in.Into); err != nil {
-		return err
-	}
-	before := c.Tree
-	c.Skills, c.Into = sources, in.Into
-	c.Subject = Subject(Merge, sources, in.Into)
-	c.Copies = b.planCopies(before, sources, in.Into)
+// merging is one merge, while it is being built.
+type merging struct {
+	*Builder
+	in      Intent
+	before  gitstore.Tree
+	sources []string
+	// members are the sources, and the umbrella if it exists.
+	members []string
+	records map[string]record
+	placer  *placer
+	writer  *rewriter
+	// assembly is nil if the sources are copied whole.
+	assembly *assembly
+	// where gives the platforms of each member, and shown those of the umbrella.
+	where map[string]platforms
+	shown platforms
+}
 
-	plan := relocation{tree: before, library: b.Library, names: b.index.oddNames(before), renamed: map[string]string{}}
-	for _, copied := range c.Copies {
-		plan.add(copied, CopyNames(before, copied), in.Into)
+func (b *Builder) merge(c *Change, in Intent) error {
+	m := &merging{Builder: b, in: in, before: c.Tree, sources: in.sources(), where: map[string]platforms{}}
+	m.members = m.sources
+	if HasSkill(m.before, in.Into) {
+		m.members = append(slices.Clone(m.sources), in.Into)
 	}
-	edits, err := b.redirectOthers(plan, in.Into, true)
-	if err != nil {
+	if err := m.checkMergeable(); err != nil {
 		return err
 	}
-	for _, copied := range c.Copies {
-		for _, file := range OwnFiles(before, copied.From) {
-			edits = append(edits, plan.carry(file, copied.From))
-		}
+	for _, skill := range m.members {
+		m.where[skill] = platformsOf(m.before, skill)
 	}
-	if err := b.archive(c, sources); err != nil {
+	m.shown = unite(slices.Collect(maps.Values(m.where))...)
+	c.Skills, c.Into, c.Subject = m.sources, in.Into, Subject(Merge, m.sources, in.Into)
+	c.Summary = &Summary{Kind: in.kind()}
+	if err := m.readPlan(c.Summary); err != nil {
 		return err
 	}
-	c.Tree = c.Tree.With(edits...)
-	c.Tree = c.Tree.With(b.renameRelated(before, c.Tree, sources, in.Into)...)
-	umbrella, err := writeUmbrella(c.Tree, before, in, c.Copies)
-	if err != nil {
+	if err := m.moveFiles(c); err != nil {
 		return err
 	}
-	c.Tree = c.Tree.With(umbrella)
-	if Owner(c.Tree, in.Into) != in.Into {
-		return hint.Errorf("choose another name", "agents would not find a skill at %s", in.Into)
+	if err := m.writeUmbrella(c); err != nil {
+		return err
 	}
 	var fields []skillmd.Field
 	for _, copied := range c.Copies {
-		fields = append(fields, fieldsOfCopy(before, c.Tree, copied)...)
+		fields = append(fields, besidePlatforms(fieldsOfCopy(m.before, c.Tree, copied))...)
 	}
+	var err error
 	if c.Tree, err = carryFields(c.Tree, in.Into, fields); err != nil {
 		return err
 	}
-	c.Details = listRewrites(before, c)
-	return checkEncodings(before, c)
+	if c.Tree, err = addEvals(c.Tree, m.before, in); err != nil {
+		return err
+	}
+	m.summarize(c)
+	return checkEncodings(m.before, c)
 }
 
-func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into string) error {
+// readPlan checks the plan and the conflicts against the texts as they are now.
+func (m *merging) readPlan(s *Summary) error {
+	if !m.in.isAssembled() && len(m.in.Conflicts) == 0 {
+		return nil
+	}
+	outline, err := currentOutline(m.before, m.in)
+	if err != nil {
+		return err
+	}
+	for _, conflict := range m.in.Conflicts {
+		// The quotes that a person sees come from the texts, whatever the intent says.
+		for i, side := range conflict.Sides {
+			block := outline.block(side.Block)
+			conflict.Sides[i].Skill, conflict.Sides[i].Quote = block.Skill, strings.TrimSpace(block.Standalone())
+		}
+		s.Conflicts = append(s.Conflicts, conflict)
+	}
+	if m.in.isAssembled() {
+		m.assembly, err = assemble(outline, m.in)
+	}
+	return err
+}
+
+// moveFiles archives the sources, copies their files, and makes the other skills follow.
+func (m *merging) moveFiles(c *Change) error {
+	apart := map[string]bool{}
+	copies, clashing := m.copyFiles(apart)
+	for clashing != "" && !apart[clashing] {
+		apart[clashing] = true
+		copies, clashing = m.copyFiles(apart)
+	}
+	for _, source := range m.sources {
+		c.Copies = append(c.Copies, Move{source, m.in.Into + "/" + m.records[source].Folder})
+	}
+	edits, err := m.redirectOthers(m.writer.relocation, m.in.Into, true)
+	if err != nil {
+		return err
+	}
+	if err := m.archive(c, m.sources); err != nil {
+		return err
+	}
+	c.Tree = c.Tree.With(edits...)
+	c.Tree = c.Tree.With(m.editLoads(c.Tree, slices.Collect(maps.Keys(m.writer.byName)), m.in.Into, m.writer.renameLoads)...)
+	if blocked := obstacle(c.Tree, copies); blocked != "" {
+		return hint.Errorf("choose another umbrella", "%s is in the way of the merged files", blocked)
+	}
+	c.Tree = c.Tree.With(copies...)
+	c.Tree = c.Tree.With(m.renameRelated(m.before, c.Tree, m.sources, m.in.Into)...)
+	return nil
+}
+
+// copyFiles places every source, and returns the copies. Files that were identical may differ once their paths are
+// respelled: it then names the source that must stay apart.
+func (m *merging) copyFiles(apart map[string]bool) (copies []gitstore.File, clashing string) {
+	m.placeSources(apart)
+	written := map[string]gitstore.File{}
+	rewritten := func(file gitstore.File, skill string) gitstore.File {
+		return m.writer.carryWith(file, func(content string) string { return m.writer.rewrite(content, file.Path, skill) })
+	}
+	for _, source := range m.sources {
+		r := m.records[source]
+		for _, file := range OwnFiles(m.before, source) {
+			copied := rewritten(file, source)
+			if file.Path == source+"/"+skillmd.FileName {
+				copied = r.cutFrontmatter(m.before.Store(), copied)
+				m.records[source] = r
+			}
+			there := written[copied.Path]
+			if own := m.before.File(copied.Path); own.Exists() {
+				there = rewritten(own, m.in.Into)
+			}
+			switch {
+			case !copied.Exists():
+			case !there.Exists():
+				written[copied.Path], copies = copied, append(copies, copied)
+			case !there.Same(copied):
+				clashing = cmp.Or(clashing, source)
+			}
+		}
+	}
+	return copies, clashing
+}
+
+func (m *merging) placeSources(apart map[string]bool) {
+	var parts []string
+	if m.assembly != nil {
+		for _, file := range m.assembly.files {
+			if file.path != skillmd.FileName && len(file.blocks) > 0 {
+				parts = append(parts, file.path)
+			}
+		}
+	}
+	m.placer, m.records = m.newPlacer(m.before, m.in.Into, m.sources, parts), map[string]record{}
+	names := m.index.oddNames(m.before)
+	for _, source := range m.sources {
+		r := m.placer.place(source, m.assembly != nil, apart[source])
+		if r.IsFused {
+			r.File, r.Parts = m.assembly.filesOf(source)[0], parts
+		}
+		r.HasNamesake = slices.ContainsFunc(slices.Concat(m.index.byName[r.Name], m.index.byName[path.Base(source)]), func(other string) bool {
+			return other != m.in.Into && !slices.Contains(m.sources, other) && Owner(m.before, other) == other
+		}) || r.Name == Name(m.before, m.in.Into)
+		m.records[source] = r
+	}
+	m.writer = newRewriter(relocation{tree: m.before, library: m.Library, names: names}, m.in.Into, m.sources, m.records)
+}
+
+// cutFrontmatter moves the frontmatter of a source's text into its record, so that no task pays for it, unless it
+// instructs the agent. It returns what is left to copy, which is nothing if the source is fused.
+func (r *record) cutFrontmatter(store *gitstore.Store, file gitstore.File) gitstore.File {
+	data := store.Blob(file.ID)
+	front, body := skillmd.Cut(data)
+	switch {
+	case r.IsFused:
+		r.Front, file.ID = front, gitstore.ID{}
+	case !r.isInFolder() && skillmd.Instructions(data) == "":
+		r.Front, file.ID = front, store.PutBlob([]byte(body))
+	}
+	return file
+}
+
+func (m *merging) summarize(c *Change) {
+	s := c.Summary
+	if m.assembly != nil {
+		m.assembly.summarize(s)
+	}
+	s.Frontmatter = changedKeys(m.before, c.Tree, m.in.Into, m.sources)
+	for _, skill := range m.members {
+		files := []string{cmp.Or(m.records[skill].File, skillmd.FileName)}
+		if m.assembly != nil {
+			files = m.assembly.filesOf(skill)
+		} else {
+			_, content := textOf(m.before, skill, skill == m.in.Into)
+			s.Kept += len(skillmd.Blocks(content))
+		}
+		s.Costs = append(s.Costs, costOf(m.before, c.Tree, skill, m.in.Into, files))
+		s.Widens = s.Widens || !m.where[skill].covers(m.shown)
+	}
+	c.Details = listRewrites(m.before, c)
+	for _, dropped := range s.Superseded {
+		c.Details = appendNew(c.Details, fmt.Sprintf("superseded in %s: %s", dropped.Skill, dropped.Reason))
+	}
+	c.Extra = slices.Clone(c.Extra)
+	if s.Kind != Route {
+		c.Extra = append(c.Extra, Trailer{"Kind", string(s.Kind)})
+	}
+	for _, conflict := range s.Conflicts {
+		c.Extra = append(c.Extra, Trailer{conflictTrailer, secrets.Excerpt(conflict.Topic, maxWhen)})
+	}
+}
+
+func (m *merging) checkMergeable() error {
+	tree, sources, into := m.before, m.sources, m.in.Into
 	isNew := !HasSkill(tree, into)
 	switch {
+	case !slices.Contains([]MergeKind{Route, Fuse, Supersede}, m.in.kind()):
+		return fmt.Errorf("%q is no kind of merge: use %s, %s or %s", m.in.Kind, Supersede, Fuse, Route)
 	case !gitstore.ValidPath(into) || layout.IsArchived(into):
 		return fmt.Errorf("%q cannot be an umbrella", into)
 	case len(sources) == 0:
@@ -120,67 +271,43 @@ func (b *Builder) checkMergeable(tree gitstore.Tree, sources []string, into stri
 	if blocked := obstacle(tree, []gitstore.File{{Path: into + "/references/" + MergedFile}}); blocked != "" {
 		return hint.Errorf("choose another umbrella", "%s is a file or a link where the merge needs a folder", blocked)
 	}
-	members := sources
-	if !isNew {
-		members = append(slices.Clone(sources), into)
-	}
-	for _, skill := range members {
-		if err := requireLive(tree, skill); err != nil {
-			return err
-		}
-		if first, own := Gates(tree, members[0], b.Disabled), Gates(tree, skill, b.Disabled); own != first {
-			return hint.Errorf("merge only skills that are loaded under the same conditions",
-				"%s (%s) and %s (%s) have different gates", members[0], text.Line(first), skill, text.Line(own))
-		}
+	if err := m.checkGates(); err != nil {
+		return err
 	}
 	for _, source := range sources {
-		if err := b.checkGatesCanMove(tree, source); err != nil {
+		if err := m.checkGatesCanMove(tree, source); err != nil {
 			return err
 		}
+		if m.in.isAssembled() && (isUmbrella(tree, source) || !tree.File(source+"/"+skillmd.FileName).IsRegular()) {
+			return hint.Errorf("merge the others into it, or route it", "%s is an umbrella or a link, and cannot be taken apart", source)
+		}
 	}
-	if off := b.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {
+	if off := m.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {
 		return hint.Errorf("merge them into one of themselves",
 			"%s is disabled, and a new umbrella would not be", sources[0])
 	}
 	return nil
 }
 
-func (b *Builder) planCopies(tree gitstore.Tree, sources []string, into string) []Move {
-	var copies []Move
-	taken := map[string]bool{}
-	_, present := tree.Dir(into + "/references").Children()
-	for _, name := range present {
-		taken[strings.ToLower(name)] = true
+func (m *merging) checkGates() error {
+	gates := Gates
+	if m.in.JoinPlatforms {
+		gates = GatesBesidePlatforms
 	}
-	for _, source := range sources {
-		isTaken := func(name string) bool {
-			copied := Move{source, into + "/references/" + name}
-			return taken[strings.ToLower(name)] || exists(tree, copied.To) || b.Collides != nil && b.Collides(copied)
+	first := m.members[0]
+	for _, skill := range m.members {
+		if err := requireLive(m.before, skill); err != nil {
+			return err
 		}
-		// Paths that are respelled to lead here must work without quotes.
-		plain := mention.PlainName(path.Base(source))
-		name := plain
-		for n := 2; isTaken(name); n++ {
-			name = fmt.Sprintf("%s-%d", plain, n)
+		if wanted, own := gates(m.before, first, m.Disabled), gates(m.before, skill, m.Disabled); own != wanted {
+			return hint.Errorf("merge only skills that are loaded under the same conditions",
+				"%s (%s) and %s (%s) have different gates", first, text.Line(wanted), skill, text.Line(own))
 		}
-		taken[strings.ToLower(name)] = true
-		copies = append(copies, Move{source, into + "/references/" + name})
-	}
-	return copies
-}
-
-// CopyNames maps each own file of a source to its path in the umbrella.
-func CopyNames(tree gitstore.Tree, copied Move) map[string]string {
-	names := map[string]string{}
-	for _, file := range OwnFiles(tree, copied.From) {
-		name := file.Path
-		if path.Base(name) == skillmd.FileName {
-			name = path.Join(path.Dir(file.Path), MergedFile)
-			for n := 2; exists(tree, name); n++ {
-				name = path.Join(path.Dir(file.Path), fmt.Sprintf("SKILL.merged-%d.md", n))
+		if a, b := platformsOf(m.before, first), platformsOf(m.before, skill); !slices.Equal(a, b) {
+			if err := cmp.Or(a.checkKnown(first), b.checkKnown(skill)); err != nil {
+				return err
 			}
 		}
-		names[file.Path] = layout.Rebase(name, copied.From, copied.To)
 	}
-	return names
+	return nil
 }

@@ -11,20 +11,21 @@ import (
 	"time"
 
 	"curator/internal/gitstore"
+	"curator/internal/secrets"
 	"curator/internal/text"
 )
 
-// Kind is a way to merge.
-type Kind string
+// MergeKind is a way to merge.
+type MergeKind string
 
 // The kinds of merge.
 const (
 	// Route copies each source whole, behind a short router.
-	Route Kind = "route"
+	Route MergeKind = "route"
 	// Fuse makes one procedure of skills for one job, by a [Plan].
-	Fuse Kind = "fuse"
+	Fuse MergeKind = "fuse"
 	// Supersede makes one text of duplicates and stubs. Its plan needs no files.
-	Supersede Kind = "supersede"
+	Supersede MergeKind = "supersede"
 )
 
 // Plan assembles an umbrella from the numbered blocks of an [Outline].
@@ -72,7 +73,7 @@ type Side struct {
 	Uses    int       `json:"uses"`
 }
 
-func (in Intent) kind() Kind { return cmp.Or(in.Kind, Route) }
+func (in Intent) kind() MergeKind { return cmp.Or(in.Kind, Route) }
 
 // isAssembled reports whether the umbrella is made from blocks. A route is, once a conflict in it was settled.
 func (in Intent) isAssembled() bool { return in.Plan != nil || in.kind() != Route }
@@ -160,9 +161,9 @@ func (o Outline) planOf(in Intent) Plan {
 // routeOf returns the words by which the router offers a skill's text.
 func (in Intent) routeOf(tree gitstore.Tree, skill string) string {
 	if given := text.Line(in.Routes[skill]); given != "" {
-		return text.Cut(given, maxWhen)
+		return secrets.Excerpt(given, maxWhen)
 	}
-	return cmp.Or(text.Cut(text.Line(Doc(tree, skill).Description), defaultWhen), text.Line(Name(tree, skill)))
+	return cmp.Or(secrets.Excerpt(Doc(tree, skill).Description, defaultWhen), text.Line(Name(tree, skill)))
 }
 
 // parseBlocks reads numbers and ranges, which must lie between 1 and count.

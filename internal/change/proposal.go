@@ -6,6 +6,7 @@ import (
 
 	"curator/internal/gitstore"
 	"curator/internal/scan"
+	"curator/internal/secrets"
 )
 
 // Proposal is a change that has not landed: one that a run plans, or one that waits for a person.
@@ -74,6 +75,27 @@ func (p Proposal) Target() string { return cmp.Or(p.Into, p.Skills[0]) }
 
 // Title returns the first line of the proposal's commit.
 func (p Proposal) Title() string { return Subject(p.Action, p.Skills, p.Into) }
+
+// Await makes the proposal wait for a person, if the merge that it builds needs one. The summary may be nil.
+func (p *Proposal) Await(s *Summary) {
+	why, approval := "", Flagged
+	switch {
+	case s == nil:
+		return
+	case len(s.Conflicts) > 0:
+		why, approval = "its skills disagree on "+secrets.Mask(s.Conflicts[0].Topic), OneByOne
+	case len(s.Superseded) > 0:
+		why = "it supersedes text"
+	case s.Widens:
+		why = "it shows a skill on more platforms"
+	default:
+		return
+	}
+	p.Why = cmp.Or(p.Why, why)
+	if p.Approval != OneByOne {
+		p.Approval = approval
+	}
+}
 
 // SetInputs records the proposal's skills as they are in a tree.
 func (p *Proposal) SetInputs(tree gitstore.Tree) {

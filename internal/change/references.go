@@ -65,18 +65,23 @@ func (r *relocation) survives(dir string) bool {
 
 // carry returns a file of a skill at its destination, with its paths respelled.
 func (r *relocation) carry(file gitstore.File, skill string) gitstore.File {
+	return r.carryWith(file, func(content string) string { return r.respell(content, file.Path, skill) })
+}
+
+func (r *relocation) carryWith(file gitstore.File, rewrite func(content string) string) gitstore.File {
 	carried := file.At(r.destination(file.Path))
 	if content, ok := readText(r.tree, file); ok {
-		if respelled := r.respell(content, file.Path, skill); respelled != content {
+		if respelled := rewrite(content); respelled != content {
 			carried.ID = r.tree.Store().PutBlob([]byte(respelled))
 		}
 	}
 	return carried
 }
 
+// readText passes over a manifest, whose paths say where things were.
 func readText(tree gitstore.Tree, file gitstore.File) (string, bool) {
 	data := tree.Read(file.Path)
-	return string(data), len(data) > 0 && !text.IsBinary(data)
+	return string(data), len(data) > 0 && !text.IsBinary(data) && path.Base(file.Path) != manifestFile
 }
 
 func placeIn(tree gitstore.Tree, library, file, skill string) mention.Place {
@@ -98,6 +103,10 @@ func (r *relocation) respell(content, file, skill string) string {
 			base = r.homes[i]
 		} else if i >= 0 && m.Form == mention.Relative {
 			base = r.destination(base)
+			// A source's text leaves the folder that its other files keep.
+			if !layout.Within(r.destination(file), base) {
+				base = r.homes[i]
+			}
 		}
 		if spelled := m.Spell(base, target); spelled != m.Spell(m.Base, m.Target) {
 			// A path that lost its last separator would no longer read as a path.

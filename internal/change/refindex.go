@@ -91,6 +91,12 @@ func (x *referenceIndex) add(tree gitstore.Tree, file gitstore.File) {
 	for word := range mention.Words(content) {
 		note(word)
 	}
+	if path.Ext(file.Path) == ".md" {
+		mention.RenameLoads(content, func(load mention.Load, _ bool) mention.Load {
+			note(load.Name)
+			return load
+		})
+	}
 	if skill := path.Dir(file.Path); path.Base(file.Path) == skillmd.FileName {
 		for _, name := range []string{path.Base(skill), strings.Clone(skillmd.RecordName([]byte(content)))} {
 			x.byName[name] = append(x.byName[name], skill)

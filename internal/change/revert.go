@@ -78,7 +78,7 @@ func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed,
 	if err == nil {
 		err = checkNames(target.Before, tree, c.Tree)
 	}
-	if err == nil && c.MergesAway() && CheckLoss(tree, c) != nil {
+	if err == nil && c.MergesAway() && isLoss(CheckLoss(tree, c, b.Library)) {
 		err = hint.Run("merge them afresh:",
 			slices.Concat([]string{"merge"}, c.Skills, []string{"--into", c.Into})...).Errorf(
 			"the skills have changed since they were in %s", c.Into)

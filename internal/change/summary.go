@@ -13,7 +13,7 @@ import (
 
 // Summary is what a person needs to know of a merge before its diff. It quotes skills, and is not masked.
 type Summary struct {
-	Kind Kind `json:"kind"`
+	Kind MergeKind `json:"kind"`
 	// Kept and Repeated count blocks.
 	Kept       int        `json:"kept"`
 	Repeated   int        `json:"repeated"`
@@ -22,7 +22,9 @@ type Summary struct {
 	Added       []string    `json:"added"`
 	Conflicts   []Conflict  `json:"conflicts"`
 	Frontmatter []KeyChange `json:"frontmatter"`
-	Costs       []Cost      `json:"costs"`
+	// Widens is set if the umbrella is shown on a platform where one of its skills was not.
+	Widens bool   `json:"widens"`
+	Costs  []Cost `json:"costs"`
 }
 
 // Replaced is a superseded block beside the one that stays.

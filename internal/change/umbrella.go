@@ -2,6 +2,8 @@ package change
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -10,74 +12,217 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/secrets"
+	"curator/internal/similar/terms"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
 
-// The index of sources. Unmerging finds its lines by their links, so the links' form is part of the stored format.
-const (
-	indexHeading = "## Merged skills"
-	indexIntro   = "Each is kept whole. Read the one that fits the task; the paths in it start from its own folder."
-)
-
-// writeUmbrella returns the umbrella's SKILL.md with the merge's text and an index line for each source.
-func writeUmbrella(tree, before gitstore.Tree, in Intent, copies []Move) (gitstore.File, error) {
-	file := tree.File(in.Into + "/" + skillmd.FileName)
-	data := tree.Read(file.Path)
-	if file.Exists() && (!file.IsRegular() || text.IsBinary(data)) {
-		return file, hint.Errorf("save it as UTF-8, or choose another umbrella", "%s is not plain text", file.Path)
+// writeUmbrella writes the umbrella's SKILL.md, its manifest, and the files of a plan.
+func (m *merging) writeUmbrella(c *Change) error {
+	u, err := openUmbrella(c.Tree, m.in.Into)
+	if err != nil {
+		return err
 	}
-	own := skillmd.Parse(data)
-	joined, entries := joinSources(before, own, in.Into, copies)
-	addition := strings.TrimSpace(text.Safe(text.Decode([]byte(in.Overview))))
-	description := text.Line(in.Description)
-	if utf8.RuneCountInString(description) > skillmd.MaxDescription {
-		return file, hint.Errorf("shorten it", "the description is over %d characters", skillmd.MaxDescription)
+	if u.file.Exists() && (!u.file.IsRegular() || text.IsBinary(c.Tree.Read(u.file.Path))) {
+		return hint.Errorf("save it as UTF-8, or choose another umbrella", "%s is not plain text", u.file.Path)
 	}
-	if file.Exists() {
-		var earlier string
-		data, earlier = updateFrontmatter(data, own, joined, description)
-		if earlier != "" {
-			addition = strings.TrimSpace(addition + "\n\nIts own part covers: " + earlier)
-		}
-	} else {
-		joined.Name, joined.Body = path.Base(in.Into), "# "+path.Base(in.Into)+"\n"
-		joined.Description = cmp.Or(description, text.Cut(joined.Description, skillmd.MaxDescription))
-		data, file.Mode = skillmd.New(joined), gitstore.Regular
+	if err := m.writeFrontmatter(u); err != nil {
+		return err
 	}
-	content := addToIndex(string(data), addition, entries, skillmd.Newline(data))
-	if length := utf8.RuneCountInString(content); length > skillmd.MaxChars {
-		return file, hint.Errorf("shorten the overview, or use a new umbrella",
-			"%s would have %d characters, and Hermes takes at most %d", file.Path, length, skillmd.MaxChars)
+	u.Overview = cmp.Or(strings.TrimSpace(text.Safe(text.Decode([]byte(m.in.Overview)))), u.Overview)
+	ownLabel := m.where[m.in.Into].label(m.shown)
+	for i, line := range u.routes {
+		u.routes[i] = labelRoute(line, ownLabel)
 	}
-	file.ID = tree.Store().PutBlob([]byte(content))
-	return file, nil
+	if m.assembly == nil {
+		m.addRoutes(u)
+	} else if err := m.addParts(c, u); err != nil {
+		return err
+	}
+	m.addRecords(u)
+	// What one plan has put in SKILL.md belongs to all its tasks, but not to those of the routed sources.
+	hasRouted := slices.ContainsFunc(u.Sources, func(r record) bool { return !r.IsFused }) ||
+		slices.ContainsFunc(u.routes, func(line string) bool { return path.Base(routeTarget(line)) == MergedFile })
+	isLong := terms.Tokens(u.own) > maxBesideRouter
+	isNarrow := m.assembly == nil && ownLabel != "" && strings.TrimSpace(u.own) != ""
+	if u.Own == "" && (isNarrow || isLong && hasRouted) {
+		m.moveOwnText(u, isNarrow)
+	}
+	c.Tree = u.save(c.Tree)
+	if length := utf8.RuneCount(c.Tree.Read(u.file.Path)); length > skillmd.MaxChars {
+		return hint.Errorf("shorten the overview, or place blocks in files under references/",
+			"%s would have %d characters, and Hermes takes at most %d", u.file.Path, length, skillmd.MaxChars)
+	}
+	if Owner(c.Tree, m.in.Into) != m.in.Into {
+		return hint.Errorf("choose another name", "agents would not find a skill at %s", m.in.Into)
+	}
+	return nil
 }
 
-// joinSources gathers what carries over from the sources, and their index lines.
-func joinSources(
-	tree gitstore.Tree, own skillmd.Doc, into string, copies []Move,
-) (joined skillmd.Doc, entries []string) {
-	joined.Tags = slices.Clone(own.Tags)
-	licenses := strings.Split(own.License, " AND ")
-	var names []string
-	for _, copied := range copies {
-		doc := Doc(tree, copied.From)
+func (m *merging) writeFrontmatter(u *umbrella) error {
+	description := text.Line(m.in.Description)
+	if utf8.RuneCountInString(description) > skillmd.MaxDescription {
+		return hint.Errorf("shorten it", "the description is over %d characters", skillmd.MaxDescription)
+	}
+	own := u.doc()
+	joined := skillmd.Doc{Name: path.Base(u.dir), Tags: slices.Clone(own.Tags)}
+	licenses, names := strings.Split(own.License, " AND "), u.names()
+	for _, source := range m.sources {
+		doc := Doc(m.before, source)
 		joined.Tags = appendNew(joined.Tags, doc.Tags...)
 		licenses = appendNew(licenses, strings.Split(doc.License, " AND ")...)
-		name := text.Line(Name(tree, copied.From))
-		names = append(names, name)
-		link := indexLink(into, CopyNames(tree, copied)[copied.From+"/"+skillmd.FileName])
-		entry := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`).Replace(name) + link
-		if doc.Description != "" {
-			entry += ": " + secrets.Excerpt(doc.Description, skillmd.MaxDescription)
-		}
-		entries = append(entries, entry)
+		names = append(names, Name(m.before, source))
 	}
-	licenses = slices.DeleteFunc(licenses, func(license string) bool { return license == "" })
-	joined.License = strings.Join(licenses, " AND ")
-	joined.Description = "Covers " + strings.Join(names, ", ") + "."
-	return joined, entries
+	joined.License = strings.Join(slices.DeleteFunc(licenses, func(license string) bool { return license == "" }), " AND ")
+	if !u.file.Exists() && m.in.kind() == Supersede {
+		description = cmp.Or(description, text.Line(Doc(m.before, m.sources[0]).Description))
+	}
+	if !u.file.Exists() || own.Description == covering(u.names()) {
+		description = cmp.Or(description, covering(names))
+	}
+	if !u.file.Exists() {
+		joined.Description = description
+		u.front, _ = skillmd.Cut(skillmd.New(joined))
+		u.IsNew, own = true, joined
+	}
+	u.editFront(func(data []byte) []byte {
+		if description != "" && description != text.Line(own.Description) {
+			data = skillmd.SetText(data, "description", description)
+		}
+		if joined.License != own.License {
+			data = skillmd.SetText(data, "license", joined.License)
+		}
+		if len(joined.Tags) > len(own.Tags) {
+			data = skillmd.SetList(data, "tags", joined.Tags)
+		}
+		if !slices.Equal(m.shown, m.where[m.in.Into]) {
+			data = skillmd.SetList(data, platformsKey, m.shown)
+		}
+		return data
+	})
+	return nil
+}
+
+func (u *umbrella) names() (names []string) {
+	for _, r := range u.Sources {
+		if !r.HasLeft {
+			names = append(names, r.Name)
+		}
+	}
+	return names
+}
+
+// covering is the description of an umbrella that was given none.
+func covering(names []string) string {
+	return text.Cut(text.Line("Covers "+strings.Join(names, ", ")+"."), skillmd.MaxDescription)
+}
+
+func (m *merging) addRoutes(u *umbrella) {
+	for _, source := range m.sources {
+		r, when := m.records[source], m.in.routeOf(m.before, source)
+		if r.isInFolder() {
+			when += pathsFromFolder
+		} else if !r.IsFlat {
+			when += " (Its files are in " + r.Folder + "/.)"
+		}
+		u.addRoute(r.File, when, m.where[source].label(m.shown))
+	}
+}
+
+// addParts assembles the plan again, from the texts as they read in the umbrella.
+func (m *merging) addParts(c *Change, u *umbrella) error {
+	outline, err := outlineWith(m.before, m.in.Into, m.sources, m.writer.rewrite)
+	if err != nil {
+		return err
+	}
+	if len(outline.Blocks) != len(m.assembly.Blocks) {
+		return hint.Errorf("route them instead", "respelling the paths in %s would change their blocks", text.List(m.members, 3))
+	}
+	if m.assembly, err = assemble(outline, m.in); err != nil {
+		return err
+	}
+	u.own = ""
+	for _, file := range m.assembly.files {
+		content, err := m.assembly.render(file, m.where, m.shown)
+		switch {
+		case err != nil:
+			return err
+		case file.path == skillmd.FileName:
+			u.own = u.spell(content)
+		case len(file.blocks) > 0:
+			c.Tree = c.Tree.With(c.Tree.Store().NewFile(u.dir+"/"+file.path, []byte(u.spell(content))))
+			u.addRoute(file.path, secrets.Mask(file.when), "")
+		}
+	}
+	for _, source := range m.sources {
+		// A file that the text names with no path is not respelled.
+		if r := m.records[source]; !r.IsFlat {
+			u.own += u.spell(fmt.Sprintf("\nThe files of %s are in %s/.\n", text.Line(r.Name), r.Folder))
+		}
+	}
+	if u.Own != "" && u.own == "" {
+		c.Tree = c.Tree.With(gitstore.File{Path: u.ownFile()})
+		u.dropRoute(u.Own)
+		u.Own, u.own = "", u.notes
+	}
+	return nil
+}
+
+func (m *merging) addRecords(u *umbrella) {
+	for i, source := range m.sources {
+		r := m.records[source]
+		for _, file := range r.Files {
+			if m.before.File(u.dir+"/"+file).Exists() && !u.uses(file) {
+				u.Shared = append(u.Shared, file)
+			}
+		}
+		if m.assembly != nil {
+			r.Superseded = m.assembly.droppedFrom(source)
+		}
+		if m.assembly != nil && i == 0 {
+			r.Superseded = append(r.Superseded, m.assembly.droppedFrom(m.in.Into)...)
+		}
+		u.Sources = append(u.Sources, r)
+	}
+	slices.Sort(u.Shared)
+}
+
+// uses reports whether a source, or the umbrella itself, has a file that sources may share.
+func (u *umbrella) uses(file string) bool {
+	for _, r := range u.Sources {
+		for _, own := range r.Files {
+			if own == file {
+				return true
+			}
+		}
+	}
+	return slices.Contains(u.Shared, file)
+}
+
+func (a *assembly) droppedFrom(skill string) (list []dropped) {
+	for _, block := range a.Blocks {
+		if s, ok := a.superseded[block.Number]; ok && block.Skill == skill {
+			list = append(list, dropped{digest(block.words), digest(a.block(s.By).words), secrets.Excerpt(s.Reason, maxWhen)})
+		}
+	}
+	return list
+}
+
+func digest(words string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(words)))[:16] }
+
+// moveOwnText puts the umbrella's own text behind the router, as its first line.
+func (m *merging) moveOwnText(u *umbrella, isNarrow bool) {
+	for u.Own == "" || m.placer.isTaken(u.Own) {
+		u.Own = referenceFile(m.placer.takeName(u.dir))
+	}
+	label := ""
+	if isNarrow {
+		label = m.where[u.dir].label(m.shown)
+	}
+	others := u.routes
+	u.routes = nil
+	u.addRoute(u.Own, m.in.routeOf(m.before, u.dir), label)
+	u.routes = append(u.routes, others...)
 }
 
 func appendNew(list []string, items ...string) []string {
@@ -87,82 +232,4 @@ func appendNew(list []string, items ...string) []string {
 		}
 	}
 	return list
-}
-
-func indexLink(umbrella, file string) string {
-	escape := strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "\n", "%0A")
-	return "](" + escape.Replace(strings.TrimPrefix(file, umbrella+"/")) + ")"
-}
-
-// updateFrontmatter also returns the description that it replaced, which the umbrella must keep.
-func updateFrontmatter(data []byte, own, joined skillmd.Doc, description string) (updated []byte, replaced string) {
-	if description != "" && description != text.Line(own.Description) {
-		data, replaced = skillmd.SetText(data, "description", description), text.Line(own.Description)
-	}
-	if joined.License != own.License {
-		data = skillmd.SetText(data, "license", joined.License)
-	}
-	if len(joined.Tags) > len(own.Tags) {
-		data = skillmd.SetList(data, "tags", joined.Tags)
-	}
-	return data, replaced
-}
-
-// addToIndex puts the overview before the index, and the entries at its end.
-func addToIndex(content, overview string, entries []string, newline string) string {
-	if !strings.HasSuffix(content, "\n") {
-		content += newline
-	}
-	opening := indexOpening(newline)
-	head, rest, _ := strings.Cut(content, opening)
-	end := 0
-	for line := range strings.Lines(rest) {
-		if !strings.HasPrefix(line, "- [") {
-			break
-		}
-		end += len(line)
-	}
-	if overview != "" {
-		head += newline + strings.ReplaceAll(overview, "\n", newline) + newline
-	}
-	return head + opening + rest[:end] + strings.Join(entries, newline) + newline + rest[end:]
-}
-
-func indexOpening(newline string) string {
-	return strings.Join([]string{"", indexHeading, "", indexIntro, "", ""}, newline)
-}
-
-// dropFromIndex removes the line with this link, and the heading once no line is left.
-func dropFromIndex(content, link string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(content) {
-		if !strings.Contains(line, link) || !strings.HasPrefix(line, "- [") {
-			kept.WriteString(line)
-		}
-	}
-	content = kept.String()
-	head, rest, found := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content))))
-	if found && !strings.HasPrefix(rest, "- [") {
-		return head + rest
-	}
-	return content
-}
-
-// addedOverview returns the text that a merge put before the index, with LF line endings.
-func addedOverview(before, after skillmd.Doc) string {
-	opening := indexOpening("\n")
-	was, _, _ := strings.Cut(before.Body, opening)
-	is, _, _ := strings.Cut(after.Body, opening)
-	lines := slices.Collect(strings.Lines(is))
-	kept := len(slices.Collect(strings.Lines(was)))
-	if was == "" {
-		// A new umbrella opens with a blank line and its title.
-		kept = 2
-	}
-	return strings.Join(lines[min(kept, len(lines)):], "")
-}
-
-// isHollow reports whether a SKILL.md has nothing left but its frontmatter and title.
-func isHollow(doc skillmd.Doc) bool {
-	return strings.TrimSpace(doc.Body) == "# "+doc.Name
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"curator/internal/gitstore"
-	"curator/internal/hint"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
 )
@@ -34,11 +32,11 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		now := layout.Rebase(copied.To, merge.Into, home)
 		moved := slices.IndexFunc(merge.Moves, func(move Move) bool { return move.From == copied.From })
 		if moved < 0 || !slices.Contains(sources, copied.From) {
-			isLast = isLast && !exists(c.Tree, now)
+			isLast = isLast && !HoldsSource(c.Tree, now)
 			continue
 		}
 		// It has left this umbrella already, and may have been moved, archived or merged again since.
-		if !exists(c.Tree, now) {
+		if !HoldsSource(c.Tree, now) {
 			isLive := HasSkill(c.Tree, copied.From) || liveAt(merge.Before, c.Tree, copied.From) != ""
 			if isLive || recorded(copied.From) != layout.Rebase(copied.To, merge.Into, recorded(merge.Into)) {
 				continue
@@ -47,8 +45,12 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		if err := unarchive(ctx, c, merge, merge.Moves[moved]); err != nil {
 			return err
 		}
+		c.Copies = append(c.Copies, copied)
+		if hasManifest(merge) {
+			continue
+		}
 		// The index line goes first, or its link would be redirected like any other.
-		link := indexLink(merge.Into, CopyNames(merge.Before, copied)[copied.From+"/"+skillmd.FileName])
+		link := indexLink(merge.Into, CopyNames(merge.Before, merge.After, copied)[copied.From+"/"+skillmd.FileName])
 		if index := umbrellaFile(c.Tree, home); index.IsRegular() {
 			index.ID = c.Tree.Store().PutBlob([]byte(dropFromIndex(string(c.Tree.Read(index.Path)), link)))
 			c.Tree = c.Tree.With(index)
@@ -56,16 +58,24 @@ func (b *Builder) unmerge(ctx context.Context, c *Change, merge Landed, sources 
 		if err := b.takeOut(ctx, c, merge, copied, now); err != nil {
 			return err
 		}
-		c.Copies = append(c.Copies, copied)
 	}
 	if len(c.Copies) == 0 {
 		return nil
+	}
+	if hasManifest(merge) {
+		if err := b.leave(ctx, c, merge, home, isLast); err != nil {
+			return err
+		}
 	}
 	if isLast {
 		if err := b.revertOtherFiles(ctx, c, original, merge, follow); err != nil {
 			return err
 		}
-		trimUmbrella(c, original, merge, home)
+		if hasManifest(merge) {
+			rewindUmbrella(c, original, merge, home)
+		} else {
+			trimUmbrella(c, original, merge, home)
+		}
 	}
 	b.restoreRelated(c, merge, follow, isLast)
 	return settleFields(c, original, merge, home)
@@ -92,7 +102,7 @@ func umbrellaFile(tree gitstore.Tree, home string) gitstore.File {
 // takeOut deletes a source's copy, which is now in dir, after merging any edits to it into the restored skill.
 func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied Move, dir string) error {
 	originals, asMerged := map[string]string{}, map[string]gitstore.File{}
-	for original, name := range CopyNames(merge.Before, copied) {
+	for original, name := range CopyNames(merge.Before, merge.After, copied) {
 		now := layout.Rebase(name, copied.To, dir)
 		originals[now], asMerged[now] = original, merge.After.File(name)
 	}
@@ -114,8 +124,7 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 			return err
 		}
 		if !clean {
-			return hint.Errorf("make the two agree, then try again",
-				"%s and its archived original were both edited, and the edits conflict", file.Path)
+			return bothEdited(file.Path)
 		}
 		edits = append(edits, merged)
 	}
@@ -131,6 +140,11 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 // hasLeft reports whether a file of a copy belonged to a skill that was merged into it, and taken out since.
 // Any other file that was deleted from a copy comes back from the archive.
 func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file string) bool {
+	for dir := path.Dir(file); layout.Within(dir, copied); dir = path.Dir(dir) {
+		if was := asMerged[dir+"/"+manifestFile]; was.Exists() && !was.Same(tree.File(dir+"/"+manifestFile)) {
+			return exists(tree, copied) && !exists(tree, file)
+		}
+	}
 	for dir := path.Dir(file); dir != copied; dir = path.Dir(dir) {
 		if asMerged[dir+"/"+MergedFile].Exists() && path.Base(path.Dir(dir)) == "references" && !exists(tree, dir) {
 			return exists(tree, copied)
@@ -148,7 +162,7 @@ func (b *Builder) revertOtherFiles(
 	for _, delta := range merge.After.Diff(merge.Before) {
 		file := delta.Old.Path
 		inCopy := slices.ContainsFunc(merge.Copies, func(copied Move) bool { return layout.Within(file, copied.To) })
-		if inCopy || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName {
+		if inCopy || isWrittenBy(merge, delta) || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName {
 			continue
 		}
 		now := followFile(c.Tree, file, Owner(merge.After, file), follow)
@@ -181,53 +195,25 @@ func followFile(tree gitstore.Tree, file, skill string, follow Follow) gitstore.
 	return tree.File(layout.Rebase(file, skill, follow(skill)))
 }
 
-// trimUmbrella removes what a merge wrote in its umbrella, once its last source has left.
-// It removes the umbrella if that was all.
-func trimUmbrella(c *Change, original gitstore.Tree, merge Landed, home string) {
-	own, file := merge.Into+"/"+skillmd.FileName, umbrellaFile(c.Tree, home)
-	if !file.IsRegular() {
-		return
-	}
-	was := merge.Before.File(own).At(file.Path)
-	// An umbrella that is itself a copy stays, because the one around it lists it.
-	mustStay := len(OwnFiles(c.Tree, home)) > 1 || path.Base(file.Path) == MergedFile
-	if original.File(file.Path).Same(merge.After.File(own)) && (was.Exists() || !mustStay) {
-		c.Tree = c.Tree.With(was)
-		return
-	}
-	data := dropMergeText(c.Tree.Read(file.Path), Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into))
-	if was.Exists() && slices.Equal(skillmd.Parse(data).Tags, Doc(merge.Before, merge.Into).Tags) &&
-		!slices.Equal(skillmd.Parse(c.Tree.Read(file.Path)).Tags, skillmd.Parse(data).Tags) {
-		data = skillmd.CopyList(data, merge.Before.Read(own), "tags")
-	}
-	file.ID = c.Tree.Store().PutBlob(data)
-	if isHollow(skillmd.Parse(data)) && !mustStay {
-		file = gitstore.File{Path: file.Path}
-	}
-	c.Tree = c.Tree.With(file)
-}
-
-// dropMergeText takes back each thing that a merge wrote, if nobody has changed it since.
-func dropMergeText(data []byte, before, after skillmd.Doc) []byte {
-	if overview := addedOverview(before, after); strings.TrimSpace(overview) != "" {
-		overview = strings.ReplaceAll(overview, "\n", skillmd.Newline(data))
-		if at := strings.LastIndex(string(data), overview); at >= 0 {
-			data = slices.Concat(data[:at], data[at+len(overview):])
-		}
-	}
-	now := skillmd.Parse(data)
+// dropMergedKeys takes back what a merge wrote in the frontmatter, if nobody has changed it since.
+func dropMergedKeys(data []byte, merge Landed, hasSources bool) []byte {
+	before, after, now := Doc(merge.Before, merge.Into), Doc(merge.After, merge.Into), skillmd.Parse(data)
+	original := merge.Before.Read(merge.Into + "/" + skillmd.FileName)
 	if before.Description != "" && before.Description != after.Description && now.Description == after.Description {
 		data = skillmd.SetText(data, "description", before.Description)
 	}
-	// Tags and licences may be those of other sources too.
-	if strings.Contains(now.Body, indexHeading) {
+	// Tags, licences and platforms may be those of other sources too.
+	if hasSources {
 		return data
+	}
+	if original != nil && !slices.Equal(before.Platforms, after.Platforms) && slices.Equal(now.Platforms, after.Platforms) {
+		data = skillmd.CopyList(data, original, platformsKey)
 	}
 	if before.License != after.License && now.License == after.License {
 		data = skillmd.SetText(data, "license", before.License)
 	}
 	if !slices.Equal(before.Tags, after.Tags) && slices.Equal(now.Tags, after.Tags) {
-		data = skillmd.SetList(data, "tags", before.Tags)
+		data = skillmd.CopyList(data, original, "tags")
 	}
 	return data
 }

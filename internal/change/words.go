@@ -2,12 +2,14 @@ package change
 
 import "strings"
 
-// OwnWords returns a skill's body less the words that code writes into every umbrella.
-// They would make any two umbrellas look alike.
+// codeWords are what code writes into every umbrella.
+var codeWords = strings.NewReplacer(indexOpening("\n"), "\n", routerIntro, "", pathsFromFolder, "",
+	"](references/", "] ", "/"+MergedFile+")", "", "- references/", "- ", ".md: ", ": ")
+
+// OwnWords returns a skill's body less the words that would make any two umbrellas look alike.
 func OwnWords(body string) string {
-	head, index, isUmbrella := strings.Cut(body, indexOpening("\n"))
-	if !isUmbrella {
+	if !strings.Contains(body, indexIntro) && !strings.Contains(body, routerIntro) {
 		return body
 	}
-	return head + "\n" + strings.NewReplacer("](references/", "] ", "/"+MergedFile+")", "").Replace(index)
+	return codeWords.Replace(body)
 }

@@ -22,7 +22,7 @@ func Files(c change.Landed) []diff.File {
 		return diff.File{Old: side(c.Before, was), New: side(c.After, is), Copy: isCopy}, ok
 	}
 	for _, copied := range c.Copies {
-		names := change.CopyNames(c.Before, copied)
+		names := change.CopyNames(c.Before, c.After, copied)
 		for _, was := range change.OwnFiles(c.Before, copied.From) {
 			if file, ok := pair(was, names[was.Path], true); ok {
 				copies = append(copies, file)

@@ -13,6 +13,10 @@ import (
 
 // Apply builds a proposal on a draft and commits it there. On a preview, that shows what accepting would do.
 func Apply(ctx context.Context, d *repo.Draft, p change.Proposal) (change.Landed, error) {
+	return apply(ctx, d, p, false)
+}
+
+func apply(ctx context.Context, d *repo.Draft, p change.Proposal, hasConsent bool) (change.Landed, error) {
 	if p.Action == change.Sync {
 		return d.JoinHeld(ctx, p)
 	}
@@ -25,11 +29,16 @@ func Apply(ctx context.Context, d *repo.Draft, p change.Proposal) (change.Landed
 		return change.Landed{}, err
 	}
 	c.ID, c.Actor, c.Session, c.Tool, c.Run = p.ID, p.Actor, p.Session, p.Tool, p.Run
+	c.HasConsent = hasConsent
 	return d.Apply(c, permit(p))
 }
 
-// Land accepts one proposal within a write.
+// Land accepts one proposal within a write. A merge that needs a person's consent lands only through [Accept].
 func Land(ctx context.Context, tx *repo.Tx, p change.Proposal) (change.Landed, error) {
+	return land(ctx, tx, p, false)
+}
+
+func land(ctx context.Context, tx *repo.Tx, p change.Proposal, hasConsent bool) (change.Landed, error) {
 	if err := tx.RequirePerson("accept a proposal"); err != nil {
 		return change.Landed{}, err
 	}
@@ -37,7 +46,7 @@ func Land(ctx context.Context, tx *repo.Tx, p change.Proposal) (change.Landed, e
 		return change.Landed{}, hint.Errorf("the next run looks at its skills again",
 			"proposal %s is out of date: %s", p.ID, why)
 	}
-	landed, err := Apply(ctx, tx.Draft, p)
+	landed, err := apply(ctx, tx.Draft, p, hasConsent)
 	if err != nil {
 		return landed, fmt.Errorf("proposal %s: %w", p.ID, err)
 	}
@@ -65,7 +74,7 @@ func Accept(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 			outcome.Left = append(outcome.Left, p)
 			return nil
 		}
-		landed, err := Land(ctx, tx, p)
+		landed, err := land(ctx, tx, p, true)
 		if err == nil {
 			outcome.Landed = append(outcome.Landed, landed)
 		}

@@ -52,6 +52,7 @@ func (run *runner) landOrQueue(tx *repo.Tx, p change.Proposal, policy review.Pol
 	p.Actor, p.Run = change.Curator, run.report.Run
 	c.Actor, c.Run = p.Actor, p.Run
 	policy.Decide(&p, tx.Tree, c.Tree)
+	p.Await(c.Summary)
 	if p.Why == "" || run.Yes && p.Approval == change.Routine {
 		_, err := tx.Apply(c, 0)
 		return err

@@ -41,8 +41,8 @@ func Blocks(body string) []Block {
 	if body == "" {
 		return nil
 	}
-	source := strings.TrimPrefix(body, text.BOM)
-	offset := len(body) - len(source)
+	// The parser gets LF line endings, and its positions are taken as line numbers.
+	source := strings.ReplaceAll(strings.TrimPrefix(body, text.BOM), "\r\n", "\n")
 	var nodes []ast.Node
 	for node := blockParser().Parse([]byte(source)).FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() != ast.KindList {
@@ -53,24 +53,32 @@ func Blocks(body string) []Block {
 			nodes = append(nodes, item)
 		}
 	}
-	blocks, start := []Block{{Kind: Paragraph}}, 0
-	for i, node := range nodes {
+	kinds := map[int]BlockKind{}
+	for _, node := range nodes {
 		position := min(max(startOf(node), 0), len(source))
-		line := offset + strings.LastIndexByte(source[:position], '\n') + 1
-		if i == 0 {
-			blocks[0].Kind = kindOf(node)
-		} else if line > start && strings.TrimSpace(body[max(start, offset):line]) != "" {
-			blocks[len(blocks)-1].Text = body[start:line]
-			blocks, start = append(blocks, Block{Kind: kindOf(node)}), line
+		kinds[strings.LastIndexByte(source[:position], '\n')+1] = kindOf(node)
+	}
+	blocks, hasBegun := []Block{{Kind: Paragraph}}, false
+	start, at, inSource := 0, 0, 0
+	for line := range strings.Lines(body) {
+		if kind, begins := kinds[inSource]; begins && hasBegun {
+			blocks[len(blocks)-1].Text = body[start:at]
+			blocks, start = append(blocks, Block{Kind: kind}), at
+		} else if begins {
+			blocks[0].Kind, hasBegun = kind, true
 		}
+		at += len(line)
+		inSource += strings.IndexByte(source[inSource:], '\n') + 1
 	}
 	blocks[len(blocks)-1].Text = body[start:]
 	return blocks
 }
 
-// startOf looks at the first child too: the position of an underlined heading is that of its underline.
+// startOf asks the first child of a heading, whose own position may be that of its underline,
+// and of a table, whose own may be that of the paragraph above it.
 func startOf(node ast.Node) int {
-	if first := node.FirstChild(); first != nil && first.Pos() >= 0 && (node.Kind() == ast.KindHeading || node.Pos() < 0) {
+	first := node.FirstChild()
+	if first != nil && first.Pos() >= 0 && (kindOf(node) == Heading || kindOf(node) == Table) {
 		return first.Pos()
 	}
 	return node.Pos()

@@ -1,14 +1,12 @@
 package overlap
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 
 	"curator/internal/change"
 	"curator/internal/library"
@@ -23,8 +21,8 @@ func Read(skills []*library.Skill) []Skill {
 	for i, skill := range skills {
 		doc := skill.Doc()
 		read[i] = Skill{Path: skill.Path, Name: skill.Name, Doc: doc, Archived: layout.IsArchived(skill.Path)}
-		if strings.Contains(doc.Body, change.MergedFile) {
-			read[i].Holds = mergedInto(skill.Dir)
+		for _, source := range change.SourcesOnDisk(skill.Dir) {
+			read[i].Holds = append(read[i].Holds, source.Name)
 		}
 		key := [2]string{doc.Description, doc.Body}
 		twins[key] = append(twins[key], i)
@@ -37,18 +35,6 @@ func Read(skills []*library.Skill) []Skill {
 		}
 	}
 	return read
-}
-
-func mergedInto(dir string) (names []string) {
-	files := os.DirFS(dir)
-	_ = fs.WalkDir(files, "references", func(file string, entry fs.DirEntry, _ error) error {
-		if path.Base(file) == change.MergedFile && entry.Type().IsRegular() {
-			data, _ := fs.ReadFile(files, file)
-			names = append(names, cmp.Or(skillmd.RecordName(data), path.Base(path.Dir(file))))
-		}
-		return nil
-	})
-	return names
 }
 
 // digest sums a skill's own files, or returns "" if one cannot be read.
