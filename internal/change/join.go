@@ -2,11 +2,9 @@ package change
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"path"
 
 	"curator/internal/gitstore"
-	"curator/internal/skillmd"
 )
 
 // Join is a three-way merge of two versions of a library. It follows skills by path and name, never by likeness.
@@ -64,6 +62,11 @@ func (j *Join) mergeFile(
 	if clean || err != nil {
 		return merged, clean, err
 	}
+	if path.Base(ours.Path) == manifestFile {
+		if merged, clean = j.mergeManifest(base, ours, theirs); clean {
+			return merged, true, nil
+		}
+	}
 	switch {
 	case !ours.Exists():
 		return theirs, true, nil
@@ -81,46 +84,3 @@ func (j *Join) mergeFile(
 	return ours, false, nil
 }
 
-// mergeUmbrella merges an umbrella's index as a set. Both sides add their sources at its end, which is a conflict by
-// lines.
-func (j *Join) mergeUmbrella(
-	ctx context.Context, base, ours, theirs gitstore.File,
-) (merged gitstore.File, clean bool, err error) {
-	store := j.Base.Store()
-	split := func(file gitstore.File) (rest gitstore.File, entries []string) {
-		if !file.IsRegular() {
-			return file, nil
-		}
-		content, entries := splitIndex(string(store.Blob(file.ID)))
-		file.ID = store.PutBlob([]byte(content))
-		return file, entries
-	}
-	base, was := split(base)
-	ours, here := split(ours)
-	theirs, there := split(theirs)
-	if len(here)+len(there) == 0 {
-		return merged, false, nil
-	}
-	merged, clean, err = store.MergeFile(ctx, base, ours, theirs)
-	if !clean {
-		return merged, false, err
-	}
-	entries := slices.DeleteFunc(appendNew(slices.Clone(there), here...), func(entry string) bool {
-		return slices.Contains(was, entry) && (!slices.Contains(here, entry) || !slices.Contains(there, entry))
-	})
-	if data := store.Blob(merged.ID); len(entries) > 0 {
-		merged.ID = store.PutBlob([]byte(addToIndex(string(data), "", entries, skillmd.Newline(data))))
-	}
-	return merged, true, nil
-}
-
-// splitIndex takes the index of sources out of an umbrella's SKILL.md.
-func splitIndex(content string) (rest string, entries []string) {
-	head, tail, _ := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content))))
-	for strings.HasPrefix(tail, "- [") {
-		var line string
-		line, tail, _ = strings.Cut(tail, "\n")
-		entries = append(entries, strings.TrimSuffix(line, "\r"))
-	}
-	return head + tail, entries
-}

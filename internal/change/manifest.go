@@ -87,6 +87,15 @@ func parseManifest(data []byte) (manifest, error) {
 	return m, nil
 }
 
+// fileAt stands for no file if there are no sources.
+func (m manifest) fileAt(store *gitstore.Store, file string) gitstore.File {
+	if len(m.Sources) == 0 {
+		return gitstore.File{Path: file}
+	}
+	data, _ := json.MarshalIndent(m, "", "  ") // It has only text, lists and flags.
+	return store.NewFile(file, append(data, '\n'))
+}
+
 // manifestOf is empty if the manifest is damaged. Whatever would write to the umbrella stops at [openUmbrella].
 func manifestOf(tree gitstore.Tree, umbrella string) manifest {
 	m, _ := parseManifest(tree.Read(umbrella + "/" + manifestFile))

@@ -2,9 +2,7 @@ package change
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -170,12 +168,5 @@ func (u *umbrella) save(tree gitstore.Tree) gitstore.Tree {
 		head = "\n" + head
 	}
 	write(u.file, u.front+u.spell(head)+below)
-
-	file := gitstore.File{Path: path.Join(u.dir, manifestFile)}
-	if len(u.Sources) == 0 {
-		return tree.With(file)
-	}
-	data, _ := json.MarshalIndent(u.manifest, "", "  ") // It has only text, lists and flags.
-	write(file, string(data)+"\n")
-	return tree
+	return tree.With(u.fileAt(tree.Store(), u.dir+"/"+manifestFile))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/change/mention"
 	"curator/internal/library"
 	"curator/internal/library/layout"
@@ -13,23 +14,49 @@ import (
 	"curator/internal/text"
 )
 
-// checkPaths reports the paths in a skill's body that are meant for the library and lead nowhere.
+// checkPaths reports the paths that are meant for the library and lead nowhere, in a skill's body and in the texts
+// that were merged into it.
 func (l *linter) checkPaths(skill *library.Skill, doc skillmd.Doc) {
 	if path.IsAbs(skill.Path) {
 		return
 	}
-	place := mention.Place{Library: l.lib.Dir, File: skill.Path + "/" + skillmd.FileName, Skill: skill.Path}
-	place.Exists = func(target string) bool { return l.exists(target) || l.meantForSkill(skill.Path, target) }
+	dead := l.deadPaths(skill, skillmd.FileName, doc.Body)
+	for _, file := range change.MergedTexts(skill.Dir) {
+		// One that is missing is a dead path of the router.
+		data, _ := regular.ReadFile(l.lib.Abs(skill.Path + "/" + file))
+		for _, spelled := range l.deadPaths(skill, file, skillmd.Parse(data).Body) {
+			dead = append(dead, spelled+" in "+file)
+		}
+	}
+	if len(dead) > 0 {
+		l.report(deadPath, skill.Path, "%s", text.List(dead, 3))
+	}
+}
+
+func (l *linter) deadPaths(skill *library.Skill, file, body string) []string {
+	place := mention.Place{Library: l.lib.Dir, File: skill.Path + "/" + file, Skill: skill.Path}
+	// A path that is found from some folder above its file is alive, wherever else it might have been meant for.
+	place.Exists = l.exists
+	alive := map[int]bool{}
+	for _, m := range mention.Find(body, place) {
+		alive[m.Start] = l.exists(m.Target)
+	}
+	if path.Base(file) == change.MergedFile {
+		place.Skill = path.Dir(place.File)
+	} else {
+		place.File = skill.Path + "/" + skillmd.FileName
+	}
+	place.Exists = func(target string) bool { return l.exists(target) || l.meantForSkill(place.Skill, target) }
 	var dead []string
-	for _, m := range mention.Find(doc.Body, place) {
-		spelled, rest := doc.Body[m.Start:m.End], doc.Body[m.End:]
+	for _, m := range mention.Find(body, place) {
+		spelled, rest := body[m.Start:m.End], body[m.End:]
 		if m.Form == mention.Plain && !layout.Within(m.Target, skill.Path) ||
-			l.exists(m.Target) || isPattern(spelled, rest) {
+			alive[m.Start] || isPattern(spelled, rest) {
 			continue
 		}
 		if m.Form == mention.Rooted {
 			// "skills/plugins" with no folder before it and no file in it is prose.
-			lead := strings.TrimSuffix(doc.Body[:m.Start], "skills/")
+			lead := strings.TrimSuffix(body[:m.Start], "skills/")
 			if !strings.HasSuffix(lead, "/") && path.Ext(spelled) == "" {
 				continue
 			}
@@ -39,9 +66,7 @@ func (l *linter) checkPaths(skill *library.Skill, doc skillmd.Doc) {
 			dead = append(dead, spelled)
 		}
 	}
-	if len(dead) > 0 {
-		l.report(deadPath, skill.Path, "%s", text.List(dead, 3))
-	}
+	return dead
 }
 
 func (l *linter) exists(target string) bool { return regular.Exists(l.lib.Abs(target)) }

@@ -63,8 +63,18 @@ func (l *linter) checkArchive(skills []overlap.Skill) {
 	if len(l.lib.Archived()) == 0 {
 		return
 	}
+	// The agent has a merged skill's text already, so restoring it would add nothing.
+	isHeld, isMerged := map[string]bool{}, map[string]bool{}
+	for _, skill := range skills {
+		for _, name := range skill.Holds {
+			isHeld[name] = isHeld[name] || !skill.Archived
+		}
+	}
+	for _, skill := range skills {
+		isMerged[skill.Path] = isHeld[skill.Name]
+	}
 	for _, pair := range overlap.Find(skills).LookAlikes {
-		if live, archived := pair.Skills[0], pair.Skills[1]; l.chosen[live] {
+		if live, archived := pair.Skills[0], pair.Skills[1]; l.chosen[live] && !isMerged[archived] {
 			l.findings = append(l.findings,
 				Finding{Path: live, Rule: repeatsArchived, Message: "repeats " + archived, Others: []string{archived}})
 		}
