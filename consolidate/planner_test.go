@@ -19,7 +19,7 @@ func TestASummaryLosesNoCommand(t *testing.T) {
 	plan, _ := f.plan(llmtest.Script(mergeWith(args{"overview": "Use the usual tools."}, "postgres", "pg-dump", "data/pg-restore")))
 	f.expect(plan, "merge data/pg-dump data/pg-restore > data/postgres")
 	f.land(plan)
-	if got := f.read("data/postgres/references/pg-dump/scripts/all.sh"); got != strings.Join(commands, "\n") {
+	if got := f.read("data/postgres/scripts/all.sh"); got != strings.Join(commands, "\n") {
 		t.Errorf("the umbrella holds %q", got)
 	}
 	if r := plan.Routing; plan.Proposals[0].Why != "" || r.Checked != 2 || r.Found != 2 || r.IndexTokensAfter >= r.IndexTokensBefore {
@@ -102,7 +102,7 @@ func TestCallsFoldIntoOneChange(t *testing.T) {
 		},
 		"an umbrella into another": {
 			[]llmtest.Reply{merge("backups", "pg-dump", "pg-restore"), merge("pg-vacuum", "backups")},
-			"merge data/pg-dump data/pg-restore > data/pg-vacuum", "data/pg-vacuum/references/pg-dump/SKILL.merged.md", "pg_dump -Fc",
+			"merge data/pg-dump data/pg-restore > data/pg-vacuum", "data/pg-vacuum/references/pg-dump.md", "pg_dump -Fc",
 		},
 		"create, merge, then archive the sources": {
 			[]llmtest.Reply{

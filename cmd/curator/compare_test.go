@@ -16,7 +16,7 @@ func init() { scriptCommands["examinee"] = scriptExaminee }
 // examinee: serve a model that answers with the "Always" lines that it can find in a skill,
 // and passes an expectation whose last word is in the answer.
 func scriptExaminee(ts *testscript.TestScript, _ bool, _ []string) {
-	rules, merged := regexp.MustCompile(`Always .*`), regexp.MustCompile(`references/[\w-]+/SKILL\.merged\.md`)
+	rules, merged := regexp.MustCompile(`Always .*`), regexp.MustCompile(`references/[\w-]+\.md`)
 	server := llmtest.Start(func(r llmtest.Request) llmtest.Reply {
 		var sheet struct {
 			Answer       string

@@ -12,7 +12,7 @@ func (a *app) mergeCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "merge",
 		Usage:       "merge skills into an umbrella, losing nothing",
-		Description: "Each skill is copied whole to the umbrella's references/ and then archived, in one commit.",
+		Description: "Each skill is copied whole behind the umbrella's router and then archived, in one commit.",
 		ArgsUsage:   "SKILL...",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "into", Usage: "the umbrella: a skill, or the `NAME` or path of a new one"},

@@ -27,9 +27,9 @@ func TestCheckLoss(t *testing.T) {
 	}
 	store := before.Store()
 	for name, damage := range map[string]gitstore.File{
-		"a file is not copied":        {Path: "u/references/a/go.sh"},
-		"a copy is summarised":        store.NewFile("u/references/a/"+MergedFile, []byte("Run one.\n")),
-		"a copy loses its mode":       {Path: "u/references/a/go.sh", Mode: gitstore.Executable, ID: gitstore.BlobID([]byte("go"))},
+		"a file is not copied":        {Path: "u/go.sh"},
+		"a copy is summarised":        store.NewFile("u/references/a.md", []byte("Run one.\n")),
+		"a copy loses its mode":       {Path: "u/go.sh", Mode: gitstore.Executable, ID: gitstore.BlobID([]byte("go"))},
 		"a file is not archived":      {Path: ".archive/a/go.sh"},
 		"the umbrella loses its text": store.NewFile("u/SKILL.md", []byte("New words.\n")),
 		"the umbrella loses a file":   {Path: "u/own.md"},
@@ -53,7 +53,7 @@ func TestMergeKeepsAnUmbrellasLineEndingsAndLimit(t *testing.T) {
 	if got := string(merge.Tree.Read("u/SKILL.md")); !strings.HasPrefix(got, "\ufeff---") || strings.Count(got, "\n") != strings.Count(got, "\r\n") {
 		t.Errorf("got %q", got)
 	}
-	if got := string(merge.Tree.Read("u/references/a-2/" + MergedFile)); got != "Another" {
+	if got := string(merge.Tree.Read("u/references/a-2.md")); got != "Another" {
 		t.Errorf("the second source with that folder name is %q", got)
 	}
 	intent.Overview = strings.Repeat("x", skillmd.MaxChars)
@@ -67,7 +67,7 @@ func TestMergeRespellsSymlinks(t *testing.T) {
 	link := before.Store().NewFile("a/lib.sh", []byte("../b/lib.sh"))
 	link.Mode = gitstore.Symlink
 	merge, err := new(Builder).Build(before.With(link), Intent{Action: Merge, Skills: []string{"a"}, Into: "u"})
-	if got := string(merge.Tree.Read("u/references/a/lib.sh")); err != nil || got != "../../../b/lib.sh" {
+	if got := string(merge.Tree.Read("u/assets/a/lib.sh")); err != nil || got != "../../../b/lib.sh" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

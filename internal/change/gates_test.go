@@ -74,7 +74,7 @@ prerequisites:
     - jq
 required_environment_variables: [{name: KEY, prompt: Your key}, {name: KEY, optional: true}]
 required_credential_files:
-  - skills/u/references/a/token.json
+  - skills/u/assets/a/token.json
 metadata:
   hermes:
     config:
@@ -136,18 +136,18 @@ func TestOnlyAPersonMergesManualOnlySkills(t *testing.T) {
 
 func TestMergeFollowsPathsWithOddNames(t *testing.T) {
 	for _, tt := range []struct{ source, into, text, want string }{
-		{"my tool", "u", `sh "$HOME/.hermes/skills/my tool/go.sh"`, `sh "$HOME/.hermes/skills/u/references/my-tool/go.sh"`},
-		{"my tool", "u", `sh ~/.hermes/skills/my\ tool/go.sh`, `sh ~/.hermes/skills/u/references/my-tool/go.sh`},
-		{"my tool", "u", `sh ~/.hermes/skills/'my tool'/go.sh`, `sh ~/.hermes/skills/u/references/my-tool/go.sh`},
-		{"my tool", "u", `[go](../my%20tool/go.sh)`, `[go](../u/references/my-tool/go.sh)`},
-		{"R&D (old)/t", "u", `Run ../R&D (old)/t/go.sh.`, `Run ../u/references/t/go.sh.`},
-		{"工具（旧）", "u", `见 ~/.hermes/skills/工具（旧）/go.sh`, `见 ~/.hermes/skills/u/references/工具-旧/go.sh`},
+		{"my tool", "u", `sh "$HOME/.hermes/skills/my tool/go.sh"`, `sh "$HOME/.hermes/skills/u/assets/my-tool/go.sh"`},
+		{"my tool", "u", `sh ~/.hermes/skills/my\ tool/go.sh`, `sh ~/.hermes/skills/u/assets/my-tool/go.sh`},
+		{"my tool", "u", `sh ~/.hermes/skills/'my tool'/go.sh`, `sh ~/.hermes/skills/u/assets/my-tool/go.sh`},
+		{"my tool", "u", `[go](../my%20tool/go.sh)`, `[go](../u/assets/my-tool/go.sh)`},
+		{"R&D (old)/t", "u", `Run ../R&D (old)/t/go.sh.`, `Run ../u/assets/t/go.sh.`},
+		{"工具（旧）", "u", `见 ~/.hermes/skills/工具（旧）/go.sh`, `见 ~/.hermes/skills/u/assets/工具-旧/go.sh`},
 		{"my tool", "u", `see ~/.hermes/skills/my toolbox/go.sh`, `see ~/.hermes/skills/my toolbox/go.sh`},
-		{"t", "all tools", `sh ../t/go.sh "../t/go.sh"`, `sh ../all\ tools/references/t/go.sh "../all tools/references/t/go.sh"`},
+		{"t", "all tools", `sh ../t/go.sh "../t/go.sh"`, `sh ../all\ tools/assets/t/go.sh "../all tools/assets/t/go.sh"`},
 	} {
 		before := treeOf(t, map[string]string{
 			tt.source + "/SKILL.md": "Run ${HERMES_SKILL_DIR}/go.sh or \"~/.hermes/skills/" + tt.source + "/go.sh\".",
-			tt.source + "/go.sh":    "go", tt.into + "/SKILL.md": "U", "user/SKILL.md": tt.text,
+			tt.source + "/go.sh":    "go", tt.into + "/SKILL.md": "U", tt.into + "/go.sh": "other", "user/SKILL.md": tt.text,
 		})
 		merge, err := mergeChecked(before, tt.into, tt.source)
 		if got := string(merge.Tree.Read("user/SKILL.md")); err != nil || got != tt.want {

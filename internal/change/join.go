@@ -83,4 +83,3 @@ func (j *Join) mergeFile(
 	}
 	return ours, false, nil
 }
-

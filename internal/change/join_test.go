@@ -9,7 +9,6 @@ import (
 )
 
 func TestJoin(t *testing.T) {
-	type files = map[string]string
 	index := "# u\n" + indexOpening("\n")
 	for _, tt := range []struct {
 		name                     string

@@ -137,6 +137,9 @@ func (p *placer) mingle(source, name string) (places map[string]string, ok bool)
 	files := OwnFiles(p.tree, source)
 	for _, file := range files {
 		inner := strings.TrimPrefix(file.Path, source+"/")
+		if p.expectsFiles(file, source) {
+			return nil, false
+		}
 		if inner == skillmd.FileName {
 			continue
 		}
@@ -157,6 +160,17 @@ func (p *placer) mingle(source, name string) (places map[string]string, ok bool)
 	}
 	maps.Copy(p.files, added)
 	return places, true
+}
+
+// expectsFiles reports whether a file has a path to something in its skill that is not there yet, such as a token
+// that a script will save. Two sources must not come to share that.
+func (p *placer) expectsFiles(file gitstore.File, source string) bool {
+	content, _ := readText(p.tree, file)
+	place := placeIn(p.tree, p.Library, file.Path, source)
+	place.Names = p.index.oddNames(p.tree)
+	return slices.ContainsFunc(mention.Find(content, place), func(m mention.Mention) bool {
+		return Owner(p.tree, m.Target) == source && !exists(p.tree, m.Target)
+	})
 }
 
 // needsOwnFolder reports whether a file of this name acts on the others around it.

@@ -3,14 +3,12 @@ package change
 import (
 	"strings"
 	"testing"
-
-	"curator/internal/skillmd"
 )
 
 // Half a key would be found by no later search.
 func TestALongDescriptionIsMaskedBeforeItIsCut(t *testing.T) {
 	key := "ghp_" + strings.Repeat("q7Zk2M", 6)
-	description := strings.Repeat("a", skillmd.MaxDescription-20) + " " + key
+	description := strings.Repeat("a", defaultWhen-20) + " " + key
 	before := treeOf(t, map[string]string{"a/SKILL.md": "---\ndescription: " + description + "\n---\nText.\n"})
 	merge, err := mergeChecked(before, "all", "a")
 	if err != nil {
