@@ -12,7 +12,9 @@ import (
 
 	"curator/consolidate/judge/judgetest"
 	"curator/internal/change"
+	"curator/internal/change/mention"
 	"curator/internal/library"
+	"curator/internal/skillmd"
 	"curator/internal/testenv"
 )
 
@@ -39,8 +41,9 @@ func livePaths(lib fs.FS, skill, file, content string) (count int) {
 	return count
 }
 
-// words is a file less what a merge may rewrite: its paths and its related_skills.
+// words is a file less what a merge may rewrite: its paths, its related_skills, and the names that load a skill.
 func words(content string) string {
+	content = mention.RenameLoads(content, func(mention.Load, bool) mention.Load { return mention.Load{Name: "some"} })
 	return pathLike.ReplaceAllString(relatedSkills.ReplaceAllString(content, ""), "")
 }
 
@@ -58,7 +61,8 @@ func TestCorpusLosesNoFileAndNoPath(t *testing.T) {
 			return err
 		}
 		data, err := fs.ReadFile(disk, file)
-		contents[file], paths[file] = string(data), livePaths(disk, before.Owner(file).Path, file, string(data))
+		_, body := skillmd.Cut(data)
+		contents[file], paths[file] = string(data), livePaths(disk, before.Owner(file).Path, file, body)
 		return err
 	})
 	if err != nil {
@@ -83,12 +87,20 @@ func TestCorpusLosesNoFileAndNoPath(t *testing.T) {
 		now := file
 		owner := before.Owner(file).Path
 		if removal, merged := view.State.Removed[owner]; merged {
-			now = removal.Copy + strings.Replace(strings.TrimPrefix(file, owner), "/SKILL.md", "/"+change.MergedFile, 1)
-			if words(f.read(now)) != words(content) {
+			merge := change.Load(view.Store, removal.Commit)
+			now = change.CopyNames(merge.Before, merge.After, change.Move{From: owner, To: removal.Copy})[file]
+			_, was := skillmd.Cut([]byte(content))
+			_, is := skillmd.Cut([]byte(f.read(now)))
+			if words(is) != words(was) {
 				t.Errorf("%s differs from %s in more than its paths", now, file)
 			}
 		}
-		if got := livePaths(disk, view.Library.Owner(now).Path, now, f.read(now)); got < paths[file] {
+		text := f.read(now)
+		// An umbrella's own text may have moved behind its router.
+		if own := "references/" + path.Base(owner) + ".md"; now == owner+"/SKILL.md" && strings.Contains(text, "- "+own) {
+			text += f.read(owner + "/" + own)
+		}
+		if got := livePaths(disk, view.Library.Owner(now).Path, now, text); got < paths[file] {
 			t.Errorf("%s had %d live paths, and %s has %d", file, paths[file], now, got)
 		}
 	}

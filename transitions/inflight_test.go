@@ -48,7 +48,7 @@ func TestMergeWhileTheUmbrellaIsEdited(t *testing.T) {
 			if err := r.CatchUp(t.Context()); err != nil {
 				t.Fatal(err)
 			}
-			if got := read(); strings.Count(got, "(references/a/") != 1 || strings.Count(got, "Note ") != edits {
+			if got := read(); strings.Count(got, "references/a.md") != 1 || strings.Count(got, "Note ") != edits {
 				t.Errorf("after %d edits the umbrella is:\n%s", edits, got)
 			}
 		})

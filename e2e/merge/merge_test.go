@@ -57,7 +57,7 @@ func state(lib string) map[string]string {
 
 var (
 	nameLine  = regexp.MustCompile(`(?m)^name: *["']?(.*?)["']? *\r?$`)
-	indexLink = regexp.MustCompile(`(?m)^- \[.*?\]\((references/[^)]*/SKILL\.merged\.md)\)`)
+	routeLine = regexp.MustCompile(`(?m)^- (references/\S*\.md): `)
 )
 
 func nameOf(file, content string) string {
@@ -67,12 +67,17 @@ func nameOf(file, content string) string {
 	return path.Base(path.Dir(file))
 }
 
-// inside returns the names of the skills that an agent reaches from a file by following the links of its index.
+// inside returns the names of the skills that an agent reaches from a file by following the lines of its router.
 func inside(lib, file string) (names []string) {
-	for _, link := range indexLink.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(lib, file)))), -1) {
-		copied := path.Join(path.Dir(file), link[1])
-		names = append(names, nameOf(copied, string(must(os.ReadFile(filepath.Join(lib, copied))))))
-		names = append(names, inside(lib, copied)...)
+	var manifest struct{ Sources []struct{ Name, File string } }
+	data, _ := os.ReadFile(filepath.Join(lib, path.Dir(file), ".merged.json"))
+	_ = json.Unmarshal(data, &manifest)
+	for _, line := range routeLine.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(lib, file)))), -1) {
+		for _, source := range manifest.Sources {
+			if source.File == line[1] {
+				names = append(append(names, source.Name), inside(lib, path.Join(path.Dir(file), source.File))...)
+			}
+		}
 	}
 	return names
 }

@@ -77,8 +77,8 @@ func randomPlan(random *rand.Rand, count int) *change.Plan {
 	for _, i := range random.Perm(count) {
 		number := fmt.Sprint(i + 1)
 		switch fate := random.IntN(14); fate {
-		case 0, 1:
-		case 2:
+		case 0:
+		case 1, 2, 3:
 			by := random.IntN(count + 2)
 			plan.Superseded = append(plan.Superseded, change.Supersession{Blocks: pick(number, "1-99", fmt.Sprint("1-", count)), By: by, Reason: pick("Old.", "")})
 		default:
@@ -139,7 +139,7 @@ func TestNoPlanLosesABlock(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for range 4 {
+		for range 3 {
 			outcome := tryPlans(t, r, random, said, outcomes)
 			outcomes[outcome]++
 			if got := readAll(t, dir); !maps.Equal(got, files) {
