@@ -32,7 +32,6 @@ func TestARefusedCallIsExplained(t *testing.T) {
 	f := setUp(t, postgres(),
 		skill("pinned", "Pinned", "x"), skill("locked", "Locked", "x"), skill("stock", "Stock", "x"),
 		skill("a/twin", "One", "x"), skill("b/twin", "Two", "y"), skill("needed", "Needed", "x"),
-		skill("huge", "Huge", strings.Repeat("x", 99_950)),
 		files{
 			"mac/SKILL.md":               "---\nname: mac\ndescription: Mac\nplatforms: [macos]\n---\nx\n",
 			"stock/notes.md":             "Run ~/.hermes/skills/needed/SKILL.md",
@@ -57,7 +56,7 @@ func TestARefusedCallIsExplained(t *testing.T) {
 		{merge("u", "pg-dump"), "needs two sources"},
 		{merge("u", "pg-dump", "mac"), "different gates"},
 		{merge("u", "pg-dump", "needed"), "needed must stay"},
-		{merge("huge", "pg-dump"), "at most 100000"},
+		{mergeWith(args{"overview": strings.Repeat("x", 100_000)}, "lights", "pg-dump"), "at most 100000"},
 		{llmtest.Call("skill_archive", args{"name": "pinned"}), "pinned"},
 		{llmtest.Call("skill_view", args{"name": "lights", "file_path": "../pinned/SKILL.md"}), "not a path inside"},
 		{llmtest.Call("skill_view", args{"name": "lights", "file_path": ".env"}), "not a text file that you may read"},

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"curator/internal/gitstore"
@@ -73,20 +74,24 @@ func TestCorpusMergesAndComesBack(t *testing.T) {
 			now = restored.Tree
 		}
 		for _, delta := range before.Diff(now) {
-			t.Errorf("%s differs after %v came back one by one", delta.New.Path, group)
+			was := strings.Split(string(before.Read(delta.Old.Path)), "\n")
+			isOld := func(line string) bool { return slices.Contains(was, line) }
+			t.Errorf("after %v came back one by one, %s has %q", group, delta.New.Path,
+				slices.DeleteFunc(strings.Split(string(now.Read(delta.New.Path)), "\n"), isOld))
 		}
 	}
-	var sum, worst float64
+	var was, is, ratios, worst float64
 	for _, cost := range costs {
 		ratio := float64(cost.After) / float64(cost.Before)
-		sum += ratio
+		was, is, ratios = was+float64(cost.Before), is+float64(cost.After), ratios+ratio
 		if cost.Before > 500 {
 			worst = max(worst, ratio)
 		}
 	}
-	mean := sum / float64(len(costs))
-	t.Logf("%d routed tasks load %.2f× on average, and %.2f× at worst; %d of %d sources needed no folder", len(costs), mean, worst, flat, routed)
-	if mean > 1.1 || worst > 1.5 {
+	t.Logf("%d routed tasks load %.2f× the tokens in all; the mean ratio is %.2f, and the worst over 500 tokens %.2f",
+		len(costs), is/was, ratios/float64(len(costs)), worst)
+	t.Logf("%d of %d sources needed no folder", flat, routed)
+	if is/was > 1.1 || worst > 1.5 {
 		t.Error("routing costs too much")
 	}
 }

@@ -1,7 +1,6 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -200,23 +199,27 @@ func unrewrite(edited, asMerged, original string, respell func(line string) stri
 	for i := range min(len(was), len(is)) {
 		spelling[is[i]] = was[i]
 	}
-	// When another source left, its name came back in backticks.
-	unticked := map[string]string{}
-	for i := range min(len(was), len(is)) {
-		if was[i] != is[i] {
-			unticked[strings.ReplaceAll(was[i], "`", "")] = was[i]
-		}
-	}
 	lines := strings.Split(edited, "\n")
 	for i, line := range lines {
 		spelled, isOld := spelling[line]
 		if !isOld {
-			spelled = respell(line)
-			spelled = cmp.Or(unticked[strings.ReplaceAll(spelled, "`", "")], spelled)
+			spelled = asSpelledIn(was, respell(line))
 		}
 		lines[i] = spelled
 	}
 	return strings.Join(lines, "\n")
+}
+
+// asSpelledIn takes off the backticks that a name got when it was exchanged, if that gives one of the original lines.
+func asSpelledIn(original []string, line string) string {
+	plain := strings.ReplaceAll(line, "`", "")
+	at := slices.IndexFunc(original, func(was string) bool {
+		return len(was) < len(line) && len(was) >= len(plain) && strings.ReplaceAll(was, "`", "") == plain
+	})
+	if at < 0 || slices.Contains(original, line) {
+		return line
+	}
+	return original[at]
 }
 
 // removeCopy deletes the files that only this source has, and makes what led to them lead to the source.
@@ -225,7 +228,14 @@ func (b *Builder) removeCopy(ctx context.Context, c *Change, merge Landed, u *um
 	maps.DeleteFunc(originals, func(file, _ string) bool { return u.uses(file) })
 	rename := renameBack(Name(merge.After, merge.Into), r, originals)
 	c.Tree = c.Tree.With(b.editLoads(c.Tree, []string{Name(merge.After, merge.Into)}, u.dir, func(content, file, _ string) string {
-		return renameInBody(content, file, rename)
+		original, was := strings.Split(string(merge.Before.Read(file)), "\n"), strings.Split(content, "\n")
+		lines := strings.Split(renameInBody(content, file, rename), "\n")
+		for i, line := range lines {
+			if !slices.Contains(was, line) {
+				lines[i] = asSpelledIn(original, line)
+			}
+		}
+		return strings.Join(lines, "\n")
 	})...)
 	if r.isInFolder() {
 		return b.takeOut(ctx, c, merge, Move{r.Path, merge.Into + "/" + r.Folder}, u.dir+"/"+r.Folder)

@@ -163,7 +163,7 @@ func (in Intent) routeOf(tree gitstore.Tree, skill string) string {
 	if given := text.Line(in.Routes[skill]); given != "" {
 		return secrets.Excerpt(given, maxWhen)
 	}
-	return cmp.Or(secrets.Excerpt(Doc(tree, skill).Description, defaultWhen), text.Line(Name(tree, skill)))
+	return cmp.Or(shortWhen(Doc(tree, skill).Description), text.Line(Name(tree, skill)))
 }
 
 // parseBlocks reads numbers and ranges, which must lie between 1 and count.

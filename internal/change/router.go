@@ -9,6 +9,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/secrets"
+	"curator/internal/similar/terms"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -89,7 +90,7 @@ func (u *umbrella) readIndex(tree gitstore.Tree) {
 	for _, line := range lines {
 		link, when, _ := strings.Cut(line, "): ")
 		if described := skillmd.Parse(tree.Read(u.dir + "/" + routeTarget(line))).Description; text.Line(described) == when && when != "" {
-			line = link + "): " + secrets.Excerpt(when, defaultWhen)
+			line = link + "): " + shortWhen(when)
 		}
 		u.routes = append(u.routes, line+pathsFromFolder)
 	}
@@ -97,6 +98,15 @@ func (u *umbrella) readIndex(tree gitstore.Tree) {
 }
 
 const pathsFromFolder = " (Its paths start from its own folder.)"
+
+// shortWhen cuts a description by its tokens, since a character of Chinese costs four of English.
+func shortWhen(description string) string {
+	when := secrets.Excerpt(description, defaultWhen)
+	for length := defaultWhen; terms.Tokens(when) > defaultWhen/4+1; length-- {
+		when = text.Cut(when, length)
+	}
+	return when
+}
 
 // cutLines takes the leading lines that have a prefix.
 func cutLines(s, prefix string) (lines []string, rest string) {

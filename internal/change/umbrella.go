@@ -17,6 +17,9 @@ import (
 	"curator/internal/text"
 )
 
+// maxTags bounds the tags that a merge gathers, since every task loads them.
+const maxTags = 8
+
 // writeUmbrella writes the umbrella's SKILL.md, its manifest, and the files of a plan.
 func (m *merging) writeUmbrella(c *Change) error {
 	u, err := openUmbrella(c.Tree, m.in.Into)
@@ -73,6 +76,7 @@ func (m *merging) writeFrontmatter(u *umbrella) error {
 		licenses = appendNew(licenses, strings.Split(doc.License, " AND ")...)
 		names = append(names, Name(m.before, source))
 	}
+	joined.Tags = joined.Tags[:min(len(joined.Tags), max(maxTags, len(own.Tags)))]
 	joined.License = strings.Join(slices.DeleteFunc(licenses, func(license string) bool { return license == "" }), " AND ")
 	if !u.file.Exists() && m.in.kind() == Supersede {
 		description = cmp.Or(description, text.Line(Doc(m.before, m.sources[0]).Description))
