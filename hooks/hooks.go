@@ -41,6 +41,9 @@ type hook struct {
 
 // Answer handles a tool call. It needs no settings in r, and loads them only to write. Problems go to r.Warn.
 func Answer(ctx context.Context, r *repo.Repo, call agent.Call) Reply {
+	if !call.AtTool() {
+		return Reply{}
+	}
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
 	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: call.Task + " " + call.ID}

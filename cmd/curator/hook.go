@@ -85,7 +85,7 @@ func (a *app) agentHook(ctx context.Context) (exit int) {
 		a.warn(say(agent.Blocked(reply.Refusal)))
 		return agent.ExitBlock
 	case reply.Notice != "":
-		a.warn(say(call.Agent().Hooks.Notice(call.Event, reply.Notice)))
+		a.warn(say(call.Notice(reply.Notice)))
 	}
 	return exitOK
 }

@@ -36,6 +36,10 @@ type Agent struct {
 	OmitsShellDir bool
 	// CountsUse is set if it keeps a record of use that curator reads, so that the hook need keep none.
 	CountsUse bool
+	// HooksUnknownSkills is set if the hook before a tool fires even for a skill that it does not have.
+	HooksUnknownSkills bool
+	// FencesFileTools is set if only its shell can read a skill that it has not loaded.
+	FencesFileTools bool
 	// ReadCommand says what a shell command does, if that runs the agent's own program. It may be nil.
 	ReadCommand func(program string, words []string) Command
 }
@@ -55,7 +59,7 @@ type Hooks struct {
 	OffSwitch string
 	// Restart says what the user must do before a new hook fires.
 	Restart string
-	// Notice builds the reply that shows a text to the model after a tool.
+	// Notice builds the reply that shows a text to the model after a tool or a prompt.
 	Notice func(event, text string) any
 }
 
@@ -83,6 +87,12 @@ const (
 	BeforeTool Moment = iota
 	AfterTool
 	AfterFailedTool
+	// AfterBatch follows all the calls of one turn, even those that the agent refused before any other hook.
+	AfterBatch
+	// OnPrompt follows what the person typed.
+	OnPrompt
+	// BeforeModel comes before each request to the model.
+	BeforeModel
 )
 
 var all []*Agent

@@ -47,7 +47,7 @@ func TestAgentsAgreeOnSharedNames(t *testing.T) {
 			ours, _ := json.Marshal(a.Hooks.Notice(event.Name, "x"))
 			theirs, _ := json.Marshal(b.Hooks.Notice(event.Name, "x"))
 			alike := a.ToolTimeoutUnit == b.ToolTimeoutUnit && a.OmitsShellDir == b.OmitsShellDir && a.CountsUse == b.CountsUse
-			if !alike || string(ours) != string(theirs) || call.After() != (event.Moment != agent.BeforeTool) {
+			if !alike || string(ours) != string(theirs) || call.Moment() != event.Moment {
 				t.Errorf("%s and %s both send %s, but differ", a.Name, b.Name, event.Name)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"curator/internal/text"
 )
 
-// Call is one tool call, as an agent's hook reports it.
+// Call is one tool call, as an agent's hook reports it. At a moment between tools it has no Tool: see [Call.Asks].
 type Call struct {
 	// Event is the agent's name for the moment.
 	Event string
@@ -29,11 +29,14 @@ type Call struct {
 	Input json.RawMessage
 	// Failed is set after a call that was blocked or went wrong.
 	Failed bool
+
+	between betweenTools
 }
 
 // ParseCall reads a hook's payload.
 func ParseCall(payload []byte) (Call, error) {
 	var p struct {
+		betweenTools
 		Event   string          `json:"hook_event_name"`
 		Tool    string          `json:"tool_name"`
 		Input   json.RawMessage `json:"tool_input"`
@@ -51,10 +54,13 @@ func ParseCall(payload []byte) (Call, error) {
 	if err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 		return Call{}, fmt.Errorf("the hook payload is not JSON: %w", err)
 	}
+	_, moment := findEvent(p.Event)
+	if !moment.isAtTool() {
+		return Call{Event: p.Event, Dir: p.Dir, Session: p.Session, between: p.betweenTools}, nil
+	}
 	if p.Tool == "" {
 		return Call{}, errors.New("the hook payload has no tool_name")
 	}
-	_, moment := findEvent(p.Event)
 	return Call{
 		Event: p.Event, Tool: p.Tool, Input: p.Input, Dir: p.Dir,
 		ID: cmp.Or(p.ID, p.Extra.ID), Session: p.Session, Task: p.Extra.Task,
@@ -92,6 +98,25 @@ func (c Call) Agent() *Agent {
 func (c Call) After() bool {
 	_, moment := findEvent(c.Event)
 	return moment == AfterTool || moment == AfterFailedTool
+}
+
+// AtTool reports whether the hook fired just before or after one tool.
+func (c Call) AtTool() bool { return c.Moment().isAtTool() }
+
+func (m Moment) isAtTool() bool { return m == BeforeTool || m == AfterTool || m == AfterFailedTool }
+
+// Moment says when the hook fired.
+func (c Call) Moment() Moment {
+	_, moment := findEvent(c.Event)
+	return moment
+}
+
+// Notice returns the reply that shows a text to the model.
+func (c Call) Notice(text string) any {
+	if c.Moment() == BeforeModel {
+		return c.between.withMessage(c.Event, text)
+	}
+	return c.Agent().Hooks.Notice(c.Event, text)
 }
 
 // Kind returns the kind of the call's tool, whichever agent lists it.

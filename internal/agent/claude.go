@@ -12,6 +12,7 @@ var Claude = register(&Agent{
 		Files: []string{"settings.json"},
 		Events: []Event{
 			{"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool}, {"PostToolUseFailure", AfterFailedTool},
+			{"PostToolBatch", AfterBatch}, {"UserPromptSubmit", OnPrompt},
 		},
 		TimeoutUnit: time.Second,
 		OffSwitch:   "disableAllHooks",

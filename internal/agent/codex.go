@@ -11,7 +11,7 @@ var Codex = register(&Agent{
 	SessionVariable: "CODEX_THREAD_ID",
 	Hooks: Hooks{
 		Files:       []string{"hooks.json", "config.toml"},
-		Events:      []Event{{"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool}},
+		Events:      []Event{{"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool}, {"UserPromptSubmit", OnPrompt}},
 		TimeoutUnit: time.Second,
 		PowerShell:  true,
 		Restart:     "Restart Codex, and trust the new hooks with /hooks: it skips them until then.",

@@ -7,8 +7,10 @@ var Gemini = register(&Agent{
 	Name:    "gemini",
 	Markers: []string{"GEMINI_CLI"},
 	Hooks: Hooks{
-		Files:       []string{"settings.json"},
-		Events:      []Event{{"BeforeTool", BeforeTool}, {"AfterTool", AfterTool}},
+		Files: []string{"settings.json"},
+		Events: []Event{
+			{"BeforeTool", BeforeTool}, {"AfterTool", AfterTool}, {"BeforeAgent", OnPrompt}, {"BeforeModel", BeforeModel},
+		},
 		TimeoutUnit: time.Millisecond,
 		PowerShell:  true,
 		Restart:     "Restart gemini, so that it reads the hooks.",
@@ -21,4 +23,5 @@ var Gemini = register(&Agent{
 		WritesFile:    {"write_file", "replace"},
 	},
 	ToolTimeoutUnit: time.Millisecond,
+	FencesFileTools: true,
 })

@@ -42,10 +42,11 @@ var Hermes = register(&Agent{
 		RunsCode:        {"execute_code"},
 		PersistentShell: {"terminal"},
 	},
-	ToolTimeoutUnit: time.Second,
-	OmitsShellDir:   true,
-	CountsUse:       true,
-	ReadCommand:     readHermesCommand,
+	ToolTimeoutUnit:    time.Second,
+	HooksUnknownSkills: true,
+	OmitsShellDir:      true,
+	CountsUse:          true,
+	ReadCommand:        readHermesCommand,
 })
 
 func readHermesCommand(program string, words []string) Command {
