@@ -28,9 +28,9 @@ func WithoutHermesFiles(tree gitstore.Tree) gitstore.Tree {
 	return tree.Without(isHermesFile, func(dir string) bool { return !isHermesFile(dir) })
 }
 
-// untracked are caches, environments and key files, at any depth.
+// untracked are caches, environments, key files and the finder skill, at any depth.
 var untracked = func() []string {
-	rules := []string{durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp", "*.pyc"}
+	rules := []string{durable.TempPrefix + "*", ".DS_Store", "Thumbs.db", "*.swp", "*.pyc", layout.Finder}
 	for _, folder := range layout.CacheFolders {
 		rules = append(rules, folder+"/")
 	}

@@ -57,6 +57,7 @@ func (a *app) commands() []*cli.Command {
 	)
 	group("Look",
 		a.listCommand(),
+		a.findCommand(),
 		a.listArchivedCommand(),
 		a.listUnmanagedCommand(),
 		a.usageCommand(),

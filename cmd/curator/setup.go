@@ -41,7 +41,7 @@ func (a *app) setup(c *cli.Context) error {
 	}
 	if !target.Agent.OwnsHome && a.dir == "" && a.profile == "" {
 		own := target.Agent.SkillsFolder("", a.getenv)
-		if _, err := os.Stat(own); err == nil {
+		if _, err := os.Stat(own); err == nil && !setup.HoldsOnlyFinder(own) {
 			a.dir = own
 		}
 	}

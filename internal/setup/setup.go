@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"mvdan.cc/sh/v3/shell"
@@ -94,6 +95,8 @@ type Plan struct {
 	lock string
 	// remove is a folder of ours to delete at the end, or "".
 	remove string
+	// emptied are folders to delete after that, if nothing is left in them.
+	emptied []string
 	err    error
 }
 
@@ -118,6 +121,7 @@ func (t Target) plan(install bool) (*Plan, error) {
 	} else {
 		p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editSettings(old, install) })
 	}
+	t.planFinder(p, install)
 	return p, p.err
 }
 
@@ -216,6 +220,9 @@ func (p *Plan) Apply(ctx context.Context) error {
 		if err := e.apply(); err != nil {
 			return hint.Wrap(err, "make the file writable, then run setup again")
 		}
+	}
+	for _, dir := range p.emptied {
+		_ = syscall.Rmdir(dir) // Unlike os.Remove, it leaves a link to a folder alone.
 	}
 	return os.RemoveAll(p.remove)
 }

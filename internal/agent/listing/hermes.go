@@ -94,7 +94,7 @@ func hermesSkips(skill string, isSkill map[string]bool) *Reason {
 	for rest := skill; rest != ""; {
 		parent, name := path.Split(rest)
 		rest = strings.TrimSuffix(parent, "/")
-		if layout.Hidden(name, false) {
+		if layout.Hidden(name, false) && name != layout.Finder {
 			return fault("Hermes searches no folder named "+name, "rename that folder")
 		}
 		if layout.Hidden(name, true) && isSkill[rest] {

@@ -102,9 +102,29 @@ func (s *scanner) add(folder, dir string, entry fs.DirEntry) {
 		skill.Real, _ = filepath.EvalSymlinks(file) // It was just read.
 	}
 	skill.WrongCase = entry.Name() != skillmd.FileName
-	policy := field(parseYAML(string(s.read(filepath.Join(dir, "agents", "openai.yaml")))), "policy")
-	skill.ExplicitOnly = strings.EqualFold(scalar(field(policy, "allow_implicit_invocation")), "false")
+	skill.ExplicitOnly = s.isExplicitOnly(dir)
 	s.lib.Skills = append(s.lib.Skills, skill)
+}
+
+func (s *scanner) isExplicitOnly(dir string) bool {
+	content := s.read(filepath.Join(dir, "agents", "openai.yaml"))
+	if content == nil {
+		return false
+	}
+	policy := field(parseYAML(string(content)), "policy")
+	return strings.EqualFold(scalar(field(policy, "allow_implicit_invocation")), "false")
+}
+
+// Read reads the one skill in dir, to stand at a path. It returns nil if there is none, or it cannot be read.
+func Read(path, dir string) *Skill {
+	var s scanner
+	content := s.read(filepath.Join(dir, skillmd.FileName))
+	if content == nil {
+		return nil
+	}
+	skill := Parse(path, content)
+	skill.ExplicitOnly = s.isExplicitOnly(dir)
+	return skill
 }
 
 // read returns nil for a file that is absent or unreadable, and for a pipe, which would block.

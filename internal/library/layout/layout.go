@@ -10,17 +10,20 @@ import (
 const (
 	// ArchiveDir holds the archived skills.
 	ArchiveDir = ".archive"
+	// Finder is the folder and the name of the skill that setup installs. It is no part of any library.
+	// Agents over their budget drop descriptions, and names from the end of the alphabet: hence the words and the 0.
+	Finder = "0-search-for-skills-not-listed-here"
 	// MaxDepth is how many folders deep skills are looked for.
 	MaxDepth = 64
 	// MaxFileSize is the largest file that is tracked, in bytes.
 	MaxFileSize = 64 << 20
 )
 
-// Hidden reports whether agents look for no skills in a child folder of this name.
+// Hidden reports whether a child folder of this name holds none of the library's skills.
 // Support folders hide their content only directly beside a SKILL.md.
 func Hidden(name string, parentIsSkill bool) bool {
 	switch name {
-	case ".git", ".github", ".hub", ArchiveDir, MarksDir, ".curator_backups", ".locks":
+	case ".git", ".github", ".hub", ArchiveDir, MarksDir, ".curator_backups", ".locks", Finder:
 		return true
 	case "references", "templates", "scripts", "assets":
 		return parentIsSkill

@@ -36,6 +36,8 @@ type Document struct {
 	Description string
 	// Files are paths on disk, with SKILL.md first. Those that are not text are passed over.
 	Files []string
+	// IsWithheld may be nil. It can be slow: it is asked only of a document that would otherwise be returned.
+	IsWithheld func() bool
 }
 
 // Hit is a document that has at least one of the words.
@@ -97,9 +99,17 @@ func Find(ctx context.Context, documents []Document, words string, limit int) (R
 	for _, scan := range scans {
 		result.Unreadable = append(result.Unreadable, scan.unreadable...)
 	}
-	result.Total = len(result.Hits)
-	if limit > 0 {
-		result.Hits = result.Hits[:min(limit, result.Total)]
+	ranked := result.Hits
+	result.Hits, result.Total = nil, len(ranked)
+	for _, hit := range ranked {
+		if limit > 0 && len(result.Hits) == limit {
+			break
+		}
+		if isWithheld := documents[hit.Document].IsWithheld; isWithheld != nil && isWithheld() {
+			result.Total--
+		} else {
+			result.Hits = append(result.Hits, hit)
+		}
 	}
 	q.each(ctx, len(result.Hits), func(r *reader, i int) {
 		hit := &result.Hits[i]
