@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,50 +14,65 @@ import (
 	"curator/repo"
 )
 
-func (a *app) acceptCommand() *cli.Command { return a.decisionCommand("accept", "land proposals") }
-
-func (a *app) rejectCommand() *cli.Command {
-	return a.decisionCommand("reject", "turn proposals down, until their skills change")
-}
-
-func (a *app) decisionCommand(decision, usage string) *cli.Command {
+func (a *app) acceptCommand() *cli.Command {
 	return &cli.Command{
-		Name: decision, Usage: usage, ArgsUsage: "[ID...]",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "all", Usage: decision + " all that wait"}},
-		Action: func(c *cli.Context) error {
-			which := review.Selection{IDs: c.Args().Slice(), All: c.Bool("all")}
-			if which.All == (len(which.IDs) > 0) {
-				return wrongCallf(c, "either name proposals or pass --all")
-			}
-			r, err := a.open()
-			if err != nil {
-				return err
-			}
-			return a.decide(c.Context, r, decision, which)
+		Name: "accept", Usage: "land proposals", ArgsUsage: "[ID...]",
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "all", Usage: "accept all that wait"},
+			&cli.StringSliceFlag{Name: "pick", Usage: "the `SIDE` to keep of a merge's next conflict: 1, 2 or both"},
 		},
+		Action: a.selected(a.accept),
 	}
 }
 
-// decide accepts or rejects. Any other decision does nothing.
-func (a *app) decide(ctx context.Context, r *repo.Repo, decision string, which review.Selection) error {
-	switch decision {
-	case "accept":
-		outcome, err := review.Accept(ctx, r, which)
-		for _, p := range outcome.Left {
-			a.note("%s needs a decision of its own, because %s: %s", p.ID, p.Why, a.command("review", p.ID))
+func (a *app) rejectCommand() *cli.Command {
+	return &cli.Command{
+		Name: "reject", Usage: "turn proposals down, until their skills change", ArgsUsage: "[ID...]",
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "reject all that wait"}},
+		Action: a.selected(a.reject),
+	}
+}
+
+// selected gives an action the proposals that its arguments name.
+func (a *app) selected(action func(context.Context, *repo.Repo, review.Selection) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		which := review.Selection{IDs: c.Args().Slice(), All: c.Bool("all")}
+		for _, pick := range c.StringSlice("pick") {
+			for side := range strings.SplitSeq(strings.ToLower(pick), ",") {
+				which.Picks = append(which.Picks, change.Choice(strings.TrimSpace(side)))
+			}
 		}
-		if err != nil && len(outcome.Landed) == 0 {
-			return err
+		if which.All == (len(which.IDs) > 0) {
+			return wrongCallf(c, "either name proposals or pass --all")
 		}
-		return errors.Join(err, a.printLanded(outcome.Landed, "Nothing was accepted."))
-	case "reject":
-		outcome, err := review.Reject(ctx, r, which)
+		if len(which.Picks) > 0 && len(which.IDs) != 1 {
+			return wrongCallf(c, "--pick is for one proposal")
+		}
+		r, err := a.open()
 		if err != nil {
 			return err
 		}
-		return a.printRejected(outcome.Rejected)
+		return action(c.Context, r, which)
 	}
-	return nil
+}
+
+func (a *app) accept(ctx context.Context, r *repo.Repo, which review.Selection) error {
+	outcome, err := review.Accept(ctx, r, which)
+	for _, p := range outcome.Left {
+		a.note("%s needs a decision of its own, because %s: %s", p.ID, p.Why, a.command("review", p.ID))
+	}
+	if err != nil && len(outcome.Landed) == 0 {
+		return err
+	}
+	return errors.Join(err, a.printLanded(outcome.Landed, "Nothing was accepted."))
+}
+
+func (a *app) reject(ctx context.Context, r *repo.Repo, which review.Selection) error {
+	outcome, err := review.Reject(ctx, r, which)
+	if err != nil {
+		return err
+	}
+	return a.printRejected(outcome.Rejected)
 }
 
 func (a *app) printRejected(rejected []change.Proposal) error {
@@ -71,7 +87,7 @@ func (a *app) printRejected(rejected []change.Proposal) error {
 	case slices.ContainsFunc(rejected, func(p change.Proposal) bool { return p.Hold != nil }):
 		a.printf("The next sync undoes the incoming change on every machine. History keeps it.\n")
 	default:
-		a.printf("No skill was changed. If you change your mind, " +
+		a.printf("Rejecting changes no skill. If you change your mind, " +
 			"curator archive and curator merge do the same by hand.\n")
 	}
 	return a.printJSON(entries)

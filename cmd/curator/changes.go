@@ -2,12 +2,16 @@ package main
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/term"
 
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/history"
+	"curator/internal/review"
 	"curator/internal/text"
 )
 
@@ -52,14 +56,30 @@ func describe(h change.Header) string {
 
 // writeChange writes a change's header and diff. In a pipe the header is a preamble that git apply skips.
 func (a *app) writeChange(w io.Writer, c change.Landed, notes ...string) error {
+	a.writeHeader(w, c, notes...)
+	return a.writeDiff(w, history.Files(c))
+}
+
+// writeHeader leads with a merge's summary, which must be masked already.
+func (a *app) writeHeader(w io.Writer, c change.Landed, notes ...string) {
 	fprintf(w, "%s  %s\n", a.style(yellow, c.ID), a.style(bold, text.Line(c.Subject)))
+	styles := map[review.Tone]string{review.Strong: bold, review.Faint: dim, review.Bad: red, review.Good: green}
+	for _, line := range review.SummaryLines(c.Summary, nil, a.width()-4) {
+		if line.Text == "" {
+			fprintf(w, "\n")
+		} else {
+			fprintf(w, "    %s\n", a.style(styles[line.Tone], line.Text))
+		}
+	}
+	if c.Summary != nil {
+		fprintf(w, "\n")
+	}
 	by := "by " + string(c.Actor)
 	for _, part := range [][2]string{{" with ", c.Tool}, {" in session ", c.Session}, {" in run ", c.Run}} {
 		if part[1] != "" {
 			by += part[0] + part[1]
 		}
 	}
-	files := history.Files(c)
 	lines := slices.Concat([]string{by}, notes, strings.Split(c.Reason, "\n"), c.Details[:min(len(c.Details), 20)])
 	for _, line := range lines {
 		if line != "" {
@@ -67,7 +87,16 @@ func (a *app) writeChange(w io.Writer, c change.Landed, notes ...string) error {
 		}
 	}
 	fprintf(w, "\n")
-	return a.writeDiff(w, files)
+}
+
+// width is that of the terminal, or else one that suits a log.
+func (a *app) width() int {
+	if file, ok := a.stdout.(*os.File); ok {
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+			return columns
+		}
+	}
+	return 120
 }
 
 func (a *app) writeDiff(w io.Writer, files []diff.File) error {

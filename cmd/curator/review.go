@@ -2,23 +2,24 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"io"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/change"
 	"curator/internal/history"
 	"curator/internal/review"
-	"curator/internal/text"
+	"curator/internal/review/screen"
 	"curator/repo"
 )
 
 func (a *app) reviewCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "review",
-		Usage:       "go through the waiting proposals",
-		Description: "On a terminal it shows each diff and asks. Elsewhere it lists them, or shows the one named.",
+		Usage:       "sort the waiting proposals into accepted and rejected",
+		Description: "On a terminal they are on one screen. Elsewhere it lists them, or shows the one named.",
 		ArgsUsage:   "[ID]",
 		Flags:       []cli.Flag{&cli.BoolFlag{Name: "list", Usage: "only list them, also on a terminal"}},
 		Action:      a.review,
@@ -26,16 +27,20 @@ func (a *app) reviewCommand() *cli.Command {
 }
 
 func (a *app) review(c *cli.Context) error {
-	if a.canAsk() && isTerminal(a.stdout) && !c.Bool("list") {
-		return a.walkProposals(c.Context, c.Args().Slice()...)
+	if a.hasScreen() && !c.Bool("list") {
+		return a.reviewOnScreen(c.Context, c.Args().Slice()...)
 	}
+	return a.listProposals(c.Context, c.Args().Slice()...)
+}
+
+func (a *app) listProposals(ctx context.Context, ids ...string) error {
 	return a.read(func(v *repo.View) error {
-		waiting, err := waitingProposals(c.Context, v, c.Args().Slice())
+		waiting, err := waitingProposals(ctx, v, ids)
 		if err != nil {
 			return err
 		}
-		if c.NArg() > 0 && !a.json {
-			return a.showProposal(c.Context, v, waiting[0])
+		if len(ids) > 0 && !a.json {
+			return a.showProposal(ctx, v, waiting[0])
 		}
 		entries, rows := []history.Entry{}, [][]string{{"ID", "CHANGE", "WAITS BECAUSE"}}
 		for i := len(waiting) - 1; i >= 0; i-- {
@@ -61,32 +66,57 @@ func (a *app) showProposal(ctx context.Context, v *repo.View, p change.Proposal)
 	if err != nil {
 		return err
 	}
-	return a.page(func(w io.Writer) error { return a.writeChange(w, c, "waits because "+p.Why) })
+	notes := []string{"waits because " + p.Why}
+	if c.Summary != nil && len(c.Summary.Conflicts) > 0 {
+		picks := strings.Repeat(" --pick 1|2|both", len(c.Summary.Conflicts))
+		notes = append(notes, "settle it with: "+a.command("accept", p.ID)+picks)
+	}
+	return a.page(func(w io.Writer) error { return a.writeChange(w, c, notes...) })
 }
 
-// walkProposals lands each decision as it is made, so that quitting half way loses none.
-func (a *app) walkProposals(ctx context.Context, ids ...string) error {
-	var queue []change.Proposal
-	err := a.read(func(v *repo.View) (err error) {
-		queue, err = waitingProposals(ctx, v, ids)
+// hasScreen reports whether a person is at a terminal that can be drawn on.
+func (a *app) hasScreen() bool {
+	return a.canAsk() && isTerminal(a.stdout) && a.getenv("TERM") != "dumb"
+}
+
+// reviewOnScreen carries out the decisions once the screen has closed, in one write.
+func (a *app) reviewOnScreen(ctx context.Context, ids ...string) error {
+	var r *repo.Repo
+	var decisions []review.Decision
+	err := a.read(func(v *repo.View) error {
+		waiting, err := waitingProposals(ctx, v, ids)
+		if err != nil {
+			return err
+		}
+		if len(waiting) == 0 {
+			a.printf("No proposals are waiting.\n")
+			return nil
+		}
+		r = v.Repo
+		decisions, err = screen.Run(ctx, screen.Options{
+			Items: review.Items(v.Library, waiting), Now: v.Now, Open: len(ids) > 0,
+			Show: func(p change.Proposal, picks ...change.Choice) (change.Landed, error) {
+				return review.Show(ctx, v, p, picks...)
+			},
+		})
+		if err == nil && len(decisions) == 0 {
+			a.printf("Nothing was changed.\n")
+		}
 		return err
 	})
-	if err == nil && len(queue) == 0 {
-		a.printf("No proposals are waiting.\n")
+	if err != nil || len(decisions) == 0 {
+		return err
 	}
-	for i := 0; i < len(queue) && err == nil; i++ {
-		answer := ""
-		err = a.read(func(v *repo.View) error {
-			a.printf("\n%s\n", a.style(dim, fmt.Sprintf("Proposal %d of %d", i+1, len(queue))))
-			a.warn(a.showProposal(ctx, v, queue[i]))
-			question := text.Line(history.ProposalEntry(queue[i]).Subject) + "\nAccept, reject, skip or quit? [a/r/S/q]"
-			answer = a.ask(question, "accept", "reject", "quit", "skip")
-			a.warn(a.decide(ctx, v.Repo, answer, review.Selection{IDs: []string{queue[i].ID}}))
-			return ctx.Err()
-		})
-		if answer == "quit" {
-			break
-		}
+	a.progress("landing")
+	outcome, err := review.Decide(ctx, r, decisions)
+	if len(outcome.Rejected) > 0 {
+		err = errors.Join(err, a.printRejected(outcome.Rejected))
+	}
+	if len(outcome.Landed) > 0 {
+		err = errors.Join(err, a.printLanded(outcome.Landed, ""))
+	}
+	if len(outcome.Landed)+len(outcome.Rejected) > 0 {
+		a.printf("%d accepted, %d rejected.\n", len(outcome.Landed), len(outcome.Rejected))
 	}
 	return err
 }

@@ -76,7 +76,7 @@ func (a *app) run(c *cli.Context) (err error) {
 	if a.canAsk() && !options.Scheduled && !r.Caller.Agent {
 		options.Ask = func(before, after int, waiting []change.Proposal) bool {
 			answer = a.askToApply(before, after, waiting)
-			return answer == "apply"
+			return answer == "accept"
 		}
 	}
 	report, err = run.Run(c.Context, r, options)
@@ -84,8 +84,11 @@ func (a *app) run(c *cli.Context) (err error) {
 		return err
 	}
 	a.printRun(report)
-	if answer == "review" && err == nil {
-		return a.walkProposals(c.Context)
+	switch {
+	case answer == "view" && err == nil && a.hasScreen():
+		return a.reviewOnScreen(c.Context)
+	case answer == "view" && err == nil:
+		return a.listProposals(c.Context)
 	}
 	return errors.Join(err, a.printJSON(report))
 }
@@ -108,8 +111,9 @@ func (a *app) askToApply(before, after int, waiting []change.Proposal) string {
 	if len(waiting) > maxListed {
 		a.note("  and %d more", len(waiting)-maxListed)
 	}
-	return a.ask(fmt.Sprintf("%d → %d skills. Apply, review or leave? [a/r/L]", before, after), "apply", "review",
-		"leave")
+	// No choice starts with r, which rejects in review.
+	question := fmt.Sprintf("%d → %d skills. Accept, view or quit? [a/v/Q]", before, after)
+	return a.ask(question, "accept", "view", "quit")
 }
 
 func (a *app) printRun(report *run.Report) {

@@ -40,8 +40,9 @@ func (a *app) show(c *cli.Context, v *repo.View) error {
 	if a.json {
 		return a.printJSON(struct {
 			history.Entry
-			Files []changedFile `json:"files"`
-		}{history.NewEntry(found, at), changedFiles(history.Files(found))})
+			Files   []changedFile   `json:"files"`
+			Summary *change.Summary `json:"summary,omitempty"`
+		}{history.NewEntry(found, at), changedFiles(history.Files(found)), found.Summary})
 	}
 	return a.page(func(w io.Writer) error {
 		return a.writeChange(w, found, at.Local().Format("2006-01-02 15:04:05 -0700"))

@@ -89,7 +89,11 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	if report.Private, err = v.FindPrivate(ctx); err != nil {
 		v.Warn(err)
 	}
-	report.Waiting = len(review.Waiting(v))
+	waiting, err := review.WaitingOnDisk(ctx, v)
+	if err != nil {
+		v.Warn(err)
+	}
+	report.Waiting = len(waiting)
 	report.Schedule = a.unattended()
 	report.Notices = status.Checker{Command: a.command}.Notices(ctx, v, report.Schedule)
 	most, least := v.Library.MostAndLeastActive(5)

@@ -39,12 +39,14 @@ func TestARunOnATerminalAsksOnce(t *testing.T) {
 	w.write(map[string]string{"a/SKILL.md": skillText("a"), "b/SKILL.md": skillText("b"), "c/SKILL.md": skillText("c"), "d/SKILL.md": skillText("d")})
 	w.writeUsage(map[string]int{"a": 100, "b": 100, "c": 100})
 
-	if shown := w.onTerminal("\n", "run", "--review"); !strings.Contains(shown, "4 → 1 skills. Apply, review or leave?") || len(w.livePaths()) != 4 {
-		t.Fatalf("Enter should leave everything waiting:\n%s", shown)
+	shown := w.onTerminal("r\n\n", "run", "--review")
+	if strings.Count(shown, "4 → 1 skills. Accept, view or quit?") != 2 || len(w.livePaths()) != 4 {
+		t.Fatalf("r should mean nothing here, and Enter leave everything waiting:\n%s", shown)
 	}
-	shown := w.onTerminal("review\ns\nwhat\na\nr\n", "run", "--review")
-	if live := w.livePaths(); !slices.Equal(live, []string{"a", "c", "d"}) || !strings.Contains(shown, "moved b/") {
-		t.Fatalf("skipped a, accepted b and rejected c, but %v are live:\n%s", live, shown)
+	s := w.openScreen("run", "--review")
+	s.await("[a/v/Q]").press("v\n").await("3 undecided").press("jjd").await("moved b/").press("arqy").close()
+	if live := w.livePaths(); !slices.Equal(live, []string{"a", "c", "d"}) {
+		t.Fatalf("skipped a, accepted b and rejected c, but %v are live", live)
 	}
 	shown = w.onTerminal("a\n", "run", "--review")
 	if live := w.livePaths(); !slices.Equal(live, []string{"c", "d"}) || !strings.Contains(shown, "Undo with: curator revert ") {

@@ -102,7 +102,8 @@ func settleFields(c *Change, original gitstore.Tree, merge Landed, home string) 
 		return nil
 	}
 	var brought, wanted []skillmd.Field
-	for _, copied := range c.Copies {
+	// A fused source that left earlier kept its needs in the umbrella for as long as its blocks were there.
+	for _, copied := range merge.Copies {
 		brought = append(brought, Fields(merge.Before, copied.From)...)
 		brought = append(brought, fieldsOfCopy(merge.Before, merge.After, copied)...)
 	}

@@ -89,6 +89,57 @@ func (in Intent) sources() []string {
 	return sources
 }
 
+// Choice is how a person settles a conflict.
+type Choice string
+
+// The choices. With KeepBoth a person says that the sides do not conflict after all.
+const (
+	KeepFirst  Choice = "1"
+	KeepSecond Choice = "2"
+	KeepBoth   Choice = "both"
+)
+
+// Settle applies one choice to each conflict, in order. Those beyond the last choice stay open.
+func (in Intent) Settle(tree gitstore.Tree, choices []Choice) (Intent, error) {
+	if len(choices) > len(in.Conflicts) {
+		return in, fmt.Errorf("%s for %s", text.Count(len(choices), "pick"), text.Count(len(in.Conflicts), "conflict"))
+	}
+	if len(choices) == 0 {
+		return in, nil
+	}
+	outline, err := currentOutline(tree, in)
+	if err != nil {
+		return in, err
+	}
+	conflicts, dropped := in.Conflicts, map[string]bool{}
+	for i, choice := range choices {
+		kept := map[Choice][]int{KeepFirst: {0}, KeepSecond: {1}, KeepBoth: {0, 1}}[choice]
+		if kept == nil {
+			return in, fmt.Errorf("%q is no side: pick %s, %s or %s", choice, KeepFirst, KeepSecond, KeepBoth)
+		}
+		words := func(side int) string { return outline.block(conflicts[i].Sides[side].Block).words }
+		if dropped[words(0)] && dropped[words(1)] {
+			continue
+		}
+		for _, side := range kept {
+			if dropped[words(side)] {
+				return in, fmt.Errorf("an earlier pick drops side %d of conflict %d: pick the other", side+1, i+1)
+			}
+		}
+		switch at := slices.Index(in.Conflicts, conflicts[i]); {
+		case at < 0: // It went with the side that was not picked.
+		case choice == KeepBoth:
+			in.Conflicts = slices.Delete(slices.Clone(in.Conflicts), at, at+1)
+		default:
+			dropped[words(1-kept[0])] = true
+			if in, err = in.Pick(tree, at, kept[0]); err != nil {
+				return in, err
+			}
+		}
+	}
+	return in, nil
+}
+
 // Pick settles a conflict for side 0 or 1. In the intent that it returns, the other side is superseded.
 func (in Intent) Pick(tree gitstore.Tree, conflict, side int) (Intent, error) {
 	if conflict < 0 || conflict >= len(in.Conflicts) || side < 0 || side > 1 {

@@ -91,7 +91,10 @@ func (p *Proposal) Await(s *Summary) {
 	default:
 		return
 	}
-	p.Why = cmp.Or(p.Why, why)
+	// A routine reason would hide why --yes does not land it.
+	if p.Approval == Routine || p.Why == "" {
+		p.Why = why
+	}
 	if p.Approval != OneByOne {
 		p.Approval = approval
 	}

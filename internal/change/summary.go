@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"curator/internal/gitstore"
+	"curator/internal/secrets"
 	"curator/internal/similar/terms"
 	"curator/internal/skillmd"
 )
@@ -25,6 +26,40 @@ type Summary struct {
 	// Widens is set if the umbrella is shown on a platform where one of its skills was not.
 	Widens bool   `json:"widens"`
 	Costs  []Cost `json:"costs"`
+}
+
+// Masked returns the summary with no secret in it, for printing. It is nil for nil.
+func (s *Summary) Masked() *Summary {
+	if s == nil {
+		return nil
+	}
+	m := *s
+	m.Superseded, m.Added, m.Conflicts, m.Frontmatter = []Replaced{}, []string{}, []Conflict{}, []KeyChange{}
+	for _, r := range s.Superseded {
+		r.Old, r.New, r.Reason = secrets.Mask(r.Old), secrets.Mask(r.New), secrets.Mask(r.Reason)
+		gone := []Fact{}
+		for _, fact := range r.Gone {
+			// A piece of a secret does not look like one by itself.
+			if !strings.Contains(r.Old, fact.Text) {
+				fact.Text = "(it holds a secret)"
+			}
+			gone = append(gone, fact)
+		}
+		r.Gone = slices.Compact(gone)
+		m.Superseded = append(m.Superseded, r)
+	}
+	for _, added := range s.Added {
+		m.Added = append(m.Added, secrets.Mask(added))
+	}
+	for _, c := range s.Conflicts {
+		c.Topic = secrets.Mask(c.Topic)
+		c.Sides[0].Quote, c.Sides[1].Quote = secrets.Mask(c.Sides[0].Quote), secrets.Mask(c.Sides[1].Quote)
+		m.Conflicts = append(m.Conflicts, c)
+	}
+	for _, key := range s.Frontmatter {
+		m.Frontmatter = append(m.Frontmatter, KeyChange{key.Key, secrets.Mask(key.Before), secrets.Mask(key.After)})
+	}
+	return &m
 }
 
 // Replaced is a superseded block beside the one that stays.
@@ -60,13 +95,17 @@ type Cost struct {
 	Whole int `json:"whole"`
 }
 
+// inSentence runs on over the dot in a file name or an address.
+const inSentence = `(?:[^.!?。\n]|[.!?][^\s.!?])*`
+
 // factPatterns are tried in order. What a URL or a path matches is not searched again.
 var factPatterns = []struct {
 	kind    string
 	pattern *regexp.Regexp
 }{
-	{"prohibition", regexp.MustCompile(`(?i)[^.!?。\n]*(?:\b(?:not|never|no|cannot|avoid|without|forbidden|nicht|nie|jamais|nunca)\b|` +
-		`n['’]t\b|不|禁止|勿|严禁|避免|ない)[^.!?。\n]*`)},
+	{"prohibition", regexp.MustCompile(`(?i)` + inSentence +
+		`(?:\b(?:not|never|no|cannot|avoid|without|forbidden|prohibited|nicht|nie|jamais|nunca)\b|` +
+		`n['’]t\b|不|禁止|勿|严禁|避免|ない)` + inSentence)},
 	{"command", regexp.MustCompile("`[^`\n]+`|(?:^|\\s)--?[A-Za-z][\\w-]*")},
 	{"url", regexp.MustCompile("\\w+://[^\\s)>\"'`]*[^\\s)>\"'`.,]")},
 	{"path", regexp.MustCompile(`[\w~$.{}-]*(?:[/\\][\w~$.{}-]*[\w}])+|\b[\w-]{2,}\.[A-Za-z]\w{0,4}\b`)},
