@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"curator/internal/agent"
 	"curator/internal/hermes"
@@ -63,12 +64,19 @@ type Result struct {
 type finder struct {
 	view   *repo.View
 	query  Query
-	merges history.Merges
+	// away says where each skill that left the index leads, by the path where it lived.
+	away func() map[string]history.Lead
 }
 
 // Search returns the skills that answer a query best.
 func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
-	f := finder{view: v, query: q, merges: history.FindMerges(v.Library, v, nil)}
+	f := finder{view: v, query: q, away: sync.OnceValue(func() map[string]history.Lead {
+		away := map[string]history.Lead{}
+		for _, lead := range history.NewLeads(v).Away() {
+			away[lead.Path] = lead
+		}
+		return away
+	})}
 	skills := slices.Concat(v.Library.Skills, v.Library.Archived())
 	// The library has warned of these.
 	skills = slices.DeleteFunc(skills, func(skill *library.Skill) bool { return skill.Problem != nil })
@@ -95,11 +103,17 @@ func (f finder) describe(skill *library.Skill, found search.Hit) Hit {
 		Description: text.Line(secrets.Mask(skill.Doc().Description)),
 		Words:       append([]string{}, found.Words...), Line: strings.TrimSpace(found.Line.Text),
 	}
-	if umbrellas := f.merges.Umbrellas(skill.Path); len(umbrellas) > 0 {
-		hit.State, hit.Into = Merged, umbrellas[len(umbrellas)-1]
-		if umbrella := f.view.Library.At(hit.Into); umbrella != nil {
-			hit.File = filepath.Join(umbrella.Dir, skillmd.FileName)
-		}
+	if lead, ok := f.lead(skill); ok && lead.Into != "" {
+		hit.State, hit.Into, hit.File = Merged, lead.Into, f.view.Abs(lead.File)
 	}
 	return hit
+}
+
+// lead reports false for a live skill, and for a copy in the archive that a later version has replaced.
+func (f finder) lead(skill *library.Skill) (history.Lead, bool) {
+	if skill.State != hermes.Archived {
+		return history.Lead{}, false
+	}
+	lead, ok := f.away()[f.view.State.LivePath(skill.Path)]
+	return lead, ok && (lead.Into != "" || lead.Archive == skill.Path)
 }

@@ -1,12 +1,14 @@
 package find
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"curator/internal/agent/listing"
-	"curator/internal/change"
 	"curator/internal/hermes"
+	"curator/internal/history"
 	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/scan"
@@ -14,31 +16,32 @@ import (
 
 // isWithheld reports whether a search must not lead an agent to a skill.
 func (f finder) isWithheld(ctx context.Context, skill *library.Skill) bool {
-	if f.isGated(skill) {
+	if f.isGated(skill.Name, skill.Dir) {
 		return true
 	}
 	if skill.State != hermes.Archived {
 		return false
 	}
-	if umbrellas := f.merges.Umbrellas(skill.Path); len(umbrellas) > 0 {
-		umbrella := f.view.Library.At(umbrellas[len(umbrellas)-1])
-		return umbrella == nil || f.isGated(umbrella)
+	lead, ok := f.lead(skill)
+	if !ok || lead.Fate == history.PutAway {
+		return true
 	}
-	removal := f.view.State.Removed[f.view.State.LivePath(skill.Path)]
-	byPerson := removal.Archive == skill.Path && !removal.Commit.IsZero() &&
-		change.ParseHeader(f.view.Store.Commit(removal.Commit)).Actor == change.User
-	return byPerson || f.isDangerous(ctx, skill)
+	holder := f.view.Abs(cmp.Or(lead.Archive, lead.Into))
+	if lead.Into != "" && f.isGated(path.Base(lead.Into), holder) {
+		return true
+	}
+	// What is live has been let in.
+	return lead.Fate == history.Archived && f.isDangerous(ctx, holder)
 }
 
-func (f finder) isGated(skill *library.Skill) bool {
-	read := listing.Read(skill.Path, skill.Dir)
-	isDisabled := slices.Contains(f.view.Settings.Disabled[skill.Name], "*")
-	return isDisabled || read == nil || read.IsGated(f.query.Agent)
+func (f finder) isGated(name, dir string) bool {
+	skill := listing.Read(name, dir)
+	return slices.Contains(f.view.Settings.Disabled[name], "*") || skill == nil || skill.IsGated(f.query.Agent)
 }
 
 // isDangerous is also true of what cannot be scanned.
-func (f finder) isDangerous(ctx context.Context, skill *library.Skill) bool {
-	report, err := scan.Path(skill.Dir)
+func (f finder) isDangerous(ctx context.Context, dir string) bool {
+	report, err := scan.Path(dir)
 	if err != nil || report.Verdict != scan.Dangerous {
 		return err != nil
 	}
