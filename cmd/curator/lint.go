@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/cost"
 	"curator/internal/library"
 	"curator/internal/lint"
 	"curator/internal/text"
@@ -18,7 +19,7 @@ func (a *app) lintCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "lint",
 		Usage:       "find what keeps an agent from loading, finding or following a skill",
-		Description: "With no SKILL, checks the skills that you or the agent wrote. Exits 1 if it finds anything.",
+		Description: "With no SKILL, checks the skills that you or the agent wrote. Exits 1 if it finds a fault.",
 		ArgsUsage:   "[SKILL...]",
 		Flags: []cli.Flag{&cli.BoolFlag{
 			Name:  "all",
@@ -34,9 +35,12 @@ func (a *app) lintCommand() *cli.Command {
 					return !c.Bool("all") && !skill.IsLocal()
 				})
 			}
-			findings := lint.Check(v.Library, chosen)
-			a.printLint(findings, len(chosen), c.Bool("all") || c.NArg() > 0)
-			return a.conclude(findings, len(findings) > 0)
+			inFull := c.Bool("all") || c.NArg() > 0
+			findings := lint.Check(v.Library, chosen,
+				lint.Options{Readers: cost.Readers(v, a.getenv), Strays: c.NArg() == 0, Notes: inFull})
+			a.printLint(findings, len(chosen), inFull)
+			isFault := func(f lint.Finding) bool { return f.Severity != lint.Note }
+			return a.conclude(findings, slices.ContainsFunc(findings, isFault))
 		}),
 	}
 }
@@ -49,7 +53,7 @@ func (a *app) printLint(findings []lint.Finding, checked int, all bool) {
 			continue
 		}
 		counts[rule.Severity] += len(found)
-		color := map[lint.Severity]string{lint.Error: red, lint.Warning: yellow}[rule.Severity]
+		color := map[lint.Severity]string{lint.Error: red, lint.Warning: yellow, lint.Note: dim}[rule.Severity]
 		a.printf("%s %s (%d): %s\n", a.style(color, string(rule.Severity)), a.style(bold, rule.Name), len(found),
 			rule.Fix)
 		for i, finding := range found {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"curator/internal/cost"
 	"curator/internal/library"
 	"curator/internal/similar/overlap"
 )
@@ -13,10 +14,11 @@ import (
 // Severity says how much a finding matters.
 type Severity string
 
-// An agent may fail to load a skill with an Error, and may misuse one with a Warning.
+// An agent may fail to load a skill with an Error, and may misuse one with a Warning. A Note is no fault.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"
+	Note    Severity = "note"
 )
 
 // A Rule is one kind of finding.
@@ -30,6 +32,10 @@ type Rule struct {
 // The names of the rules.
 const (
 	unreadable      = "unreadable"
+	unfound         = "unfound"
+	cutDescription  = "cut-description"
+	overBudget      = "over-budget"
+	shortened       = "shortened"
 	frontmatter     = "frontmatter"
 	missingField    = "missing-field"
 	oversize        = "oversize"
@@ -52,6 +58,8 @@ func Rules() []Rule {
 			frontmatter, Error,
 			"start SKILL.md with valid YAML between two --- lines, saved as UTF-8 with no byte order mark",
 		},
+		{unfound, Error, "an agent that reads this library never lists the skill"},
+		{cutDescription, Error, "the model does not get the description as it is written"},
 		{missingField, Error, "give the skill a name, a description and a body"},
 		{oversize, Error, "move the detail into files under references/"},
 		{invalidName, Error, "use at most 64 lower-case letters, digits and single hyphens"},
@@ -63,6 +71,8 @@ func Rules() []Rule {
 		{danglingRelated, Warning, "correct or remove the entry in related_skills"},
 		{nameMismatch, Warning, "give the folder and the name one spelling"},
 		{long, Warning, "agentskills.io advises under 500 lines: move the detail into references/"},
+		{overBudget, Warning, "archive or merge skills until the rest fit: curator run proposes the stale ones"},
+		{shortened, Note, "say first when the skill is to be used"},
 	}
 }
 
@@ -82,8 +92,16 @@ type linter struct {
 	findings []Finding
 }
 
+// Options widen a check.
+type Options struct {
+	// Readers are the agents that read the library.
+	Readers []cost.Reader
+	// Strays adds the folders that were meant as skills and are none, and Notes the findings that are no fault.
+	Strays, Notes bool
+}
+
 // Check lints the chosen skills against the whole library. Findings come in the order of [Rules], then of paths.
-func Check(lib *library.Library, chosen []*library.Skill) []Finding {
+func Check(lib *library.Library, chosen []*library.Skill, options Options) []Finding {
 	l := &linter{lib: lib, chosen: map[string]bool{}, findings: []Finding{}}
 	for _, skill := range chosen {
 		l.chosen[skill.Path] = true
@@ -105,6 +123,7 @@ func Check(lib *library.Library, chosen []*library.Skill) []Finding {
 	}
 	l.checkTwins(live)
 	l.checkArchive(skills)
+	l.checkIndexes(options)
 
 	rules := Rules()
 	rank := func(f Finding) int { return slices.IndexFunc(rules, func(r Rule) bool { return r.Name == f.Rule }) }

@@ -14,7 +14,7 @@ import (
 
 func check(dir string) []Finding {
 	lib := library.Load(library.Input{Location: library.Location{Dir: dir, Home: filepath.Dir(dir)}})
-	return Check(lib, lib.Skills)
+	return Check(lib, lib.Skills, Options{Strays: true})
 }
 
 func doc(name, description, body string) string {

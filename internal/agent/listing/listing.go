@@ -2,7 +2,7 @@
 // what that costs.
 //
 // The rules are those of the versions that the Makefile pins, and e2e/listing compares them with the real agents.
-// Only [Scan] reads files.
+// The predictions read no files: [Scan] and [ReadOptions] do.
 package listing
 
 import (

@@ -20,12 +20,16 @@ const (
 	maxRead = 10 * skillmd.MaxChars
 	// maxLinkedFolders ends the search behind symlinks, which can lead to a whole disk.
 	maxLinkedFolders = 20_000
+	categoryFile     = "DESCRIPTION.md"
 )
 
 // Scan reads whatever any agent might take for a skill, or a person might have meant as one.
 // The library is usable even with an error, which names all that could not be read.
-func Scan(dir string) (Library, error) {
-	s := scanner{lib: Library{Dir: dir, Categories: map[string]string{}}}
+func Scan(dir string) (Library, error) { return ScanExcept(dir, nil) }
+
+// ScanExcept is [Scan] without the links at these paths, whose skills the caller has read already.
+func ScanExcept(dir string, links map[string]bool) (Library, error) {
+	s := scanner{lib: Library{Dir: dir, Categories: map[string]string{}}, except: links}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return s.lib, err
@@ -37,6 +41,7 @@ func Scan(dir string) (Library, error) {
 
 type scanner struct {
 	lib           Library
+	except        map[string]bool
 	problems      []error
 	linkedFolders int
 }
@@ -68,10 +73,9 @@ func (s *scanner) search(folder string, trail []string, linked bool) {
 			if skillFile == nil || name == skillmd.FileName {
 				skillFile = entry
 			}
-		case name == "DESCRIPTION.md":
-			category := Parse(folder, s.read(filepath.Join(dir, name)))
-			s.lib.Categories[folder] = hermesDescription(field(category.fields, "description"))
-		case entry.Type()&fs.ModeSymlink != 0:
+		case name == categoryFile:
+			s.lib.Categories[folder] = ReadCategory(dir)
+		case entry.Type()&fs.ModeSymlink != 0 && !s.except[path.Join(folder, name)]:
 			s.follow(path.Join(folder, name), trail, filepath.Join(dir, name))
 		}
 	}
@@ -102,12 +106,19 @@ func (s *scanner) add(folder, dir string, entry fs.DirEntry) {
 		skill.Real, _ = filepath.EvalSymlinks(file) // It was just read.
 	}
 	skill.WrongCase = entry.Name() != skillmd.FileName
-	skill.ExplicitOnly = s.isExplicitOnly(dir)
+	skill.ExplicitOnly = IsExplicitOnly(dir)
 	s.lib.Skills = append(s.lib.Skills, skill)
 }
 
-func (s *scanner) isExplicitOnly(dir string) bool {
-	content := s.read(filepath.Join(dir, "agents", "openai.yaml"))
+// ReadCategory returns the description of the folder dir, or "".
+func ReadCategory(dir string) string {
+	category := Parse("", new(scanner).read(filepath.Join(dir, categoryFile)))
+	return hermesDescription(field(category.fields, "description"))
+}
+
+// IsExplicitOnly reads [Skill.ExplicitOnly] for the skill in dir.
+func IsExplicitOnly(dir string) bool {
+	content := new(scanner).read(filepath.Join(dir, "agents", "openai.yaml"))
 	if content == nil {
 		return false
 	}
@@ -117,13 +128,12 @@ func (s *scanner) isExplicitOnly(dir string) bool {
 
 // Read reads the one skill in dir, to stand at a path. It returns nil if there is none, or it cannot be read.
 func Read(path, dir string) *Skill {
-	var s scanner
-	content := s.read(filepath.Join(dir, skillmd.FileName))
+	content := new(scanner).read(filepath.Join(dir, skillmd.FileName))
 	if content == nil {
 		return nil
 	}
 	skill := Parse(path, content)
-	skill.ExplicitOnly = s.isExplicitOnly(dir)
+	skill.ExplicitOnly = IsExplicitOnly(dir)
 	return skill
 }
 
