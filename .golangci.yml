@@ -34,32 +34,46 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
-      # Imports point one way: see docs/architecture.md.
+      # Imports point down the layers of docs/architecture.md. Each layer may import only what it lists, and a package
+      # that no rule names is in the lowest. So a new package has to be given its place.
       rules:
-        formats:
-          files: ["**/internal/gitstore/**", "**/internal/hermes/**", "**/internal/skillmd/**", "!$test"]
-          deny:
-            - {pkg: curator/internal/library, desc: formats are below the model of a library}
-            - {pkg: curator/internal/change, desc: formats are below the model of a library}
-            - {pkg: curator/guard, desc: formats are below the model of a library}
-            - {pkg: curator/repo, desc: formats are below the door for writes}
-        model:
-          files: ["**/internal/library/**", "**/internal/change/**", "**/guard/**", "!$test"]
-          deny:
-            - {pkg: curator/repo, desc: the model is below the door for writes}
+        formats-and-tools:
+          files:
+            - "!$test"
+            - "!**/{cmd/curator,e2e,bench,testenv,*test}/**"
+            - "!**/{transitions,consolidate,hooks,repo}/**"
+            - "!**/internal/{compare,console,demo,doctor,find,history,install,lint,review,run}/**"
+            - "!**/internal/{schedule,setup,status,syncing,similar/overlap}/**"
+            - "!**/{guard,internal/library,internal/change}/*.go"
+          list-mode: lax
+          deny: [{pkg: curator/, desc: formats and tools are the lowest layer}]
+          allow: [
+            curator/guard/shell, curator/internal/agent, curator/internal/diff, curator/internal/durable,
+            curator/internal/hermes, curator/internal/hint, curator/internal/interrupt, curator/internal/library/layout,
+            curator/internal/llm, curator/internal/regular, curator/internal/secrets, curator/internal/settings,
+            curator/internal/similar/terms, curator/internal/skillmd, curator/internal/text,
+          ]
+        model-and-door:
+          files: ["**/{guard,repo,internal/library,internal/change,internal/install/records}/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: curator/, desc: "features call repo, and repo calls the model, never the reverse"}]
+          allow: [
+            curator/guard, curator/internal/agent, curator/internal/change, curator/internal/diff,
+            curator/internal/durable, curator/internal/gitstore, curator/internal/hermes, curator/internal/hint,
+            curator/internal/install/records, curator/internal/interrupt, curator/internal/library,
+            curator/internal/regular, curator/internal/scan, curator/internal/secrets, curator/internal/settings,
+            curator/internal/similar/terms, curator/internal/skillmd, curator/internal/text,
+          ]
         guard:
           files: ["**/guard/**", "!$test"]
           deny:
             - {pkg: curator/internal/gitstore, desc: the guard is handed the locks and imports no git code}
             - {pkg: curator/internal/change, desc: the guard is handed the locks and imports no git code}
-        repo:
-          files: ["**/repo/*.go", "!$test"]
+        features:
+          files: ["!$test", "!**/{cmd/curator,e2e,bench,testenv,*test}/**"]
           deny:
-            - {pkg: curator/transitions, desc: "features call repo, not the reverse"}
-            - {pkg: curator/consolidate, desc: "features call repo, not the reverse"}
-            - {pkg: curator/hooks, desc: "features call repo, not the reverse"}
-            - {pkg: curator/internal/review, desc: "features call repo, not the reverse"}
-            - {pkg: curator/internal/history, desc: "features call repo, not the reverse"}
+            - {pkg: github.com/urfave/cli, desc: only commands parse the command line}
+            - {pkg: curator/internal/testenv, desc: it is for tests}
         go-git:
           files: ["!**/internal/gitstore/**"]
           deny:

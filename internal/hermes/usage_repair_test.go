@@ -1,6 +1,7 @@
 package hermes
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -47,8 +48,8 @@ func TestSalvageReadsPastDamage(t *testing.T) {
 func FuzzSalvageUsage(f *testing.F) {
 	f.Add([]byte(soundUsage))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := encodeJSON(salvageUsage(data).records); err != nil {
-			t.Fatal(err)
+		if repaired := encodeJSON(salvageUsage(data).records); !json.Valid(repaired) {
+			t.Fatalf("the repaired file is not JSON: %s", repaired)
 		}
 	})
 }
