@@ -11,7 +11,7 @@ BUILDFLAGS = -tags urfave_cli_no_docs -ldflags '-s -w -X main.release=$(VERSION)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
 .PHONY: install uninstall deb cross docs
-.PHONY: build demo test lint e2e e2e-model bench hermes
+.PHONY: build demo test race lint e2e e2e-model bench hermes
 
 build:
 	CGO_ENABLED=0 go build $(BUILDFLAGS) -o bin/curator ./cmd/curator
@@ -39,6 +39,11 @@ docs:
 
 test:
 	go test $(TESTFLAGS) ./...
+
+# The detector needs every package compiled once more, so it runs only where goroutines share memory.
+race:
+	CGO_ENABLED=1 go test -vet=off -race -short ./consolidate/judge ./internal/console ./internal/gitstore \
+		./internal/library ./internal/agent/records ./internal/install/hub ./internal/similar/search ./repo
 
 lint:
 	go vet -tags e2e,e2e_model,bench ./...

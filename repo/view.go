@@ -63,7 +63,8 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	v := &View{Options: &r.Options, Repo: r, Store: store, Now: r.Clock(), config: config, private: r.openPrivate()}
 	defer v.private.store.Close()
 	v.Branch, v.Head = store.Head()
-	v.Library = library.Load(library.Input{Location: r.Location, ExternalDirs: r.Settings.ExternalDirs,
+	v.Library = library.Load(library.Input{
+		Location: r.Location, ExternalDirs: r.Settings.ExternalDirs,
 		Recall: func() library.Recalled {
 			var memory map[string]library.Memory
 			memory, err = v.readState()
@@ -73,7 +74,8 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 			marks := change.MarkFiles(store.TreeOf(v.Head))
 			maps.Copy(marks, change.MarkFiles(v.private.files))
 			return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
-		}})
+		},
+	})
 	for _, skill := range v.Library.Skills {
 		skill.Private = change.HasSkill(v.private.files, skill.Path) &&
 			!change.HasSkill(store.TreeOf(v.Head), skill.Path)

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"curator/internal/hint"
 	"github.com/urfave/cli/v2"
+
+	"curator/internal/hint"
 )
 
 // wrongCall is a mistake on the command line. It exits 2.

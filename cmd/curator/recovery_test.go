@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -281,7 +282,7 @@ func TestTheLockOfALiveGitStays(t *testing.T) {
 	w.killInGit("update-ref", w.gitDir("HEAD.lock"), "pin", "s0")
 	w.write(map[string]string{"s1/SKILL.md": skillText("edited")})
 	commit := exec.Command("git", "commit", "--all", "--no-verify")
-	commit.Dir, commit.Env = w.lib(), append(w.env, "GIT_EDITOR=sleep 60; :")
+	commit.Dir, commit.Env = w.lib(), slices.Concat(w.env, []string{"GIT_EDITOR=sleep 60; :"})
 	commit.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	w.check(commit.Start())
 	t.Cleanup(func() {

@@ -74,7 +74,8 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		ArchiveAfterDays: v.Settings.ArchiveAfterDays,
 		Consolidate:      v.Settings.Consolidate, Skills: len(v.Library.Skills),
 		Origins: map[library.Origin]int{}, States: map[hermes.State]int{hermes.Active: 0, hermes.Stale: 0},
-		Pinned: []string{}, Locked: []string{}}
+		Pinned: []string{}, Locked: []string{},
+	}
 	for _, skill := range v.Library.Skills {
 		report.Origins[skill.Origin]++
 		report.States[skill.State]++

@@ -78,7 +78,8 @@ func (p Proposal) Title() string { return Subject(p.Action, p.Skills, p.Into) }
 
 // Await makes the proposal wait for a person, if the merge that it builds needs one. The summary may be nil.
 func (p *Proposal) Await(s *Summary) {
-	why, approval := "", Flagged
+	var why string
+	approval := Flagged
 	switch {
 	case s == nil:
 		return

@@ -152,19 +152,20 @@ func lostMarks(v *repo.View, skill *library.Skill) []layout.Mark {
 	})
 }
 
+func (d disagreement) mendAll(tx *repo.Tx) error {
+	for _, skill := range d.skills(tx.View) {
+		d.mend(tx, skill)
+	}
+	return nil
+}
+
 func findDisagreements(_ context.Context, v *repo.View) (found []Finding) {
 	if v.Library.Damage != nil || v.Repo.IsInterrupted() {
 		return nil
 	}
 	for _, d := range disagreements {
-		mend := func(tx *repo.Tx) error {
-			for _, skill := range d.skills(tx.View) {
-				d.mend(tx, skill)
-			}
-			return nil
-		}
 		if paths := library.Paths(d.skills(v)); len(paths) > 0 {
-			fix := fixWith(d.done, func(ctx context.Context) error { return v.Repo.Write(ctx, repo.Normal, mend) })
+			fix := fixWith(d.done, func(ctx context.Context) error { return v.Repo.Write(ctx, repo.Normal, d.mendAll) })
 			found = append(found, Finding{Message: text.List(paths, 5) + ": " + d.fault, Fix: fix})
 		}
 	}

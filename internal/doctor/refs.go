@@ -105,7 +105,8 @@ func findHistoryFaults(ctx context.Context, r *repo.Repo) []Finding {
 func findLostOwnRefs(v *repo.View, unreachable commitSet) []Finding {
 	var lost []gitstore.RefUpdate
 	for _, own := range []struct{ ref, message string }{
-		{repo.StateRef(v.Store), "state"}, {repo.QueueRef, "proposals"},
+		{repo.StateRef(v.Store), "state"},
+		{repo.QueueRef, "proposals"},
 		{repo.SavedRefs + "uncommitted", "uncommitted work"},
 	} {
 		if tips := tipsOf(unreachable, own.message); len(tips) > 0 && v.Store.Ref(own.ref).IsZero() {

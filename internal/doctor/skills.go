@@ -66,14 +66,16 @@ func findMissing(ctx context.Context, v *repo.View) []Finding {
 			},
 		}
 	}
-	return []Finding{{Message: v.Dir + " was emptied, but its history is safe",
+	return []Finding{{
+		Message: v.Dir + " was emptied, but its history is safe",
 		Fix: func(ctx context.Context) (string, error) {
 			landed, err := transitions.Restore(ctx, v.Repo, transitions.RestoreRequest{Missing: true})
 			if err != nil {
 				return "", err
 			}
 			return "restored " + text.Count(len(landed), "skill"), nil
-		}}}
+		},
+	}}
 }
 
 func findKeys(ctx context.Context, v *repo.View) []Finding {

@@ -54,7 +54,9 @@ func (h Hint) Wrap(err error) error {
 }
 
 // Errorf is [fmt.Errorf] with the hint.
-func (h Hint) Errorf(format string, args ...any) error { return &hinted{fmt.Errorf(format, args...), h} }
+func (h Hint) Errorf(format string, args ...any) error {
+	return &hinted{fmt.Errorf(format, args...), h}
+}
 
 // hinted is used by pointer: it holds a slice, and errors.Is must be able to compare it.
 type hinted struct {

@@ -10,7 +10,7 @@ import (
 var passwordFlags = map[string][]string{
 	"sshpass": {"-p"}, "login": {"-p"}, "mongo": {"-p"}, "mongosh": {"-p"}, "mongodump": {"-p"}, "mongorestore": {"-p"},
 	"redis-cli": {"-a"}, "sqlcmd": {"-P"}, "zip": {"-P"}, "unzip": {"-P"}, "ipmitool": {"-P"}, "cqlsh": {"-p"},
-	"mosquitto_pub": {"-P"}, "mosquitto_sub": {"-P"}, //nolint:misspell // The programs' names.
+	"mosquitto_pub": {"-P"}, "mosquitto_sub": {"-P"},
 	"ldapsearch": {"-w"}, "ldapadd": {"-w"}, "ldapmodify": {"-w"},
 }
 

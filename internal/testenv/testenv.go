@@ -86,9 +86,6 @@ func Git(t testing.TB, dir string, args ...string) string {
 // Slow skips a test under -short. These are the ones that the race detector would make ten times slower.
 func Slow(t testing.TB) {
 	t.Helper()
-	if strings.Contains(t.Name(), "/") {
-		t.Fatal("call Slow in the top-level test: .ci/test runs only those again")
-	}
 	if testing.Short() {
 		t.Skip("slow")
 	}
