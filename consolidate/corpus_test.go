@@ -18,8 +18,8 @@ import (
 	"curator/internal/testenv"
 )
 
-// pathLike is deliberately not the product's own reader of paths.
-var pathLike = regexp.MustCompile(`[\w.~-]*(?:/[\w.-]*\w)+`)
+// pathLike is deliberately not the product's own reader of paths. That of an umbrella at the top has no slash.
+var pathLike = regexp.MustCompile(`[\w.~-]*(?:/[\w.-]*\w)+|[\w-]+-kit\b`)
 
 var relatedSkills = regexp.MustCompile(`related_skills:.*(?:\n +- .*)*`)
 
@@ -43,7 +43,7 @@ func livePaths(lib fs.FS, skill, file, content string) (count int) {
 
 // words is a file less what a merge may rewrite: its paths, its related_skills, and the names that load a skill.
 func words(content string) string {
-	content = mention.RenameLoads(content, func(mention.Load, bool) mention.Load { return mention.Load{Name: "some"} })
+	content = mention.RenameLoads(content, func(mention.Load, bool) mention.Load { return mention.Load{Name: "a/path"} })
 	return pathLike.ReplaceAllString(relatedSkills.ReplaceAllString(content, ""), "")
 }
 

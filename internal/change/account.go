@@ -144,7 +144,7 @@ func keepsFile(before gitstore.Tree, c Change, file gitstore.File, inner string)
 	switch {
 	case file.Same(now) || !now.Exists():
 		return now.Exists()
-	case inner == manifestFile || slices.Contains(skillmd.FieldFiles, inner):
+	case inner == ManifestFile || slices.Contains(skillmd.FieldFiles, inner):
 		return true // Each has a check of its own.
 	case inner == evalsFile:
 		was, wasErr := readEvalSet(before, c.Into)

@@ -62,7 +62,7 @@ func (j *Join) mergeFile(
 	if clean || err != nil {
 		return merged, clean, err
 	}
-	if path.Base(ours.Path) == manifestFile {
+	if path.Base(ours.Path) == ManifestFile {
 		if merged, clean = j.mergeManifest(base, ours, theirs); clean {
 			return merged, true, nil
 		}

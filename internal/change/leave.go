@@ -289,7 +289,7 @@ func isWrittenBy(merge Landed, delta gitstore.Delta) bool {
 	if !hasManifest(merge) || !layout.Within(delta.Old.Path, merge.Into) || inner == skillmd.CodexFile {
 		return false
 	}
-	return !delta.New.Exists() || inner == manifestFile || inner == evalsFile || inner == manifestOf(merge.After, merge.Into).Own
+	return !delta.New.Exists() || inner == ManifestFile || inner == evalsFile || inner == manifestOf(merge.After, merge.Into).Own
 }
 
 // rewindUmbrella makes the undo exact, if nothing has changed in the umbrella since the merge.

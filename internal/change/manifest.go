@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// manifestFile says what an umbrella holds. No agent lists or loads it. An umbrella of format 1 has none.
-	manifestFile = ".merged.json"
+	// ManifestFile says what an umbrella holds. No agent lists or loads it. An umbrella of format 1 has none.
+	ManifestFile = ".merged.json"
 	// MergedFile is the name of a SKILL.md that is copied in its folder, where no agent must load it as a skill.
 	MergedFile = "SKILL.merged.md"
 )
@@ -98,7 +98,7 @@ func (m manifest) fileAt(store *gitstore.Store, file string) gitstore.File {
 
 // manifestOf is empty if the manifest is damaged. Whatever would write to the umbrella stops at [openUmbrella].
 func manifestOf(tree gitstore.Tree, umbrella string) manifest {
-	m, _ := parseManifest(tree.Read(umbrella + "/" + manifestFile))
+	m, _ := parseManifest(tree.Read(umbrella + "/" + ManifestFile))
 	return m
 }
 
@@ -190,7 +190,7 @@ func Sources(tree gitstore.Tree, umbrella string) []Source {
 
 // MergedTexts lists the files on disk that have text which was in a SKILL.md, from the umbrella's folder.
 func MergedTexts(dir string) []string {
-	data, _ := regular.ReadFile(filepath.Join(dir, manifestFile))
+	data, _ := regular.ReadFile(filepath.Join(dir, ManifestFile))
 	m, _ := parseManifest(data)
 	files := []string{m.Own}
 	for _, r := range m.Sources {
@@ -229,7 +229,7 @@ type skillFolder struct {
 
 func (f skillFolder) sources(dir string) []Source {
 	var sources []Source
-	m, _ := parseManifest(f.read(path.Join(dir, manifestFile)))
+	m, _ := parseManifest(f.read(path.Join(dir, ManifestFile)))
 	for _, r := range m.Sources {
 		file := r.File
 		if file == skillmd.FileName && dir != "." {

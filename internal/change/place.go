@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
+	"curator/internal/text"
 )
 
 // Hermes lists references/*.md, scripts/*, and all of templates/ and assets/. So a source's files keep their paths,
@@ -75,7 +75,7 @@ func (b *Builder) newPlacer(tree gitstore.Tree, into string, sources, reserved [
 	for _, r := range manifestOf(tree, into).Sources {
 		p.folders = append(p.folders, r.Folder)
 	}
-	for _, file := range append([]string{skillmd.FileName, skillmd.CodexFile, manifestFile, evalsFile}, reserved...) {
+	for _, file := range append([]string{skillmd.FileName, skillmd.CodexFile, ManifestFile, evalsFile}, reserved...) {
 		p.add(gitstore.File{Path: file})
 	}
 	return p
@@ -128,7 +128,7 @@ func (p *placer) place(source string, isFused, staysApart bool) record {
 }
 
 func isUmbrella(tree gitstore.Tree, skill string) bool {
-	return tree.File(skill+"/"+manifestFile).Exists() || len(Sources(tree, skill)) > 0
+	return tree.File(skill+"/"+ManifestFile).Exists() || len(Sources(tree, skill)) > 0
 }
 
 // mingle puts a source's files among the umbrella's, if all of them can go there. An identical file is stored once.
@@ -228,7 +228,7 @@ func (p *placer) mayRename(file gitstore.File, source string, files []gitstore.F
 	return true
 }
 
-var pythonImport = regexp.MustCompile(`(?m)^\s*(?:from\s+(\w+)|import\s+([\w, .]+))`)
+var pythonImport = text.Pattern(`(?m)^\s*(?:from\s+(\w+)|import\s+([\w, .]+))`)
 
 // shadows reports whether a Python script would import one of the other files in place of the module that it means.
 func (p *placer) shadows(scripts, others map[string]gitstore.File) bool {
@@ -236,7 +236,7 @@ func (p *placer) shadows(scripts, others map[string]gitstore.File) bool {
 		if path.Ext(name) != ".py" {
 			continue
 		}
-		for _, found := range pythonImport.FindAllStringSubmatch(string(p.tree.Store().Blob(script.ID)), -1) {
+		for _, found := range pythonImport().FindAllStringSubmatch(string(p.tree.Store().Blob(script.ID)), -1) {
 			for module := range strings.FieldsFuncSeq(found[1]+found[2], func(r rune) bool { return strings.ContainsRune(", .", r) }) {
 				file := path.Join(path.Dir(name), strings.ToLower(module)+".py")
 				if others[file].Exists() && !scripts[file].Exists() {

@@ -81,7 +81,7 @@ func (r *relocation) carryWith(file gitstore.File, rewrite func(content string) 
 // readText passes over a manifest, whose paths say where things were.
 func readText(tree gitstore.Tree, file gitstore.File) (string, bool) {
 	data := tree.Read(file.Path)
-	return string(data), len(data) > 0 && !text.IsBinary(data) && path.Base(file.Path) != manifestFile
+	return string(data), len(data) > 0 && !text.IsBinary(data) && path.Base(file.Path) != ManifestFile
 }
 
 func placeIn(tree gitstore.Tree, library, file, skill string) mention.Place {

@@ -45,9 +45,9 @@ func openUmbrella(tree gitstore.Tree, dir string) (*umbrella, error) {
 	}
 	data := tree.Read(u.file.Path)
 	var err error
-	if u.manifest, err = parseManifest(tree.Read(dir + "/" + manifestFile)); err != nil {
+	if u.manifest, err = parseManifest(tree.Read(dir + "/" + ManifestFile)); err != nil {
 		err = hint.Run("mend it from an earlier version, see:", "log", dir).Errorf(
-			"cannot read %s/%s: %w", dir, manifestFile, err)
+			"cannot read %s/%s: %w", dir, ManifestFile, err)
 	}
 	u.newline = skillmd.Newline(data)
 	u.front, u.own = skillmd.Cut(data)
@@ -178,5 +178,5 @@ func (u *umbrella) save(tree gitstore.Tree) gitstore.Tree {
 		head = "\n" + head
 	}
 	write(u.file, u.front+u.spell(head)+below)
-	return tree.With(u.fileAt(tree.Store(), u.dir+"/"+manifestFile))
+	return tree.With(u.fileAt(tree.Store(), u.dir+"/"+ManifestFile))
 }

@@ -10,6 +10,7 @@ import (
 	"curator/internal/secrets"
 	"curator/internal/similar/terms"
 	"curator/internal/skillmd"
+	"curator/internal/text"
 )
 
 // Summary is what a person needs to know of a merge before its diff. It quotes skills, and is not masked.
@@ -101,15 +102,15 @@ const inSentence = `(?:[^.!?。\n]|[.!?][^\s.!?])*`
 // factPatterns are tried in order. What a URL or a path matches is not searched again.
 var factPatterns = []struct {
 	kind    string
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 }{
-	{"prohibition", regexp.MustCompile(`(?i)` + inSentence +
+	{"prohibition", text.Pattern(`(?i)` + inSentence +
 		`(?:\b(?:not|never|no|cannot|avoid|without|forbidden|prohibited|nicht|nie|jamais|nunca)\b|` +
 		`n['’]t\b|不|禁止|勿|严禁|避免|ない)` + inSentence)},
-	{"command", regexp.MustCompile("`[^`\n]+`|(?:^|\\s)--?[A-Za-z][\\w-]*")},
-	{"url", regexp.MustCompile("\\w+://[^\\s)>\"'`]*[^\\s)>\"'`.,]")},
-	{"path", regexp.MustCompile(`[\w~$.{}-]*(?:[/\\][\w~$.{}-]*[\w}])+|\b[\w-]{2,}\.[A-Za-z]\w{0,4}\b`)},
-	{"number", regexp.MustCompile(`(?:[<>≤≥]=? ?)?\d+(?:[.,:]\d+)*[%A-Za-z]*`)},
+	{"command", text.Pattern("`[^`\n]+`|(?:^|\\s)--?[A-Za-z][\\w-]*")},
+	{"url", text.Pattern("\\w+://[^\\s)>\"'`]*[^\\s)>\"'`.,]")},
+	{"path", text.Pattern(`[\w~$.{}-]*(?:[/\\][\w~$.{}-]*[\w}])+|\b[\w-]{2,}\.[A-Za-z]\w{0,4}\b`)},
+	{"number", text.Pattern(`(?:[<>≤≥]=? ?)?\d+(?:[.,:]\d+)*[%A-Za-z]*`)},
 }
 
 func factsIn(block skillmd.Block) []Fact {
@@ -132,11 +133,11 @@ func factsIn(block skillmd.Block) []Fact {
 		_, content, _ = strings.Cut(content, " ")
 	}
 	for _, kind := range factPatterns {
-		for _, found := range kind.pattern.FindAllString(content, -1) {
+		for _, found := range kind.pattern().FindAllString(content, -1) {
 			add(kind.kind, found)
 		}
 		if kind.kind == "url" || kind.kind == "path" {
-			content = kind.pattern.ReplaceAllString(content, " ")
+			content = kind.pattern().ReplaceAllString(content, " ")
 		}
 	}
 	return facts

@@ -141,7 +141,7 @@ func (b *Builder) takeOut(ctx context.Context, c *Change, merge Landed, copied M
 // Any other file that was deleted from a copy comes back from the archive.
 func hasLeft(tree gitstore.Tree, asMerged map[string]gitstore.File, copied, file string) bool {
 	for dir := path.Dir(file); layout.Within(dir, copied); dir = path.Dir(dir) {
-		if was := asMerged[dir+"/"+manifestFile]; was.Exists() && !was.Same(tree.File(dir+"/"+manifestFile)) {
+		if was := asMerged[dir+"/"+ManifestFile]; was.Exists() && !was.Same(tree.File(dir+"/"+ManifestFile)) {
 			return exists(tree, copied) && !exists(tree, file)
 		}
 	}

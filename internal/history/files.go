@@ -12,6 +12,7 @@ import (
 
 // Files pairs up the files of a change for a diff. What is new comes first, an umbrella's text before all;
 // then come the copies and the moves, which are known from the header and never guessed from likeness.
+// An umbrella's manifest, which no agent reads, is last.
 func Files(c change.Landed) []diff.File {
 	var copies, moves []diff.File
 	paired := map[gitstore.File]bool{}
@@ -36,18 +37,20 @@ func Files(c change.Landed) []diff.File {
 			}
 		}
 	}
-	var lead, rest []diff.File
+	var lead, rest, manifest []diff.File
 	for _, delta := range c.Before.Diff(c.After) {
 		file := diff.File{Old: side(c.Before, delta.Old), New: side(c.After, delta.New)}
 		switch {
 		case paired[delta.Old] || paired[delta.New]:
 		case delta.New.Path == c.Into+"/"+skillmd.FileName:
 			lead = append(lead, file)
+		case delta.New.Path == c.Into+"/"+change.ManifestFile:
+			manifest = append(manifest, file)
 		default:
 			rest = append(rest, file)
 		}
 	}
-	return slices.Concat(lead, rest, copies, moves)
+	return slices.Concat(lead, rest, copies, moves, manifest)
 }
 
 // Between pairs up the files in which two trees differ.

@@ -1,19 +1,20 @@
 package skillmd
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"curator/internal/text"
 )
 
 var (
-	leadingMarker = regexp.MustCompile(`^\s*(?:#{1,6}|[-*+]|\d{1,9}[.)])(?:\s+|$)`)
-	nestedBullet  = regexp.MustCompile(`^\s*[*+]\s`)
-	underline     = regexp.MustCompile(`^\s*(?:=+|-+)\s*$`)
-	tableRule     = regexp.MustCompile(`^[\s|:-]+$`)
+	leadingMarker = text.Pattern(`^\s*(?:#{1,6}|[-*+]|\d{1,9}[.)])(?:\s+|$)`)
+	nestedBullet  = text.Pattern(`^\s*[*+]\s`)
+	underline     = text.Pattern(`^\s*(?:=+|-+)\s*$`)
+	tableRule     = text.Pattern(`^[\s|:-]+$`)
 	// Stars are emphasis only in pairs, around words: *.md, 2*3*4 and **/build keep theirs.
-	emphasis  = regexp.MustCompile(`(^|[\s(])\*{1,3}(\pL(?:[^*]*[\pL\pN.:!?)])?)\*{1,3}($|[\s.,:;!?)])`)
-	plainWord = regexp.MustCompile(`^\(?(?:\pL[\p{Ll}'’]*|[\p{Lu}'’]+)[.,:;!?)]*$`)
+	emphasis  = text.Pattern(`(^|[\s(])\*{1,3}(\pL(?:[^*]*[\pL\pN.:!?)])?)\*{1,3}($|[\s.,:;!?)])`)
+	plainWord = text.Pattern(`^\(?(?:\pL[\p{Ll}'’]*|[\p{Lu}'’]+)[.,:;!?)]*$`)
 )
 
 // Words is equal for two blocks that have the same words in the same order, whatever their case, spacing and markup.
@@ -27,7 +28,7 @@ func (b Block) Words() string {
 	fence := ""
 	for i, line := range strings.Split(strings.TrimSuffix(b.Standalone(), "\n"), "\n") {
 		if i == 0 && (b.Kind == Heading || b.Kind == ListItem) {
-			line = leadingMarker.ReplaceAllString(line, "")
+			line = leadingMarker().ReplaceAllString(line, "")
 		}
 		wasOpen := fence != ""
 		fence = nextFence(fence, line)
@@ -39,12 +40,12 @@ func (b Block) Words() string {
 		case fence != "":
 		case b.Kind == Code:
 			words = append(words, codeWords([]string{line}))
-		case b.Kind == Heading && i > 0 && underline.MatchString(line):
-		case b.Kind == Table && i == 1 && tableRule.MatchString(line):
+		case b.Kind == Heading && i > 0 && underline().MatchString(line):
+		case b.Kind == Table && i == 1 && tableRule().MatchString(line):
 		case b.Kind == Table:
 			words = append(words, proseWords(strings.ReplaceAll(line, "|", " | "))...)
 		case i > 0:
-			words = append(words, proseWords(nestedBullet.ReplaceAllString(line, "- "))...)
+			words = append(words, proseWords(nestedBullet().ReplaceAllString(line, "- "))...)
 		default:
 			words = append(words, proseWords(line)...)
 		}
@@ -64,7 +65,7 @@ func proseWords(line string) []string {
 		return strings.Fields(line)
 	}
 	for i := 0; i < len(spans); i += 2 {
-		spans[i] = foldCase(emphasis.ReplaceAllString(emphasis.ReplaceAllString(spans[i], "$1$2$3"), "$1$2$3"))
+		spans[i] = foldCase(emphasis().ReplaceAllString(emphasis().ReplaceAllString(spans[i], "$1$2$3"), "$1$2$3"))
 	}
 	return strings.Fields(strings.Join(spans, ""))
 }
@@ -74,7 +75,7 @@ func foldCase(prose string) string {
 	words, previous := strings.Split(prose, " "), ""
 	for i, word := range words {
 		isValue := len(previous) > 1 && previous[0] == '-' || previous != "" && unicode.IsDigit(rune(previous[len(previous)-1]))
-		if !isValue && plainWord.MatchString(word) {
+		if !isValue && plainWord().MatchString(word) {
 			words[i] = strings.ToLower(word)
 		}
 		if word != "" {

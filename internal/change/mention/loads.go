@@ -2,22 +2,23 @@ package mention
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"curator/internal/text"
 )
 
 // Load is a skill's name where a text tells the agent to load it, and the file in it to read, or "".
 type Load struct{ Name, File string }
 
 var (
-	loadCall = regexp.MustCompile(`(skill_view\(\s*(?:name\s*=\s*)?)(["']?)([\w./:-]+)["']?` +
+	loadCall = text.Pattern(`(skill_view\(\s*(?:name\s*=\s*)?)(["']?)([\w./:-]+)["']?` +
 		`(?:\s*,\s*(?:file_path\s*=\s*)?["']([^"']+)["'])?\s*\)`)
-	loadName     = regexp.MustCompile("([`*\"]*)(\\w[\\w-]*)([`*\"]*)(?: \\((references/[^)\\s]+\\.md)\\))?")
-	skillBefore  = regexp.MustCompile(`(?i)(?:^|[\s(*])skill:?\**\s$`)
-	skillAfter   = regexp.MustCompile(`(?i)^ (?:skill\b|技能)`)
-	verbBefore   = regexp.MustCompile(`(?i)(?:\b(?:load|see|see also):? |(?:加载|参见) ?)$`)
-	itemStart    = regexp.MustCompile(`^\s*(?:[-*+] |\| *)$`)
-	listOfSkills = regexp.MustCompile(`(?i)^#+ .*(?:skills|related|see also|技能)`)
+	loadName     = text.Pattern("([`*\"]*)(\\w[\\w-]*)([`*\"]*)(?: \\((references/[^)\\s]+\\.md)\\))?")
+	skillBefore  = text.Pattern(`(?i)(?:^|[\s(*])skill:?\**\s$`)
+	skillAfter   = text.Pattern(`(?i)^ (?:skill\b|技能)`)
+	verbBefore   = text.Pattern(`(?i)(?:\b(?:load|see|see also):? |(?:加载|参见) ?)$`)
+	itemStart    = text.Pattern(`^\s*(?:[-*+] |\| *)$`)
+	listOfSkills = text.Pattern(`(?i)^#+ .*(?:skills|related|see also|技能)`)
 )
 
 // RenameLoads gives each load in Markdown to rename, and writes the answer in its place if that differs.
@@ -32,13 +33,13 @@ func RenameLoads(s string, rename func(load Load, isCall bool) Load) string {
 		}
 		isHeading := !inFence && strings.HasPrefix(line, "#")
 		if isHeading {
-			inList = listOfSkills.MatchString(line)
+			inList = listOfSkills().MatchString(line)
 		}
 		if !inFence && !isHeading && (inList || mayLoad(line)) {
 			line = renameInProse(line, inList, rename)
 		}
 		if strings.Contains(line, "skill_view(") {
-			line = loadCall.ReplaceAllStringFunc(line, func(call string) string { return renameCall(call, rename) })
+			line = loadCall().ReplaceAllStringFunc(line, func(call string) string { return renameCall(call, rename) })
 		}
 		out.WriteString(line)
 	}
@@ -56,7 +57,7 @@ func mayLoad(line string) bool {
 }
 
 func renameCall(call string, rename func(Load, bool) Load) string {
-	parts := loadCall.FindStringSubmatch(call)
+	parts := loadCall().FindStringSubmatch(call)
 	opening, quote, was := parts[1], parts[2], Load{parts[3], parts[4]}
 	is := rename(was, true)
 	switch {
@@ -72,7 +73,7 @@ func renameCall(call string, rename func(Load, bool) Load) string {
 func renameInProse(line string, inList bool, rename func(Load, bool) Load) string {
 	var out strings.Builder
 	done := 0
-	for _, at := range loadName.FindAllStringSubmatchIndex(line, -1) {
+	for _, at := range loadName().FindAllStringSubmatchIndex(line, -1) {
 		// The words around a name are all that counts, and a line may be long.
 		before, after := line[max(at[0]-24, 0):at[0]], line[at[1]:min(at[1]+12, len(line))]
 		opening, closing, was := line[at[2]:at[3]], line[at[6]:at[7]], Load{Name: line[at[4]:at[5]]}
@@ -84,8 +85,8 @@ func renameInProse(line string, inList bool, rename func(Load, bool) Load) strin
 		if !isMarked && !isBare {
 			continue
 		}
-		isLoad := skillBefore.MatchString(before) || skillAfter.MatchString(after) ||
-			isMarked && verbBefore.MatchString(before) || inList && itemStart.MatchString(before)
+		isLoad := skillBefore().MatchString(before) || skillAfter().MatchString(after) ||
+			isMarked && verbBefore().MatchString(before) || inList && itemStart().MatchString(before)
 		if !isLoad || strings.Count(line[:at[0]], "`")%2 == 1 {
 			continue
 		}
