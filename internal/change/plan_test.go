@@ -2,6 +2,7 @@ package change
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -167,6 +168,39 @@ func TestPickingASideSupersedesTheOther(t *testing.T) {
 		if !needsConsent || len(settled.Summary.Conflicts) > 0 || strings.Contains(text, "5432") || !strings.Contains(text, "a.test") {
 			t.Errorf("needs consent: %v; got %q", needsConsent, text)
 		}
+	}
+}
+
+func TestConflictsThatShareABlockAreSettledInOrder(t *testing.T) {
+	before := treeOf(t, files{"a/SKILL.md": "Name it a.md.\n", "b/SKILL.md": "Name it b.md.\n", "c/SKILL.md": "Name it c.md.\n"})
+	in := planned(t, before, Intent{Kind: Fuse, Skills: []string{"a", "b", "c"}, Into: "u", Plan: &Plan{Files: mainOf("1-3")}})
+	in.Conflicts = []Conflict{{"x", [2]Side{{Block: 1}, {Block: 2}}}, {"y", [2]Side{{Block: 1}, {Block: 3}}}}
+	for want, choices := range map[string][]Choice{
+		"---\nName it c.md.\n":                  {KeepFirst, KeepSecond},
+		"---\nName it b.md.\n\nName it c.md.\n": {KeepSecond, KeepSecond},
+		"---\nName it a.md.\n\nName it b.md.\n": {KeepBoth, KeepFirst},
+	} {
+		settled, err := in.Settle(before, choices)
+		if err != nil || len(settled.Conflicts) > 0 {
+			t.Fatal(err, settled.Conflicts)
+		}
+		merge, _ := build(t, before, settled)
+		expectFiles(t, merge.Tree, files{"u/SKILL.md": want})
+	}
+	if _, err := in.Settle(before, []Choice{KeepSecond, KeepFirst}); err == nil {
+		t.Error("kept a side that the first pick dropped")
+	}
+}
+
+func TestAMaskedSummaryHasNoPieceOfASecret(t *testing.T) {
+	const password = "Xq7Lm2Rt9Vb4Kd8w"
+	before := treeOf(t, files{"a/SKILL.md": "Run `mysql -u root -p" + password + " shop`.\n", "b/SKILL.md": "Ask first.\n"})
+	merge, _ := build(t, before, planned(t, before, Intent{Kind: Fuse, Skills: []string{"a", "b"}, Into: "u", Plan: &Plan{
+		mainOf("2"), []Supersession{{"1", 2, "Safer."}},
+	}}))
+	got := merge.Summary.Masked().Superseded[0]
+	if shown := fmt.Sprint(got); strings.Contains(shown, password[3:9]) || len(got.Gone) == 0 {
+		t.Errorf("got %s", shown)
 	}
 }
 
