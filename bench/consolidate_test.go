@@ -4,36 +4,43 @@ package bench
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
 
+	"curator/consolidate/judge"
 	"curator/consolidate/judge/judgetest"
 	"curator/internal/library"
+	"curator/internal/llm"
 	"curator/internal/llm/llmtest"
 	"curator/internal/run"
 	"curator/internal/similar/overlap"
 	"curator/internal/testenv"
 )
 
-// BenchmarkConsolidate measures the pipeline around a scripted model that merges what it is offered.
+// BenchmarkConsolidate measures the pipeline around a scripted model that routes every hinted group.
 // It says nothing of a real model's judgement.
 func BenchmarkConsolidate(b *testing.B) {
-	b.Run("one-shot", func(b *testing.B) { consolidateWith(b, judgetest.MergeAll) })
-	b.Run("revising", func(b *testing.B) { consolidateWith(b, judgetest.MergeAndRevise) })
-}
-
-func consolidateWith(b *testing.B, model llmtest.Model) {
 	// The mean time of a reply in Hermes's published run.
 	const replyTime = 4500 * time.Millisecond
-	h := newHome(b, small)
+	h, model := newHome(b, small), judgetest.MergeAndFind()
 	server := llmtest.New(b, func(req llmtest.Request) llmtest.Reply {
 		reply := model(req)
 		reply.Delay = replyTime
 		return reply
 	})
 	testenv.Write(b, h.hermesHome(), map[string]string{"settings.toml": server.SettingsTOML()})
+	sizes := map[string]int{}
+	for _, skill := range library.Load(library.Input{Location: library.Location{Dir: h.library()}}).Skills {
+		data, err := os.ReadFile(filepath.Join(skill.Dir, "SKILL.md"))
+		if err != nil {
+			b.Fatal(err)
+		}
+		sizes[skill.Path] = llm.EstimateTokens(string(data))
+	}
 	cmd := h.curator("run", "--yes", "--json")
 	start := time.Now()
 	out := h.must(cmd)
@@ -42,13 +49,22 @@ func consolidateWith(b *testing.B, model llmtest.Model) {
 	if err := json.Unmarshal([]byte(out), &report); err != nil {
 		b.Fatal(err)
 	}
+	sent, read := 0, 0
+	for _, req := range server.Requests() {
+		sent += llm.EstimateTokens(string(req.Body))
+		if judgetest.Is(req, judge.Edit) && req.Last().Role == "user" {
+			reading, _ := judgetest.Opening[judge.Reading](req)
+			for _, card := range reading.Skills {
+				read += sizes[card.Path]
+			}
+		}
+	}
+	b.ReportMetric(float64(sent)/float64(read), "tokens-sent/read")
 	h.must(h.curator("run", "--yes"))
-	c := report.Consolidation
 	for unit, value := range map[string]int{
-		"ns/op": 0, "seconds": int(elapsed.Round(time.Second).Seconds()), "calls": calls, "tokens": c.PromptTokens + c.CompletionTokens,
-		"skills-after": report.Counts.After, "skills-if-held-accepted": report.Counts.IfAccepted, "merges-held": report.Counts.Waiting,
-		"routing-%": 100 * c.Routing.Found / c.Routing.Checked, "second-run-calls": len(server.Requests()) - calls,
-		"index-tokens-before": c.Routing.IndexTokensBefore, "index-tokens-after": c.Routing.IndexTokensAfter,
+		"ns/op": 0, "seconds": int(elapsed.Round(time.Second).Seconds()), "calls": calls, "tokens-sent": sent,
+		"cpu-seconds": int(cmd.ProcessState.UserTime().Seconds()), "merges": report.Consolidation.Changes,
+		"second-run-calls": len(server.Requests()) - calls,
 	} {
 		b.ReportMetric(float64(value), unit)
 	}

@@ -1,8 +1,8 @@
 // Package consolidate plans the merging of skills that overlap.
 //
-// A local search finds the groups, a model judges them, and each of its calls is
-// tried on a draft in memory. Nothing here writes: the result is a list of
-// proposals, each of which repo has accepted once and will check again as it lands.
+// A model groups the skills from the whole index, reads and edits each group, and tests the merges with requests.
+// Each of its calls is tried on a draft in memory. Nothing here writes: the result is a list of proposals,
+// each of which repo has accepted once and will check again as it lands.
 package consolidate
 
 import (
@@ -27,7 +27,7 @@ type Request struct {
 	Draft *repo.Draft
 	// Withheld maps further skills to leave alone to the reason, which completes "the skill is …".
 	Withheld map[string]string
-	// Model may be nil: only the clear groups are then merged.
+	// Model may be nil: only true duplicates are then merged.
 	Model *llm.Client
 	// Progress may be nil.
 	Progress func(judge.Log)
@@ -51,7 +51,8 @@ type Summary struct {
 	// Eligible counts the skills that could be merged, and Groups the overlaps among them.
 	Eligible int `json:"eligible"`
 	Groups   int `json:"groups"`
-	// Settled groups were judged or declined before. Offered ones went to the model, which got through Judged.
+	// Settled groups were judged or declined before. Offered counts the parts of the index and the groups
+	// that went to the model, which got through Judged.
 	Settled int `json:"groups_settled"`
 	Offered int `json:"groups_offered"`
 	Judged  int `json:"groups_judged"`
@@ -85,56 +86,57 @@ func Make(ctx context.Context, req Request) Plan {
 		why := fmt.Errorf("%s overlaps another skill, but is not merged until it is %s old", skill, age)
 		pl.leaveAlone([]string{skill}, why)
 	}
-	var unjudged []judge.Offer
 	if req.Model == nil {
-		pl.mergeClear(found.Sure())
+		pl.mergeDuplicates()
 	} else {
-		unjudged = pl.askModel(ctx, found)
+		pl.askModel(ctx, found)
 	}
 	after := pl.combine()
-	pl.checkRouting(after)
-	pl.plan.judged = pl.memory(after, unjudged)
+	pl.plan.judged = pl.memory(after)
 	return pl.plan
 }
 
-// askModel puts the groups to the model, and then those that its umbrellas form. It returns what was not judged.
-func (pl *planner) askModel(ctx context.Context, found overlap.Result) (unjudged []judge.Offer) {
+func (pl *planner) askModel(ctx context.Context, found overlap.Result) {
 	settings := pl.View.Settings
-	pass := judge.Pass{Model: pl.Model, Prompt: prompt, Tools: tools(), Workspace: pl, Progress: pl.Progress}
+	pass := judge.Pass{Model: pl.Model, Workspace: pl, Progress: pl.Progress}
 	pass.Limits = judge.Limits{
 		Calls:       settings.MaxIterations,
 		Tokens:      settings.MaxTokens,
 		Time:        time.Duration(settings.MaxMinutes * float64(time.Minute)),
 		Concurrency: settings.Concurrency,
 	}
-	offers := pl.firstOffers(found)
-	unjudged = pass.Judge(ctx, offers)
-	if len(unjudged) < len(offers) {
-		unjudged = append(unjudged, pass.Judge(ctx, pl.secondOffers(offers, unjudged))...)
-	}
+	parts, partsJudged := pass.Judge(ctx, pl.groupTasks(found)...)
+	groups, groupsJudged := pass.Judge(ctx, pl.editTasks(pass.Room(judge.Edit))...)
+	pl.testMerges(ctx, &pass)
+
 	plan, log := &pl.plan, pass.Log()
-	plan.Log, plan.Offered, plan.Judged, plan.Calls, plan.Limit = log, log.Offered, log.Judged, log.Calls, log.Limit
+	plan.Offered, plan.Judged = parts+groups, partsJudged+groupsJudged
+	plan.Log, plan.Calls, plan.Limit = log, log.Calls, log.Limit
 	usage := log.Usage
 	plan.PromptTokens, plan.CompletionTokens, plan.CachedTokens = usage.Prompt, usage.Completion, usage.Cached
 	for _, why := range slices.Compact(slices.Sorted(slices.Values(log.Abandoned))) {
-		plan.Notes = append(plan.Notes, "A batch was given up: "+why+". The next run offers it again.")
+		note := "A conversation was given up: " + why + ". The next run takes up any skill left unjudged."
+		plan.Notes = append(plan.Notes, note)
 	}
-	return unjudged
 }
 
 // combine puts in the plan the proposals that can land together, and returns the tree that they give.
 func (pl *planner) combine() gitstore.Tree {
 	together := pl.Draft.Fork()
+	var landing []*change.Proposal
 	for _, p := range pl.proposals() {
-		if err := pl.apply(together, p.Intent); err != nil {
+		if _, err := pl.apply(together, p.Intent); err != nil {
 			pl.leaveAlone(p.Subjects(), err)
 			continue
 		}
 		p.ByModel = pl.Model != nil
 		p.SetInputs(pl.tree)
 		pl.plan.Proposals = append(pl.plan.Proposals, *p)
+		landing = append(landing, p)
 	}
 	pl.plan.Changes = len(pl.plan.Proposals)
+	pl.plan.Routing.IndexTokensBefore = pl.indexWith(nil, nil).tokens
+	pl.plan.Routing.IndexTokensAfter = pl.indexWith(landing, nil).tokens
 	return together.Tree
 }
 

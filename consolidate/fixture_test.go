@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"curator/consolidate/judge"
+	"curator/consolidate/judge/judgetest"
 	"curator/internal/change"
 	"curator/internal/library"
 	"curator/internal/llm/llmtest"
@@ -113,6 +115,7 @@ func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
 			}
 			policy.Decide(p, tx.Tree, built.Tree)
 			p.Why = strings.TrimPrefix(p.Why, "review is on")
+			p.Await(built.Summary)
 		}
 		return nil
 	})
@@ -192,12 +195,13 @@ func mergeWith(extra args, umbrella string, sources ...string) llmtest.Reply {
 	return llmtest.Call("skill_merge", call)
 }
 
-func manage(action, name string, more ...string) llmtest.Reply {
-	call := args{"action": action, "name": name}
-	for i := 0; i < len(more); i += 2 {
-		call[more[i]] = more[i+1]
-	}
-	return llmtest.Call("skill_manage", call)
+// editing reads the skills as one group, and gives these replies as their editor.
+func editing(skills string, replies ...llmtest.Reply) llmtest.Model {
+	return judgetest.Editing(llmtest.Script(replies...), strings.Fields(skills))
+}
+
+func ofRole(requests []llmtest.Request, role judge.Role) []llmtest.Request {
+	return slices.DeleteFunc(slices.Clone(requests), func(req llmtest.Request) bool { return !judgetest.Is(req, role) })
 }
 
 // together puts the calls of several replies in one.

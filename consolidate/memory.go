@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"curator/consolidate/judge"
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/repo"
@@ -33,16 +32,8 @@ func (pl *planner) isUnjudged(skill string) bool {
 	return !judged
 }
 
-// memory leaves out the skills that the next run must take up again: the unjudged, or with no model, the left alone.
-func (pl *planner) memory(after gitstore.Tree, unjudged []judge.Offer) memory {
-	again := offerOf(unjudged)
-	if pl.Model == nil {
-		for _, omission := range pl.plan.LeftAlone {
-			for _, skill := range omission.Skills {
-				again[skill]++
-			}
-		}
-	}
+// memory leaves out the skills that the next run must take up again.
+func (pl *planner) memory(after gitstore.Tree) memory {
 	m := memory{model: pl.modelName}
 	add := func(skill string, now gitstore.Tree) {
 		m.skills, m.hasNew = append(m.skills, skill), m.hasNew || pl.isUnjudged(skill)
@@ -52,13 +43,13 @@ func (pl *planner) memory(after gitstore.Tree, unjudged []judge.Offer) memory {
 	for _, skill := range pl.eligible {
 		eligible[skill.Path] = true
 	}
-	for _, skill := range pl.skills {
-		if at := skill.Path; pl.pending[at] == nil && (eligible[at] && again[at] == 0 || !pl.isUnjudged(at)) {
+	for _, skill := range pl.live {
+		if at := skill.Path; pl.pending[at] == nil && (eligible[at] && !pl.unread[at] || !pl.isUnjudged(at)) {
 			add(at, pl.tree)
 		}
 	}
 	for _, p := range pl.proposals() {
-		if again[p.Target()] == 0 && p.Action != change.Archive {
+		if p.Action != change.Archive {
 			add(p.Target(), pl.results[p])
 		}
 	}

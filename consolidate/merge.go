@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,149 +14,165 @@ import (
 	"curator/internal/text"
 )
 
-// merge carries out skill_merge. Calls that name one umbrella, or merge one into another, fold into one proposal.
-func (pl *planner) merge(call arguments) (string, error) {
-	into, base, err := pl.umbrella(call)
+// mergeCall holds the arguments of skill_merge. With only the first five it is a route.
+type mergeCall struct {
+	Umbrella, Description, Overview, Reason string
+	Sources                                 names
+
+	Kind   change.MergeKind
+	Routes []struct{ Skill, When string }
+	change.Plan
+	Conflicts []struct {
+		Topic  string
+		Blocks []int
+	}
+}
+
+// merge carries out skill_merge. The merge takes the place of any earlier proposal for its skills.
+func (e *editor) merge(call mergeCall) (string, error) {
+	in, err := e.intentOf(call)
 	if err != nil {
 		return "", err
 	}
-	p := &change.Proposal{Intent: change.Intent{
-		Action: change.Merge, Into: into, Description: call.Description, Overview: call.Overview, Reason: call.Reason,
-	}}
-	earlier := []*change.Proposal{base}
-	for _, name := range call.Sources {
-		skill, _ := pl.find(name)
-		if skill == into || slices.Contains(p.Skills, skill) {
-			continue
-		}
-		if base != nil && pl.pending[skill] == base {
-			p.Skills = append(p.Skills, skill)
-			continue
-		}
-		absorbed, err := pl.addSource(p, name)
-		if err != nil {
-			return "", err
-		}
-		earlier = append(earlier, absorbed)
-	}
-	if base != nil {
-		continueFrom(p, base, len(pl.unfound(base)) > 0)
-	}
-	if len(p.Skills) == 0 || len(p.Skills) == 1 && pl.isNew(into) && len(p.Writes) == 0 {
-		return "", errors.New("a merge needs two sources, or one source and an umbrella that exists")
-	}
-	widensSound := slices.ContainsFunc(earlier, func(old *change.Proposal) bool {
-		return old != nil && old.Action == change.Merge && len(old.Skills) < len(p.Skills) && len(pl.unfound(old)) == 0
-	})
-	if err := pl.accept(p, earlier...); err != nil {
+	numbers, err := e.addPlan(&in, call)
+	if err != nil {
 		return "", err
 	}
-	done := fmt.Sprintf("Merged %s into %s.", text.Count(len(p.Skills), "skill"), into)
-	lost := pl.unfound(p)
-	if len(lost) == 0 {
-		return done, nil
+	p := &change.Proposal{Intent: in}
+	summary, err := e.accept(p)
+	if err != nil {
+		return "", numbers.explain(err)
 	}
-	advice := pl.routingAdvice(p, lost)
-	if widensSound {
-		// Sound merges must not be dragged into review by one that is too wide.
-		pl.replace([]*change.Proposal{p}, earlier)
-		return "", errors.New("the earlier merges stand as they were. " + advice)
+	if excess := costs(summary.Costs).excess(); excess != "" {
+		p.Why, p.Approval = excess, change.Flagged
 	}
-	return done + " It fails the routing check, and will wait for a person unless you correct it. " + advice, nil
+	done := fmt.Sprintf("Merged %s into %s.", text.Count(len(in.Skills), "skill"), in.Into)
+	if advice := costs(summary.Costs).advice(); advice != "" && !e.isAdvised {
+		e.hasAdvice = true
+		return done + " " + advice, nil
+	}
+	for _, g := range e.batch {
+		if rest := e.untouched(g.skills); len(rest) > 1 && len(rest) < len(g.skills) {
+			done += " Still apart: " + strings.Join(rest, ", ") + ". Merge them too, or say why not, with no call."
+		}
+	}
+	return done, nil
+}
+
+func (e *editor) intentOf(call mergeCall) (change.Intent, error) {
+	in := change.Intent{
+		Action: change.Merge, Kind: call.Kind, JoinPlatforms: true, Routes: map[string]string{},
+		Description: call.Description, Overview: call.Overview, Reason: call.Reason,
+	}
+	for _, name := range call.Sources {
+		skill, err := e.member(name, library.AgainstRunEdit)
+		switch {
+		case errors.Is(err, errNoSkill) && name == call.Umbrella:
+		case err != nil:
+			return in, err
+		case e.isNew(skill):
+			in.Skills = appendMissing(in.Skills, e.pending[skill].Skills...)
+		default:
+			in.Skills = appendMissing(in.Skills, skill)
+		}
+	}
+	var err error
+	if in.Into, err = e.umbrella(call.Umbrella, in.Skills); err != nil {
+		return in, err
+	}
+	in.Skills = slices.DeleteFunc(in.Skills, func(skill string) bool { return skill == in.Into })
+	if base := e.pending[in.Into]; base != nil && base.Into == in.Into && addsTo(base.Intent, in) {
+		in.Skills = append(slices.Clone(base.Skills), in.Skills...)
+		maps.Copy(in.Routes, base.Routes)
+		in.Description, in.Overview = cmp.Or(in.Description, base.Description), cmp.Or(in.Overview, base.Overview)
+	}
+	for _, skill := range in.Skills {
+		if err := e.mayChange(e.View.Library.At(skill), library.AgainstRunRemoval); err != nil {
+			return in, err
+		}
+	}
+	if len(in.Skills) == 0 || len(in.Skills) == 1 && e.isNew(in.Into) {
+		return in, errors.New("a merge needs two sources, or one source and an umbrella that exists")
+	}
+	for _, route := range call.Routes {
+		skill, err := e.member(route.Skill, library.AgainstRunEdit)
+		if err != nil {
+			return in, err
+		}
+		in.Routes[skill] = route.When
+	}
+	return in, nil
+}
+
+// addsTo reports whether a merge only names more sources for an earlier route, as small models do.
+func addsTo(earlier, in change.Intent) bool {
+	isRoute := func(in change.Intent) bool { return in.Kind == "" || in.Kind == change.Route }
+	repeats := slices.ContainsFunc(in.Skills, func(skill string) bool { return slices.Contains(earlier.Skills, skill) })
+	return isRoute(earlier) && isRoute(in) && len(earlier.Conflicts) == 0 && !repeats
 }
 
 // umbrella resolves the skill to merge into, or finds a path for a new one.
-func (pl *planner) umbrella(call arguments) (into string, base *change.Proposal, err error) {
-	var sources []string
-	for _, name := range call.Sources {
-		if skill, err := pl.find(name); err == nil {
-			sources = append(sources, skill)
-		}
-	}
-	name := strings.TrimSpace(call.Umbrella)
+func (e *editor) umbrella(name string, sources []string) (string, error) {
+	name = strings.TrimSpace(name)
 	// Where a name repeats, the one among the sources is meant.
 	i := slices.IndexFunc(sources, func(skill string) bool { return path.Base(skill) == name })
 	if i >= 0 && !slices.Contains(sources, name) {
 		name = sources[i]
 	}
-	_, err = pl.find(name)
-	if errors.Is(err, errNoSkill) {
+	if _, err := e.find(name); errors.Is(err, errNoSkill) {
 		name = strings.ToLower(strings.Join(strings.Fields(name), "-"))
 	}
-	into, base, err = pl.resolve(name, library.AgainstRunEdit)
-	switch {
-	case errors.Is(err, errNoSkill):
-		into, err = pl.newPath(name, sources)
-	case err == nil && base != nil && base.Action == change.Archive:
-		err = fmt.Errorf("%s is already archived", into)
+	into, err := e.member(name, library.AgainstRunEdit)
+	if !errors.Is(err, errNoSkill) {
+		return into, err
 	}
-	return into, base, err
-}
-
-// newPath places a new skill. Its name must be free: Hermes refuses to open one that repeats.
-func (pl *planner) newPath(name string, sources []string) (string, error) {
-	at, err := change.UmbrellaPath(name, sources)
-	if err != nil || strings.Contains("/"+at, "/.") {
+	into, err = change.UmbrellaPath(name, sources)
+	if err != nil || strings.Contains("/"+into, "/.") {
 		return "", fmt.Errorf("%q cannot name a skill: use up to 64 lower-case letters, digits and hyphens", name)
 	}
-	if twin, err := pl.find(path.Base(at)); !errors.Is(err, errNoSkill) && !slices.Contains(sources, twin) {
-		return "", fmt.Errorf("the name %s is taken: choose another, or give that skill's path", path.Base(at))
+	// Hermes refuses to open a name that repeats.
+	if twin, err := e.find(path.Base(into)); !errors.Is(err, errNoSkill) && !slices.Contains(sources, twin) {
+		return "", fmt.Errorf("the name %s is taken: choose another, or give that skill's path", path.Base(into))
 	}
-	return at, nil
+	return into, nil
 }
 
-// addSource returns the earlier proposal that the source brings with it, if any.
-func (pl *planner) addSource(p *change.Proposal, name string) (*change.Proposal, error) {
-	skill, earlier, err := pl.resolve(name, library.AgainstRunRemoval)
-	if err != nil {
-		return nil, err
-	}
-	if !pl.isNew(skill) {
-		p.Skills = append(p.Skills, skill)
+// addPlan gives the intent the call's plan and conflicts, in the numbers of its own outline.
+func (e *editor) addPlan(in *change.Intent, call mergeCall) (numbering, error) {
+	hasPlan := len(call.Files) > 0 || len(call.Superseded) > 0
+	if in.Kind == "" && hasPlan {
+		in.Kind = change.Fuse
 	}
 	switch {
-	case earlier == nil:
-	case len(earlier.Writes) > 0:
-		return nil, fmt.Errorf("you have written to %s, and a source must be as it was: "+
-			"make it the umbrella, or leave it out", skill)
-	case earlier.Action == change.Merge:
-		p.Skills = appendMissing(p.Skills, earlier.Skills)
-		p.Overview = paragraphs(p.Overview, earlier.Overview)
+	case !hasPlan && len(call.Conflicts) == 0 && cmp.Or(in.Kind, change.Route) == change.Route:
+		return numbering{}, nil
+	case in.Kind == change.Route && len(call.Files) > 0:
+		in.Kind = change.Fuse
 	}
-	return earlier, nil
-}
-
-// continueFrom adds what earlier calls gave the same umbrella. A call that names all its sources again is a revision,
-// and so is one that names fewer of them after a failed routing check.
-func continueFrom(p, base *change.Proposal, baseFailed bool) {
-	p.Writes = base.Writes
-	if base.Action != change.Merge {
-		return
+	outline, err := change.NewOutline(e.tree, *in)
+	if err != nil {
+		return numbering{}, err
 	}
-	all := appendMissing(slices.Clone(base.Skills), p.Skills)
-	if baseFailed && len(all) == len(base.Skills) && len(p.Skills) > 0 {
-		all = p.Skills
-	}
-	if isRevision := len(all) == len(p.Skills) || len(p.Skills) == 0; !isRevision {
-		p.Overview, p.Reason = paragraphs(base.Overview, p.Overview), paragraphs(base.Reason, p.Reason)
-	}
-	p.Skills = all
-	p.Description = cmp.Or(p.Description, base.Description)
-	p.Overview, p.Reason = cmp.Or(p.Overview, base.Overview), cmp.Or(p.Reason, base.Reason)
-}
-
-func appendMissing(list, more []string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
+	numbers := newNumbering(e.shown, outline)
+	in.Basis = outline.Basis
+	if hasPlan {
+		if in.Plan, err = numbers.plan(call.Plan); err != nil {
+			return numbers, err
 		}
 	}
-	return list
-}
-
-func paragraphs(first, second string) string {
-	if strings.Contains(first, second) {
-		return first
+	for _, asked := range call.Conflicts {
+		if len(asked.Blocks) != 2 || numbers.own[asked.Blocks[0]] == 0 || numbers.own[asked.Blocks[1]] == 0 {
+			return numbers, fmt.Errorf("the conflict %q must name two blocks of this merge's skills", asked.Topic)
+		}
+		conflict, err := outline.Conflict(asked.Topic, numbers.own[asked.Blocks[0]], numbers.own[asked.Blocks[1]])
+		if err != nil {
+			return numbers, numbers.explain(err)
+		}
+		for i, side := range conflict.Sides {
+			conflict.Sides[i].Changed = e.lastChanged(side.Skill)
+			conflict.Sides[i].Uses = e.View.Library.At(side.Skill).Record.Uses
+		}
+		in.Conflicts = append(in.Conflicts, conflict)
 	}
-	return strings.TrimSpace(first + "\n\n" + second)
+	return numbers, nil
 }

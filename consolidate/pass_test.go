@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"curator/consolidate/judge"
 	"curator/consolidate/judge/judgetest"
+	"curator/internal/change"
 	"curator/internal/llm/llmtest"
 	"curator/internal/review"
 	"curator/internal/testenv"
@@ -30,17 +32,18 @@ func TestASecondRunCostsNothing(t *testing.T) {
 	f := setUp(t, postgres(), pairs(20))
 	plan, requests := f.plan(func(req llmtest.Request) llmtest.Reply {
 		reply := judgetest.MergeAll(req)
-		reply.Calls = reply.Calls[:len(reply.Calls)/2]
+		if judgetest.Is(req, judge.Edit) && strings.Contains(req.Last().Content, "pg-dump") {
+			reply.Calls = reply.Calls[:2]
+		}
 		return reply
 	})
-	for _, req := range requests {
-		if req.Messages[0] != requests[0].Messages[0] {
-			t.Error("the prompt varies, so it cannot be cached")
-		}
+	// One call plans, seven edit three groups each, one keeps a group apart, one writes requests, and two route.
+	if len(requests) != 1+7+1+1+2 {
+		t.Errorf("%d calls", len(requests))
 	}
 	f.land(plan)
 	again, requests := f.plan(judgetest.MergeAll)
-	if len(plan.Proposals) < 9 || len(requests) > 0 || again.Settled == 0 {
+	if len(plan.Proposals) != 20 || len(requests) > 0 || again.Settled == 0 {
 		t.Fatalf("after %d merges: %d calls, %d settled groups", len(plan.Proposals), len(requests), again.Settled)
 	}
 	testenv.Write(t, f.Dir, files{"data/pg-dump/notes.md": "More."})
@@ -72,9 +75,9 @@ func TestAProposalHoldsItsGroupUntilItIsOutOfDate(t *testing.T) {
 	f.daysLater(22)
 	f.plan(nil)
 	f.daysLater(40)
-	plan, _ = f.plan(llmtest.Script(merge("other-name", "pg-dump", "pg-restore")))
-	if f.expect(plan); !strings.Contains(plan.Log.ToolCalls[0].Refused, "turned down") {
-		t.Errorf("got %+v", plan.Log.ToolCalls)
+	plan, requests := f.plan(editing(pg, merge("other-name", "pg-dump", "pg-restore")))
+	if f.expect(plan); len(requests) != 1 {
+		t.Errorf("a rejected merge was read again: %+v", plan.Log.ToolCalls)
 	}
 }
 
@@ -87,13 +90,16 @@ func TestAFailureHalfWayKeepsWhatIsDone(t *testing.T) {
 			f.Settings.Concurrency = 1
 			var calls atomic.Int32
 			first, _ := f.plan(func(req llmtest.Request) llmtest.Reply {
-				if calls.Add(1) > 1 {
+				if calls.Add(1) > 5 {
 					return failure
 				}
 				return judgetest.MergeAll(req)
 			})
 			if first.Log.Err == nil || len(first.Proposals) == 0 || len(first.Proposals) == 20 {
 				t.Fatalf("got %d steps and error %v", len(first.Proposals), first.Log.Err)
+			}
+			if p := first.Proposals[0]; p.Approval != change.Flagged || !strings.Contains(p.Why, "cut short") {
+				t.Errorf("an untested merge has %q and %q", p.Approval, p.Why)
 			}
 			f.land(first)
 			if second, _ := f.plan(judgetest.MergeAll); second.Log.Err != nil || len(first.Proposals)+len(second.Proposals) != 20 {
@@ -105,9 +111,9 @@ func TestAFailureHalfWayKeepsWhatIsDone(t *testing.T) {
 
 func TestEveryLoopEnds(t *testing.T) {
 	t.Parallel()
-	wander := func(req llmtest.Request) llmtest.Reply {
-		return llmtest.Call("skills_list", args{"query": fmt.Sprint(len(req.Messages))})
-	}
+	wander := judgetest.Editing(func(llmtest.Request) llmtest.Reply {
+		return llmtest.Call("skill_view", args{"name": "pg-dump"})
+	})
 	for name, tt := range map[string]struct {
 		limit    func(*fixture)
 		model    llmtest.Model
@@ -120,9 +126,9 @@ func TestEveryLoopEnds(t *testing.T) {
 			func(f *fixture) { f.Settings.MaxMinutes = 0.001 },
 			func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Delay: time.Hour} }, "max_minutes", 1,
 		},
-		"only reading": {func(*fixture) {}, wander, "circles", 12},
+		"only reading": {func(*fixture) {}, wander, "circles", 6},
 		"one call again and again": {
-			func(*fixture) {}, func(llmtest.Request) llmtest.Reply { return merge("u", "absent", "gone") }, "circles", 4,
+			func(*fixture) {}, func(llmtest.Request) llmtest.Reply { return merge("u", "absent", "gone") }, "circles", 5,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,12 +152,14 @@ func TestABatchShrinksUntilItFits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			plan, _ := setUp(t, pairs(8)).plan(func(req llmtest.Request) llmtest.Reply {
-				if len(judgetest.Offers(req)) > 2 {
+				index, _ := judgetest.Opening[judge.Index](req)
+				trial, _ := judgetest.Opening[judge.Trial](req)
+				if len(index.Skills) > 4 || len(trial.Requests) > 8 {
 					return tooMuch
 				}
 				return judgetest.MergeAll(req)
 			})
-			if len(plan.Proposals) != 8 || plan.Log.Err != nil || plan.Log.Judged != plan.Log.Offered {
+			if len(plan.Proposals) != 8 || plan.Log.Err != nil || plan.Judged != plan.Offered || plan.Routing.Requests != 32 {
 				t.Errorf("got %d steps: %+v", len(plan.Proposals), plan.Log)
 			}
 		})
@@ -173,22 +181,30 @@ func TestBatchesFitASmallWindow(t *testing.T) {
 	}
 }
 
-func TestTheLastLookJoinsAcrossBatches(t *testing.T) {
+func TestASkillIsNeverMergedUnread(t *testing.T) {
 	t.Parallel()
-	f := setUp(t, pairs(14))
-	plan, _ := f.plan(func(req llmtest.Request) llmtest.Reply {
-		reply := judgetest.MergeAll(req)
-		for _, call := range reply.Calls {
-			// Two umbrellas turn out to be on one subject.
-			if call := call.Args.(args); call["umbrella"] == "aax-one-kit" || call["umbrella"] == "anx-one-kit" {
-				call["description"] = call["umbrella"].(string)[:3] + "a: brew espresso, grind coffee beans, steam milk, pour latte, descale the boiler"
-			} else if call["umbrella"] == "aax-one-kit-kit" {
-				call["description"] = "aaxa anxa"
-			}
-		}
-		return reply
-	})
-	if len(plan.Proposals) != 13 || len(plan.Proposals[0].Skills)+len(plan.Proposals[12].Skills) != 6 {
-		t.Errorf("got %+v", plan.Proposals)
+	f := setUp(t, postgres(), skill("data/pg-manual", "The PostgreSQL manual", prose("manual", 9000)))
+	f.env = []string{"CURATOR_LLM_CONTEXT_LENGTH=8192"}
+	model := judgetest.Editing(judgetest.MergeAll, []string{"pg-dump", "pg-manual", "pg-restore"})
+	plan, _ := f.plan(model)
+	f.expect(plan, "merge data/pg-dump data/pg-restore > data/pg-dump-kit")
+	if len(plan.LeftAlone) != 1 || !strings.Contains(plan.LeftAlone[0].Why.Error(), "pg-manual is too long") {
+		t.Errorf("left alone: %v", plan.LeftAlone)
 	}
+}
+
+func TestOneGroupThatIsCutOffStopsNoOther(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, postgres(), pairs(1))
+	f.Settings.Concurrency = 1
+	plan, _ := f.plan(func(req llmtest.Request) llmtest.Reply {
+		if judgetest.Is(req, judge.Edit) && strings.Contains(req.Last().Content, "aax-one") {
+			return llmtest.Reply{Text: "Let me", Finish: "length"}
+		}
+		return judgetest.MergeAll(req)
+	})
+	f.expect(plan, "merge data/pg-dump data/pg-restore > data/pg-dump-kit")
+	f.land(plan)
+	plan, _ = f.plan(judgetest.MergeAll)
+	f.expect(plan, "merge aax-one aax-two > aax-one-kit")
 }

@@ -3,6 +3,7 @@ package consolidate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/similar/overlap"
-	"curator/internal/similar/routing"
 	"curator/internal/skillmd"
 	"curator/repo"
 )
@@ -28,21 +28,24 @@ type planner struct {
 	modelName string
 	// permit holds the protections that a proposal may override.
 	permit library.Protection
-	// skills are the live ones that git tracks, and eligible those that may be merged away.
-	skills, eligible []*library.Skill
-	docs             map[string]skillmd.Doc
-	// pending maps a skill to the proposal that holds all that the calls so far ask for it.
+	// live skills are those that git tracks or that are external, and eligible those that may be merged away.
+	live, eligible []*library.Skill
+	docs           map[string]skillmd.Doc
+	// pending maps a skill to the proposal that it is in.
 	pending map[string]*change.Proposal
 	// results holds the starting tree with each proposal alone applied.
 	results map[*change.Proposal]gitstore.Tree
-	// before is the agent's index as it is, and after as the proposals would leave it.
-	before, after *routing.Index
+	// groups are those that the model wants read.
+	groups []group
+	// unread holds the skills that still lack a verdict, which the next run must take up again.
+	unread map[string]bool
 }
 
 func newPlanner(req Request) *planner {
 	pl := &planner{
 		Request: req, tree: req.Draft.Tree, docs: map[string]skillmd.Doc{},
 		pending: map[string]*change.Proposal{}, results: map[*change.Proposal]gitstore.Tree{},
+		unread: map[string]bool{},
 	}
 	if req.Model != nil {
 		pl.modelName = req.Model.Model()
@@ -59,12 +62,11 @@ func newPlanner(req Request) *planner {
 		default:
 			continue
 		}
-		pl.skills = append(pl.skills, skill)
+		pl.live = append(pl.live, skill)
 		if pl.mayChange(skill, library.AgainstRunRemoval) == nil {
 			pl.eligible = append(pl.eligible, skill)
 		}
 	}
-	pl.before, pl.after = routing.New(pl.entries()), routing.New(pl.entries())
 	return pl
 }
 
@@ -89,6 +91,15 @@ func (pl *planner) mayChange(skill *library.Skill, against library.Protection) e
 	return nil
 }
 
+func (pl *planner) mayEdit(skill string) bool {
+	return pl.mayChange(pl.View.Library.At(skill), library.AgainstRunEdit) == nil
+}
+
+// class is equal for skills whose gates allow a merge.
+func (pl *planner) class(skill string) string {
+	return change.GatesBesidePlatforms(pl.tree, skill, pl.View.Settings.Disabled)
+}
+
 func (pl *planner) candidates() []overlap.Skill {
 	skills := make([]overlap.Skill, len(pl.eligible))
 	for i, skill := range pl.eligible {
@@ -101,7 +112,7 @@ func (pl *planner) subject(skill *library.Skill) overlap.Skill {
 	return overlap.Skill{
 		Path: skill.Path, Name: skill.Name, Doc: pl.docs[skill.Path],
 		Content: change.Fingerprint(pl.tree, skill.Path).String(),
-		Class:   change.Gates(pl.tree, skill.Path, pl.View.Settings.Disabled),
+		Class:   pl.class(skill.Path),
 	}
 }
 
@@ -119,7 +130,7 @@ func (pl *planner) find(name string) (string, error) {
 	if _, live := pl.docs[name]; live || pl.pending[name] != nil {
 		return name, nil
 	}
-	matches := library.Paths(pl.View.Library.Match(pl.skills, name))
+	matches := library.Paths(pl.View.Library.Match(pl.live, name))
 	for skill := range pl.pending {
 		if pl.isNew(skill) && path.Base(skill) == name {
 			matches = append(matches, skill)
@@ -139,77 +150,54 @@ func (pl *planner) isNew(skill string) bool {
 	return !live
 }
 
-// resolve finds a skill that a call is about to change, and the proposal that it is the target of, if any.
-func (pl *planner) resolve(name string, against library.Protection) (string, *change.Proposal, error) {
+// resolve finds a skill that a call is about to change.
+func (pl *planner) resolve(name string, against library.Protection) (string, error) {
 	skill, err := pl.find(name)
 	if err != nil {
 		if near := library.Near(pl.eligible, name); errors.Is(err, errNoSkill) && len(near) > 0 {
 			err = fmt.Errorf("%w; did you mean %s?", err, strings.Join(near, ", "))
 		}
-		return "", nil, err
+		return "", err
 	}
-	if !pl.isNew(skill) {
-		err = pl.mayChange(pl.View.Library.At(skill), against)
+	if pl.isNew(skill) {
+		return skill, nil
 	}
-	earlier := pl.pending[skill]
-	if err == nil && earlier != nil && earlier.Target() != skill {
-		err = fmt.Errorf("%s is already merged into %s", skill, earlier.Into)
-	}
-	return skill, earlier, err
+	return skill, pl.mayChange(pl.View.Library.At(skill), against)
 }
 
-// apply builds an intent on a draft, under the invariants of a run.
-func (pl *planner) apply(draft *repo.Draft, in change.Intent) error {
+// apply builds an intent on a draft, under the invariants of a run. The summary is nil unless it is a merge.
+func (pl *planner) apply(draft *repo.Draft, in change.Intent) (*change.Summary, error) {
 	built, err := draft.Build(in)
 	if err == nil {
 		built.Actor = change.Curator
 		_, err = draft.Apply(built, pl.permit)
 	}
 	if next := hint.Of(err); next != "" && !errors.As(err, new(*library.ProtectedError)) {
-		return fmt.Errorf("%w; %s", err, next)
+		return nil, fmt.Errorf("%w; %s", err, next)
 	}
-	return err
+	return built.Summary, err
 }
 
-// accept tries a proposal, and puts it in place of the earlier proposals that it has taken over.
-func (pl *planner) accept(p *change.Proposal, earlier ...*change.Proposal) error {
+// accept tries a proposal, and puts it in place of any earlier one that has one of its skills.
+func (pl *planner) accept(p *change.Proposal) (*change.Summary, error) {
 	if pl.Draft.IsDeclined(p.Intent) {
-		return errors.New("the user has already turned down this change to these skills")
+		return nil, errors.New("the user has already turned down this change to these skills")
 	}
-	trial := pl.Draft.Fork()
-	if err := pl.apply(trial, p.Intent); err != nil {
-		return err
+	fork := pl.Draft.Fork()
+	summary, err := pl.apply(fork, p.Intent)
+	if err != nil {
+		return nil, err
 	}
-	pl.results[p] = trial.Tree
-	pl.replace(earlier, []*change.Proposal{p})
-	return nil
-}
-
-// replace keeps the proposals and the index in step.
-func (pl *planner) replace(old, with []*change.Proposal) {
-	for _, p := range present(old) {
-		for _, skill := range p.Subjects() {
-			delete(pl.pending, skill)
-			pl.after.Remove(skill)
-			if !pl.isNew(skill) {
-				pl.after.Put(pl.entry(skill))
-			}
+	for _, skill := range p.Subjects() {
+		if earlier := pl.pending[skill]; earlier != nil {
+			maps.DeleteFunc(pl.pending, func(_ string, other *change.Proposal) bool { return other == earlier })
 		}
 	}
-	for _, p := range present(with) {
-		for _, skill := range p.Subjects() {
-			pl.pending[skill] = p
-			pl.after.Remove(skill)
-		}
-		if p.Action != change.Archive {
-			pl.after.Put(entryIn(pl.results[p], p.Target()))
-		}
+	for _, skill := range p.Subjects() {
+		pl.pending[skill] = p
 	}
-}
-
-// present leaves out nil, which stands for a skill that had no proposal.
-func present(list []*change.Proposal) []*change.Proposal {
-	return slices.DeleteFunc(slices.Clone(list), func(p *change.Proposal) bool { return p == nil })
+	pl.results[p] = fork.Tree
+	return summary, nil
 }
 
 // proposals lists what is pending, by path: the order of the model's replies must not matter.
@@ -222,12 +210,4 @@ func (pl *planner) proposals() []*change.Proposal {
 	}
 	slices.SortFunc(list, func(a, b *change.Proposal) int { return strings.Compare(a.Target(), b.Target()) })
 	return list
-}
-
-// treeOf returns the tree that has a skill as the calls so far have left it.
-func (pl *planner) treeOf(skill string) gitstore.Tree {
-	if p := pl.pending[skill]; p != nil && p.Action != change.Archive && p.Target() == skill {
-		return pl.results[p]
-	}
-	return pl.tree
 }

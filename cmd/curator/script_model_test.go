@@ -15,7 +15,7 @@ import (
 func init() { scriptCommands["model"] = scriptModel }
 
 // model merges-all | model FILE: put a scripted model in settings.toml.
-// Each line of FILE is one reply: "say TEXT", "drop", or a tool's name and its JSON arguments.
+// Each line of FILE is one reply of the editor: "say TEXT", "drop", or a tool's name and its JSON arguments.
 func scriptModel(ts *testscript.TestScript, _ bool, args []string) {
 	model := judgetest.MergeAll
 	if args[0] != "merges-all" {
@@ -30,7 +30,7 @@ func scriptModel(ts *testscript.TestScript, _ bool, args []string) {
 				replies = append(replies, llmtest.Call(verb, json.RawMessage(rest)))
 			}
 		}
-		model = llmtest.Script(replies...)
+		model = judgetest.Editing(llmtest.Script(replies...))
 	}
 	server := llmtest.Start(model)
 	ts.Defer(server.Close)

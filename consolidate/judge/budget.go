@@ -9,7 +9,7 @@ import (
 type Limits struct {
 	Calls, Tokens int
 	Time          time.Duration
-	// Concurrency is how many batches are with the model at once.
+	// Concurrency is how many conversations are with the model at once.
 	Concurrency int
 }
 

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -12,10 +11,8 @@ import (
 )
 
 const (
-	// maxRepeats is how many replies may hold nothing but calls that were made before.
-	maxRepeats = 3
-	// maxIdleTurns is how many replies in a row may only read, or be refused.
-	maxIdleTurns = 12
+	// maxIdleTurns is how many replies in a row may change no further skill. Each sends the whole text again.
+	maxIdleTurns = 5
 	// maxResultTokens is the most that one tool result adds to a conversation.
 	maxResultTokens = 6000
 )
@@ -28,27 +25,23 @@ func (a abandoned) Error() string { return string(a) }
 var errEnded = errors.New("the pass has ended")
 
 type conversation struct {
+	Task
 	messages []llm.Message
 	// tokens is the size of the messages after the prompt.
-	tokens             int
-	seen               map[[2]string]bool
-	changed            int
-	repeats, idleTurns int
+	tokens int
+	// changed counts the skills that its calls have changed. Only a new high is progress.
+	changed, mostChanged int
+	idleTurns            int
+	isComplete           bool
 }
 
-func (p *Pass) converse(ctx context.Context, b batch) error {
-	opening := b.message()
+func (p *Pass) converse(ctx context.Context, task Task) error {
 	c := conversation{
-		messages: []llm.Message{llm.System(p.Prompt), llm.User(opening)},
-		tokens:   llm.EstimateTokens(opening),
-		seen:     map[[2]string]bool{},
+		Task:     task,
+		messages: []llm.Message{llm.System(task.Role.Prompt()), llm.User(task.Message)},
+		tokens:   llm.EstimateTokens(task.Message),
 	}
-	// One merge a turn and one correction of it, for each skill, is more than any honest model needs.
-	turns := maxIdleTurns
-	for _, offer := range b {
-		turns += 2 * len(offer.Skills)
-	}
-	for range turns {
+	for c.idleTurns < maxIdleTurns {
 		reply, err := p.ask(ctx, &c)
 		if err != nil {
 			return err
@@ -57,8 +50,8 @@ func (p *Pass) converse(ctx context.Context, b batch) error {
 			return p.conclude(&c, reply.Text)
 		}
 		p.update(func() { p.answer(&c, reply) })
-		if c.repeats >= maxRepeats || c.idleTurns >= maxIdleTurns {
-			break
+		if c.isComplete {
+			return nil
 		}
 	}
 	return abandoned("the model went round in circles")
@@ -68,11 +61,11 @@ func (p *Pass) ask(ctx context.Context, c *conversation) (llm.Reply, error) {
 	if ctx.Err() != nil {
 		return llm.Reply{}, context.Cause(ctx)
 	}
-	cost := p.prefixTokens() + c.tokens
+	cost := c.Role.tokens() + c.tokens
 	if !p.reserve(cost) {
 		return llm.Reply{}, errEnded
 	}
-	reply, err := p.Model.Chat(ctx, llm.Request{Messages: c.messages, Tools: p.Tools})
+	reply, err := p.Model.Chat(ctx, llm.Request{Messages: c.messages, Tools: c.Role.tools()})
 	p.update(func() {
 		p.reserved -= cost
 		p.log.Usage = p.log.Usage.Add(reply.Usage)
@@ -87,33 +80,28 @@ func (p *Pass) ask(ctx context.Context, c *conversation) (llm.Reply, error) {
 func (p *Pass) answer(c *conversation, reply llm.Reply) {
 	c.messages = append(c.messages, reply.Message)
 	c.tokens += llm.EstimateTokens(reply.Text)
-	c.idleTurns++
-	novel := false
+	before, isRefused := p.Workspace.Changed(), false
 	for i, call := range reply.ToolCalls {
-		key := [2]string{call.Name, call.Arguments}
-		novel = novel || !c.seen[key]
-		before := p.Workspace.Changed()
-		result, writes, err := p.Workspace.Perform(call)
-		c.changed += p.Workspace.Changed() - before
+		result, err := c.Perform(call)
 		record := ToolCall{Name: text.Cut(call.Name, 64), Arguments: secrets.Mask(call.Arguments)}
 		if err != nil {
-			record.Refused = secrets.Mask(err.Error())
-			result = "Refused: " + err.Error()
-		} else if writes && !c.seen[key] {
-			c.idleTurns = 0
+			record.Refused, result, isRefused = secrets.Mask(err.Error()), "Refused: "+err.Error(), true
 		}
-		c.seen[key] = true
-		p.log.ToolCalls = append(p.log.ToolCalls, record)
-
+		if c.Role.changesSkills() {
+			p.log.ToolCalls = append(p.log.ToolCalls, record)
+		}
 		c.tokens += llm.EstimateTokens(call.Arguments)
-		share := (p.room() - c.tokens) / (len(reply.ToolCalls) - i + 1)
+		share := (p.Room(c.Role) - c.tokens) / (len(reply.ToolCalls) - i + 1)
 		result = clip(secrets.Mask(result), min(max(share, 200), maxResultTokens))
 		c.tokens += llm.EstimateTokens(result)
 		c.messages = append(c.messages, llm.ToolResult(call, result))
 	}
-	if !novel {
-		c.repeats++
+	c.changed += p.Workspace.Changed() - before
+	c.idleTurns++
+	if c.changed > c.mostChanged {
+		c.mostChanged, c.idleTurns = c.changed, 0
 	}
+	c.isComplete = !isRefused && c.IsComplete()
 }
 
 func clip(s string, tokens int) string {
@@ -128,15 +116,18 @@ func clip(s string, tokens int) string {
 // A model that said nothing, or only said that it had merged, has judged nothing.
 func (p *Pass) conclude(c *conversation, reply string) (err error) {
 	reply = secrets.Mask(strings.TrimSpace(reply))
+	if c.changed == 0 && reply == "" {
+		return abandoned("the model stopped without a verdict")
+	}
+	if !c.Role.changesSkills() || reply == "" {
+		return nil
+	}
 	p.update(func() {
 		claims := unbacked(reply, c.changed, p.Workspace.Fate)
 		p.log.Unbacked = append(p.log.Unbacked, claims...)
-		p.log.Replies = append(p.log.Replies, cmp.Or(reply, "(no text)"))
+		p.log.Replies = append(p.log.Replies, reply)
 		if c.changed == 0 && len(claims) > 0 {
 			err = abandoned("the model described changes that it did not make")
-		}
-		if c.changed == 0 && reply == "" {
-			err = abandoned("the model stopped without a verdict")
 		}
 	})
 	return err

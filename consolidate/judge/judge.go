@@ -1,13 +1,12 @@
-// Package judge asks a model which overlapping skills are one skill.
+// Package judge holds a run's conversations with a model, within the run's limits.
 //
-// The model reaches the library only through a [Workspace]. Whatever it answers,
+// The model reaches the library only through a [Task]. Whatever it answers,
 // every conversation ends, and its words alone change nothing.
 package judge
 
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,11 +15,24 @@ import (
 	"curator/internal/llm"
 )
 
-// A Workspace is all that a model can reach. The pass calls one method at a time.
+// A Task is one fresh conversation. The pass calls the functions of all its tasks one at a time.
+type Task struct {
+	Role    Role
+	Message string
+	// ReplyTokens is about what the answer takes to write.
+	ReplyTokens int
+	// Perform carries out a call. An error is a refusal, and the model is told it.
+	Perform func(llm.ToolCall) (result string, err error)
+	// IsComplete is asked after a reply with no refused call. It spares the call in which the model would sign off.
+	IsComplete func() bool
+	// Finish, if set, is called once the model has given its verdict. A failed, empty or filtered reply is none.
+	Finish func()
+	// Smaller, if set, returns tasks that do the rest of this one's work and each ask less, or none if it cannot shrink.
+	Smaller func() []Task
+}
+
+// A Workspace says what the accepted calls have done, so that the model's claims can be checked.
 type Workspace interface {
-	// Perform carries out a call, and reports whether it is of a kind that changes the library.
-	// An error is a refusal, and the model is told it.
-	Perform(llm.ToolCall) (result string, writes bool, err error)
 	// Fate says what has become of the skill with this name or path.
 	Fate(skill string) Fate
 	// Changed counts the skills whose fate is [Changed].
@@ -39,16 +51,13 @@ const (
 
 // A Pass is one run's work with a model. Its limits span all calls of [Pass.Judge].
 type Pass struct {
-	Model *llm.Client
-	// Prompt and Tools open every request and never vary, so a provider can cache them.
-	Prompt    string
-	Tools     []llm.Tool
+	Model     *llm.Client
 	Workspace Workspace
 	Limits    Limits
 	// Progress, if set, is called after each reply, one call at a time.
 	Progress func(Log)
 
-	// mu guards the workspace and what follows.
+	// mu guards the workspace, the tasks and what follows.
 	mu       sync.Mutex
 	log      Log
 	reserved int
@@ -59,10 +68,14 @@ type Pass struct {
 
 // Log is the record of a pass.
 type Log struct {
-	Offered, Judged, Calls int
-	Usage                  llm.Usage
-	ToolCalls              []ToolCall
-	// Replies holds the closing words of each conversation.
+	// Role is that of the latest tasks. Offered counts those tasks, and Judged the finished ones.
+	Role            Role
+	Offered, Judged int
+
+	Calls     int
+	Usage     llm.Usage
+	ToolCalls []ToolCall
+	// Replies holds the closing words of each conversation that had any.
 	Replies []string
 	// Unbacked holds the claims in Replies that no accepted call backs.
 	Unbacked []string
@@ -81,8 +94,11 @@ type ToolCall struct {
 	Refused string `json:"error,omitempty"`
 }
 
-// Judge puts the offers to the model, and returns those that it did not get through.
-func (p *Pass) Judge(ctx context.Context, offers []Offer) (unjudged []Offer) {
+// Judge puts tasks of one role to the model. It counts them, as they were split, and those that got a verdict.
+func (p *Pass) Judge(ctx context.Context, tasks ...Task) (offered, judged int) {
+	if len(tasks) == 0 {
+		return 0, 0
+	}
 	if p.Limits.Time > 0 {
 		if p.deadline.IsZero() {
 			p.deadline = time.Now().Add(p.Limits.Time)
@@ -91,19 +107,18 @@ func (p *Pass) Judge(ctx context.Context, offers []Offer) (unjudged []Offer) {
 		ctx, cancel = context.WithDeadlineCause(ctx, p.deadline, limitError{"max_minutes", p.Limits.Time.String()})
 		defer cancel()
 	}
-	p.update(func() { p.log.Offered += len(offers) })
-	batches := pack(offers, p.room(), p.Model.ReplyTokens())
-	left := make([][]Offer, len(batches))
+	tasks = p.fit(tasks)
+	p.update(func() { p.log.Role, p.log.Offered, p.log.Judged = tasks[0].Role, len(tasks), 0 })
 	var workers errgroup.Group
 	workers.SetLimit(max(p.Limits.Concurrency, 1))
-	for i, b := range batches {
+	for _, task := range tasks {
 		workers.Go(func() error {
-			left[i] = p.judge(ctx, b)
+			p.judge(ctx, task)
 			return nil
 		})
 	}
 	_ = workers.Wait() // Failures are kept in p.ended.
-	return slices.Concat(left...)
+	return p.log.Offered, p.log.Judged
 }
 
 // Log returns the record so far. Call it between calls of [Pass.Judge].
@@ -117,62 +132,64 @@ func (p *Pass) Log() Log {
 	return log
 }
 
-// room is how many tokens a conversation may grow to, after the prompt and the tools.
-func (p *Pass) room() int {
-	return p.Model.ContextTokens() - p.Model.ReplyTokens() - p.prefixTokens()
+// Room is how many tokens a conversation may grow to, after the role's prompt and tools.
+func (p *Pass) Room(role Role) int {
+	return p.Model.ContextTokens() - p.Model.ReplyTokens() - role.tokens()
 }
 
-func (p *Pass) prefixTokens() int {
-	return llm.EstimateTokens(p.Prompt) + llm.EstimateTokens(encode(p.Tools))
+// fit splits the tasks that would leave no room for a correction, or for the model to think.
+func (p *Pass) fit(tasks []Task) (fitting []Task) {
+	for _, task := range tasks {
+		var parts []Task
+		if llm.EstimateTokens(task.Message) > p.Room(task.Role)*3/4 || task.ReplyTokens > p.Model.ReplyTokens()*3/4 {
+			parts = task.smaller()
+		}
+		if len(parts) == 0 {
+			fitting = append(fitting, task)
+		} else {
+			fitting = append(fitting, p.fit(parts)...)
+		}
+	}
+	return fitting
 }
 
-// judge holds a conversation about b, and smaller ones if it proves too much for the model.
-func (p *Pass) judge(ctx context.Context, b batch) (unjudged []Offer) {
-	// A refusal elsewhere may have told the client that the window is smaller than it thought.
-	parts := pack(b, p.room(), p.Model.ReplyTokens())
-	if len(parts) > 1 {
-		return p.judgeEach(ctx, parts)
-	}
-	err := p.converse(ctx, parts[0])
-	if err == nil {
-		p.update(func() { p.log.Judged += len(b) })
+func (t Task) smaller() []Task {
+	if t.Smaller == nil {
 		return nil
 	}
-	var rest batch
+	return t.Smaller()
+}
+
+// judge holds a task's conversation, and smaller ones if it proves too much for the model.
+func (p *Pass) judge(ctx context.Context, task Task) {
+	err := p.converse(ctx, task)
+	var parts []Task
 	p.update(func() {
-		rest = slices.DeleteFunc(slices.Clone(b), p.actedOn)
-		p.log.Judged += len(b) - len(rest)
-	})
-	tooMuch := errors.Is(err, llm.ErrContextOverflow) || errors.Is(err, llm.ErrCutOff)
-	if tooMuch && len(rest) == 0 {
-		return nil
-	}
-	// Smaller batches also keep a skill that sets off a filter from holding up the others.
-	isFiltered := errors.Is(err, llm.ErrFiltered)
-	if (tooMuch || isFiltered && len(rest) > 1) && rest.smaller() != nil {
-		return p.judgeEach(ctx, rest.smaller())
-	}
-	p.update(func() {
-		if errors.As(err, new(abandoned)) || isFiltered || errors.Is(err, llm.ErrNoAnswer) {
+		// Smaller tasks also keep a skill that sets off a filter from holding up the others.
+		isFiltered := errors.Is(err, llm.ErrFiltered)
+		isTooMuch := errors.Is(err, llm.ErrContextOverflow) || errors.Is(err, llm.ErrCutOff)
+		if isTooMuch || isFiltered {
+			// The refusal may have told the client that the window is smaller than it thought.
+			parts = p.fit(task.smaller())
+		}
+		switch {
+		case len(parts) > 0:
+			p.log.Offered += len(parts) - 1
+		case err == nil:
+			p.log.Judged++
+			if task.Finish != nil {
+				task.Finish()
+			}
+		case errors.As(err, new(abandoned)), isFiltered, errors.Is(err, llm.ErrNoAnswer),
+			isTooMuch && task.Role == Edit: // One long group must not stop the others.
 			p.log.Abandoned = append(p.log.Abandoned, err.Error())
-		} else if p.ended == nil {
+		case p.ended == nil:
 			p.ended = err
 		}
 	})
-	return rest
-}
-
-func (p *Pass) judgeEach(ctx context.Context, batches []batch) (unjudged []Offer) {
-	for _, b := range batches {
-		unjudged = append(unjudged, p.judge(ctx, b)...)
+	for _, part := range parts {
+		p.judge(ctx, part)
 	}
-	return unjudged
-}
-
-func (p *Pass) actedOn(offer Offer) bool {
-	return slices.ContainsFunc(offer.Skills, func(card Card) bool {
-		return len(card.Holds) == 0 && p.Workspace.Fate(card.Path) == Changed
-	})
 }
 
 // update runs change under the lock, then reports progress.

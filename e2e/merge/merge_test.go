@@ -112,7 +112,7 @@ func TestHermesStillListsTheCorpusAfterARun(t *testing.T) {
 		t.Fatal(err)
 	}
 	plant(t, lib)
-	server := llmtest.New(t, judgetest.MergeAndRevise)
+	server := llmtest.New(t, judgetest.MergeAndFind())
 	testenv.Write(t, home, map[string]string{"settings.toml": server.SettingsTOML()})
 	files, before := state(lib), listed(t, user)
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"curator/internal/agent/listing"
 	"curator/internal/secrets"
 	"curator/internal/similar/overlap"
-	"curator/internal/similar/routing"
 	"curator/internal/text"
 )
 
@@ -17,12 +17,12 @@ func (l *linter) checkTwins(skills []overlap.Skill) {
 		l.reportSet(duplicateName, set, fmt.Sprintf("shares the name %q with", set[0].Name))
 	}
 	shown := func(s overlap.Skill) string {
-		folded := []rune(strings.ToLower(routing.Shown(s.Doc.Description)))
-		return text.Line(string(folded[:min(len(folded), routing.ShownChars)]))
+		folded := []rune(strings.ToLower(listing.HermesShown(s.Doc.Description)))
+		return text.Line(string(folded[:min(len(folded), listing.HermesShownChars)]))
 	}
 	for _, set := range sets(skills, shown) {
 		if slices.ContainsFunc(set, func(s overlap.Skill) bool { return s.Name != set[0].Name }) {
-			line := routing.Shown(secrets.Mask(set[0].Doc.Description))
+			line := listing.HermesShown(secrets.Mask(set[0].Doc.Description))
 			l.reportSet(confusable, set, fmt.Sprintf("shows as %q in the index, like", line))
 		}
 	}

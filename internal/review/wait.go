@@ -14,9 +14,6 @@ import (
 	"curator/internal/text"
 )
 
-// maxDroppedLines is how many lines an edit may take out of a skill without a person's look.
-const maxDroppedLines = 5
-
 // Policy decides which of a run's changes wait for a person, and why.
 type Policy struct {
 	Library *library.Library
@@ -47,12 +44,12 @@ func (policy Policy) Decide(p *change.Proposal, before, after gitstore.Tree) {
 		p.Why, p.Approval, p.OverPin = pinned+" is pinned", change.OneByOne, true
 	case failed != "":
 		p.Why, p.Approval = failed, change.Flagged
+	case p.Why != "":
+		// The planner has given its own reason.
 	case p.Action.Kind().Merges && !p.ByModel:
 		p.Why = "it was planned without a model"
 	case p.Action == change.Archive && p.ByModel:
 		p.Why = "the model asked to archive it, with no merge"
-	case p.Action == change.Edit && !change.HasSkill(before, p.Target()):
-		p.Why = "the model wrote a new skill, and merged nothing into it"
 	case policy.Review:
 		p.Why = "review is on"
 	case policy.Scheduled && policy.Removed*4 > policy.Total:
@@ -71,49 +68,31 @@ func failedCheck(p *change.Proposal, before, after gitstore.Tree) string {
 	}
 	dangers := newDangers(p, before, after)
 	sources := change.CountSources(after, p.Into)
-	dropped := droppedLines(p.Writes, before)
 	switch {
 	case len(dangers) > 0:
 		return "the model added dangerous text: " + dangers[0].String()
 	case len(p.Unfound) > 0:
-		return "the routing check failed: the agent's index would no longer lead to " + text.List(p.Unfound, 3)
+		return "it routes worse: test requests would miss " + text.List(p.Unfound, 3)
 	case sources > change.MaxSources:
 		return fmt.Sprintf("the umbrella would hold %d skills, and may have lost its focus", sources)
-	case dropped > maxDroppedLines:
-		return fmt.Sprintf("the model's edit takes out %d lines", dropped)
 	}
 	return ""
 }
 
-// newDangers scans the files that the model's text went into.
+// newDangers scans the files that the model's text may have gone into: SKILL.md, and those of its plan.
 func newDangers(p *change.Proposal, before, after gitstore.Tree) []scan.Finding {
-	read := func(tree gitstore.Tree, skill, file string) scan.File {
-		return scan.File{Path: file, Data: tree.Read(skill + "/" + file)}
+	texts := func(tree gitstore.Tree, skill string) (files []scan.File) {
+		for _, own := range change.OwnFiles(tree, skill) {
+			file := strings.TrimPrefix(own.Path, skill+"/")
+			if file == skillmd.FileName || p.Plan != nil && strings.HasSuffix(file, ".md") {
+				files = append(files, scan.File{Path: file, Data: tree.Read(own.Path)})
+			}
+		}
+		return files
 	}
 	var was []scan.File
 	for _, skill := range p.Subjects() {
-		was = append(was, read(before, skill, skillmd.FileName))
+		was = append(was, texts(before, skill)...)
 	}
-	is := []scan.File{read(after, p.Target(), skillmd.FileName)}
-	for _, write := range p.Writes {
-		if file := strings.TrimPrefix(write.Path, p.Target()+"/"); file != skillmd.FileName {
-			was, is = append(was, read(before, p.Target(), file)), append(is, read(after, p.Target(), file))
-		}
-	}
-	return scan.NewDangers(was, is)
-}
-
-func droppedLines(writes []change.Write, before gitstore.Tree) (dropped int) {
-	for _, write := range writes {
-		kept := map[string]bool{"": true}
-		for line := range strings.Lines(string(write.Data)) {
-			kept[strings.TrimSpace(line)] = true
-		}
-		for line := range strings.Lines(string(before.Read(write.Path))) {
-			if !kept[strings.TrimSpace(line)] {
-				dropped++
-			}
-		}
-	}
-	return dropped
+	return scan.NewDangers(was, texts(after, p.Target()))
 }

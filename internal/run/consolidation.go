@@ -46,7 +46,11 @@ func (run *runner) planMerges(ctx context.Context) error {
 
 func (run *runner) showJudging(log judge.Log) {
 	calls, tokens := text.Count(log.Calls, "call"), text.Count(log.Usage.Total(), "token")
-	run.Progress(fmt.Sprintf("judging overlaps: %d/%d groups, %s, %s", log.Judged, log.Offered, calls, tokens))
+	doing := map[judge.Role]string{
+		judge.Group: "reading the index", judge.Edit: "editing groups",
+		judge.Request: "writing requests", judge.Route: "routing requests",
+	}
+	run.Progress(fmt.Sprintf("%s: %d/%d, %s, %s", doing[log.Role], log.Judged, log.Offered, calls, tokens))
 }
 
 // withheld names the skills that this run has other plans for, or that a person has yet to decide on.
@@ -96,12 +100,15 @@ func (r *Report) ConsolidationLines() []string {
 	if why := r.whyNoMerges(); why != "" {
 		lines = append(lines, why)
 	}
-	if routing := c.Routing; routing.Checked > 0 {
-		lines = append(lines,
-			fmt.Sprintf("Routing check: %d of %d merged skills (%d%%) are still found from the index.",
-				routing.Found, routing.Checked, 100*routing.Found/routing.Checked),
-			fmt.Sprintf("The agent's index: about %d → %d tokens, once every merge has landed.",
-				routing.IndexTokensBefore, routing.IndexTokensAfter))
+	routing := c.Routing
+	if routing.Requests > 0 {
+		lines = append(lines, fmt.Sprintf(
+			"Of %s that the model wrote, %d found their skill before the merges, and %d after.",
+			text.Count(routing.Requests, "test request"), routing.FoundBefore, routing.FoundAfter))
+	}
+	if c.Changes > 0 {
+		lines = append(lines, fmt.Sprintf("The agent's index: about %d → %d tokens, once every merge has landed.",
+			routing.IndexTokensBefore, routing.IndexTokensAfter))
 	}
 	return append(lines, c.Notes...)
 }
@@ -119,7 +126,7 @@ func (r *Report) coverage() string {
 		return fmt.Sprintf("%s The model took %s and %s.",
 			found, text.Count(c.Calls, "call"), text.Count(c.PromptTokens+c.CompletionTokens, "token"))
 	case r.Model == "" && c.Groups > 0:
-		return found + " With no model, only the clear ones are proposed; " +
+		return found + " With no model, only true duplicates are proposed; " +
 			"to have the rest judged, set [curator.llm] in settings.toml."
 	case c.Settled > 0 && c.Offered == 0:
 		return found + " None has changed since it was judged or declined, so the model was not called."
@@ -140,5 +147,5 @@ func (r *Report) whyNoMerges() string {
 		return "No merges: the model called no tool. " +
 			"If its reply in the report gives no reason, choose a model that can call tools."
 	}
-	return "No merges: the model read the skills and kept them apart. Its reply is in the report."
+	return "No merges: the model kept the skills apart. Its calls and replies are in the report."
 }

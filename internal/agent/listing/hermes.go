@@ -56,10 +56,10 @@ func Hermes(lib Library, opt Options) Index {
 			e.Unlisted = sameName
 			continue
 		}
+		e.Heading = strings.TrimRight("  "+category+": "+lib.Categories[category], " ") + "\n"
 		if !taken[slot{category: category}] {
-			heading := strings.TrimRight("  "+category+": "+lib.Categories[category], " ") + "\n"
-			x.Size += utf8.RuneCountInString(heading)
-			x.Tokens += llm.EstimateTokens(heading)
+			x.Size += utf8.RuneCountInString(e.Heading)
+			x.Tokens += llm.EstimateTokens(e.Heading)
 		}
 		taken[slot{category, e.Name}], taken[slot{category: category}] = true, true
 		e.Text = "    " + bullet(e.Name, e.Description)

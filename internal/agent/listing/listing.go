@@ -72,6 +72,8 @@ type Entry struct {
 	Name, Description string
 	// Text is the entry as it is sent, with its line end, or "" if the skill is not listed.
 	Text string
+	// Heading is the line of its category, for an agent that has them.
+	Heading string
 	// Tokens and Wanted are the skill's share of the index's.
 	Tokens, Wanted int
 	// Unlisted says why the skill is not listed, and Cut why its description is not as written.

@@ -59,18 +59,6 @@ type Group struct {
 // Result holds the groups, best first. A live skill is in at most one of Groups.
 type Result struct {
 	Groups, LookAlikes []Group
-	boilerplate        boilerplate
-}
-
-// OwnText returns the opening of a skill's body, less the lines that come from a template.
-func (r Result) OwnText(skill Skill) string {
-	var own strings.Builder
-	for line := range strings.Lines(opening(skill)) {
-		if !r.boilerplate.has(line, skill) {
-			own.WriteString(line)
-		}
-	}
-	return own.String()
 }
 
 // maxGroup is the most skills that one group holds, identical copies aside.
@@ -95,7 +83,7 @@ func Find(skills []Skill) Result {
 	}
 	s := newSpace(skills)
 	links := s.links()
-	result := Result{boilerplate: s.boilerplate}
+	var result Result
 	copies := s.copies()
 	cores := s.cluster(copies, links, rule{floor: clearScore, everyPair: true})
 	coreOf := membership(cores, len(skills))
