@@ -31,6 +31,8 @@ type Rules struct {
 	MoreLocked func() []library.Ref
 	// Pinned is asked only when a call deletes something in the library. It may be nil.
 	Pinned func() []library.Ref
+	// LinksTo lists the links by which agents load a locked skill. It is asked only of a deletion, and may be nil.
+	LinksTo func(skill string) []string
 	// Protected lists the files and folders that locks depend on, by absolute path.
 	Protected []string
 	// Getenv gives the agent's environment. Nil means this process's.
@@ -152,6 +154,9 @@ func (j judge) effect(e shell.Effect) *Refusal {
 				return locked(skill)
 			}
 		}
+		if j.removesLink(e, skill) {
+			return locked(skill)
+		}
 	}
 	for _, file := range j.Protected {
 		for _, file := range j.real.spellings(file, false) {
@@ -174,6 +179,12 @@ func (j judge) effect(e shell.Effect) *Refusal {
 		}
 	}
 	return nil
+}
+
+func (j judge) removesLink(e shell.Effect, skill library.Ref) bool {
+	return e.Remove && j.LinksTo != nil && slices.ContainsFunc(j.LinksTo(skill.Path), func(link string) bool {
+		return reaches(e, link) && isLink(link)
+	})
 }
 
 // reaches reports whether e changes target, which is its path or lies below it.

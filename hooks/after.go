@@ -37,7 +37,7 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	// Without a lease, there is no telling what happened during the call.
 	v.Opaque = !lease.Until.IsZero()
 	if v.Opaque {
-		notices = h.repair(ctx)
+		notices = append(h.repair(ctx), h.repairLinks(ctx)...)
 		h.followShell(v)
 	}
 	if i >= 0 {

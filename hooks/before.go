@@ -18,6 +18,7 @@ import (
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/setup"
+	"curator/repo"
 )
 
 // callLimit is how long a call may go without its second hook before it counts as ended.
@@ -116,7 +117,7 @@ func (h *hook) judge(locked []library.Ref) guard.Verdict {
 	pinned := func() []library.Ref { return append(h.marks().With(layout.Pinned), h.flagged(layout.Pinned, nil)...) }
 	v := guard.Rules{
 		Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: sync.OnceValue(pinned),
-		MoreLocked: func() []library.Ref { return h.flagged(layout.Locked, locked) },
+		MoreLocked: func() []library.Ref { return h.flagged(layout.Locked, locked) }, LinksTo: h.linksTo(),
 	}.Check(h.call)
 	for _, dir := range h.otherLibraries(v.Writes) {
 		marks, _, err := library.ReadMarks(dir, nil)
@@ -157,7 +158,11 @@ func (h *hook) otherLibraries(paths []string) []string {
 		for ; !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
 			if marks, err := os.Stat(filepath.Join(dir, layout.MarksDir)); err == nil {
-				if own, _ := os.Stat(h.Abs(layout.MarksDir)); own == nil || !os.SameFile(own, marks) {
+				isServed := slices.ContainsFunc(h.served, func(r *repo.Repo) bool {
+					own, _ := os.Stat(r.Abs(layout.MarksDir))
+					return own != nil && os.SameFile(own, marks)
+				})
+				if !isServed {
 					found = append(found, dir)
 				}
 			}

@@ -37,19 +37,18 @@ type hook struct {
 	call  agent.Call
 	// key is the same before and after a call.
 	key string
+	// served are all the libraries that this call is put to.
+	served []*repo.Repo
 }
 
-// Answer handles a tool call. It needs no settings in r, and loads them only to write. Problems go to r.Warn.
-func Answer(ctx context.Context, r *repo.Repo, call agent.Call) Reply {
+// answer handles a call for one of the libraries that are served.
+func answer(ctx context.Context, r *repo.Repo, call agent.Call, served []*repo.Repo) Reply {
 	if !call.AtTool() {
 		return Reply{}
 	}
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
-	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: call.Task + " " + call.ID}
-	if call.ID == "" {
-		h.key = strings.Join([]string{call.Session, call.Task, call.Tool, canonical(call.Input)}, " ")
-	}
+	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: keyOf(call), served: served}
 	if call.After() {
 		return Reply{Notice: strings.Join(h.after(ctx), "\n")}
 	}
@@ -57,6 +56,17 @@ func Answer(ctx context.Context, r *repo.Repo, call agent.Call) Reply {
 		return Reply{Refusal: refusal.Error()}
 	}
 	return Reply{}
+}
+
+func keyOf(call agent.Call) string {
+	if call.ID == "" {
+		return strings.Join([]string{call.Session, call.Task, call.Tool, canonical(call.Input)}, " ")
+	}
+	return call.Task + " " + call.ID
+}
+
+func watchOf(r *repo.Repo) *watch.Watch {
+	return watch.Open(r.Location, gitstore.Open(r.GitDir(), r.Dir))
 }
 
 func (h *hook) warn(err error) {

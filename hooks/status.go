@@ -26,12 +26,10 @@ type Status struct {
 }
 
 // LastCall returns when an agent's hook last fired, or zero. Until one has, only the git hooks enforce locks.
-func LastCall(r *repo.Repo) time.Time {
-	return watch.Open(r.Location, gitstore.Open(r.GitDir(), r.Dir)).LastHook()
-}
+func LastCall(r *repo.Repo) time.Time { return watchOf(r).LastHook() }
 
 // Forget resets [LastCall], for when an agent's hook is removed.
-func Forget(r *repo.Repo) { watch.Open(r.Location, gitstore.Open(r.GitDir(), r.Dir)).ForgetHook() }
+func Forget(r *repo.Repo) { watchOf(r).ForgetHook() }
 
 // ReadStatus reads the status, and changes nothing.
 func ReadStatus(ctx context.Context, view *repo.View) (Status, error) {

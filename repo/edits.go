@@ -48,7 +48,7 @@ func (v *View) OnDisk(ctx context.Context) (gitstore.Tree, error) {
 
 func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string, err error) {
 	for _, entry := range dirty {
-		if strings.HasSuffix(entry.Path, "/") {
+		if strings.HasSuffix(entry.Path, "/") || entry.Untracked && tx.Repo.isShareOfAnother(entry.Path) {
 			leftOut = append(leftOut, entry.Path)
 			continue
 		}
@@ -119,7 +119,11 @@ func (tx *Tx) warnOfKeys(file string, data []byte) {
 
 func (tx *Tx) isLeftOut(file string) bool {
 	info, err := os.Lstat(tx.Abs(file))
-	return err == nil && (info.Size() > layout.MaxFileSize || exists(tx.Abs(file+"/.git")) || !gitstore.ValidPath(file))
+	if err != nil {
+		return false
+	}
+	isLink := info.Mode()&os.ModeSymlink != 0
+	return isLink || info.Size() > layout.MaxFileSize || exists(tx.Abs(file+"/.git")) || !gitstore.ValidPath(file)
 }
 
 func filesOf(edits []Edit) []gitstore.File {

@@ -54,12 +54,9 @@ func (r *Repo) checkNotInLibrary() error {
 	if err != nil || r.InHome || IsGitDir(r.gitDir) {
 		return nil //nolint:nilerr // The folder was checked already.
 	}
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		above := Repo{gitDir: cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git"))}
-		if above.Exists() {
-			return hint.Errorf("name the whole library: --dir "+text.ShellWord(dir),
-				"%s is inside the library %s", r.Dir, dir)
-		}
+	if above := Above(dir); above != nil {
+		return hint.Errorf("name the whole library: --dir "+text.ShellWord(above.Dir),
+			"%s is inside the library %s", r.Dir, above.Dir)
 	}
 	return nil
 }

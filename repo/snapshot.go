@@ -24,6 +24,12 @@ func (tx *Tx) Edits() []Edit { return slices.Clone(tx.edits) }
 
 // takeInEdits reads the outside edits, and commits those that the mode allows.
 func (tx *Tx) takeInEdits(ctx context.Context) error {
+	// A skill that has taken the place of something untrackable must be seen by this very write.
+	if !tx.isDry() {
+		if err := leaveOut(tx.Store, untrackable, nil, tx.isLeftOut); err != nil {
+			return err
+		}
+	}
 	found, err := tx.sortFiles(ctx)
 	if err != nil {
 		return err
@@ -35,7 +41,7 @@ func (tx *Tx) takeInEdits(ctx context.Context) error {
 	if tx.edits, leftOut, err = tx.readEdits(found.dirty); err != nil {
 		return err
 	}
-	if !tx.isDry() {
+	if !tx.isDry() && len(leftOut) > 0 {
 		if err := leaveOut(tx.Store, untrackable, leftOut, tx.isLeftOut); err != nil {
 			return err
 		}

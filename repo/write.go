@@ -108,7 +108,11 @@ func (r *Repo) whenReady(ctx context.Context, fn func(*gitstore.Store) error) er
 		if err = cmp.Or(store.Err(), err); err != nil {
 			return err
 		}
-		return fn(store)
+		err = fn(store)
+		if linkErr := r.followLinks(nil); linkErr != nil && err == nil {
+			r.Warn(linkErr)
+		}
+		return err
 	})
 }
 

@@ -26,6 +26,9 @@ type app struct {
 	getenv         func(string) string
 	clock          func() time.Time
 
+	// workDir helps to choose the library. It may be "".
+	workDir string
+
 	dir, profile string
 	json         bool
 	// reading is the library while a reading command reads it.
@@ -42,15 +45,22 @@ type app struct {
 }
 
 func newApp() *app {
-	return &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, clock: time.Now}
+	workDir, _ := os.Getwd() // One that was deleted is in no library.
+	return &app{
+		stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, clock: time.Now, workDir: workDir,
+	}
 }
 
 // open finds the library and reads its settings. It touches neither skills nor git.
 func (a *app) open() (*repo.Repo, error) {
-	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	location, err := a.locate()
 	if err != nil {
 		return nil, err
 	}
+	return a.openAt(location)
+}
+
+func (a *app) openAt(location library.Location) (*repo.Repo, error) {
 	loaded, err := settings.Load(location.Home, a.getenv)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,6 +14,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/settings"
+	"curator/internal/setup"
 	"curator/repo"
 )
 
@@ -28,7 +28,7 @@ func (a *app) hookCommand() *cli.Command {
 				Usage: "judge a tool call, or repair and record after one",
 				Description: `Reads the agent's payload on standard input. ` +
 					`A block is exit 2 and {"decision":"block","reason":…}. All else exits 0.`,
-				Action: func(c *cli.Context) error { return silentExit(a.agentHook(c.Context)) },
+				Action: func(c *cli.Context) error { return silentExit(a.agentHook(c.Context, setup.Served{})) },
 			},
 			{Name: "git", Usage: "answer one of git's hooks", ArgsUsage: "NAME [ARG...]", Action: a.gitHook},
 		},
@@ -48,12 +48,24 @@ func installGitHooks(ctx context.Context, r *repo.Repo) error {
 }
 
 // openForHook is open without the settings, which cost time and can be broken.
-func (a *app) openForHook() (*repo.Repo, error) {
-	location, err := library.Locate(a.dir, a.profile, a.getenv)
+func (a *app) openForHook(dir string) (*repo.Repo, error) {
+	location, err := library.Locate(dir, a.profile, a.getenv)
 	if err != nil {
 		return nil, err
 	}
 	return repo.Open(repo.Options{Location: location, Clock: a.clock, Warn: a.warn, Prepare: installGitHooks})
+}
+
+// openAllForHook warns of a library that is out of order. The others are still served.
+func (a *app) openAllForHook(dirs []string) (opened []*repo.Repo) {
+	for _, dir := range dirs {
+		r, err := a.openForHook(dir)
+		a.warn(err)
+		if r != nil {
+			opened = append(opened, r)
+		}
+	}
+	return opened
 }
 
 // warnOfPanic is deferred by hooks. A panic would exit 2, which blocks every tool.
@@ -63,19 +75,9 @@ func (a *app) warnOfPanic() {
 	}
 }
 
-// isAgentHook recognises the command as setup spells it, and takes its flag. It runs around every tool call,
-// so it skips building the command tree and catching signals.
-func (a *app) isAgentHook(args []string) bool {
-	if len(args) == 4 && args[2] == "--dir" && args[0] == "hook" && args[1] == "agent" {
-		a.dir = args[3]
-		return true
-	}
-	return slices.Equal(args, []string{"hook", "agent"})
-}
-
-func (a *app) agentHook(ctx context.Context) (exit int) {
+func (a *app) agentHook(ctx context.Context, served setup.Served) (exit int) {
 	defer a.warnOfPanic()
-	call, reply, err := a.answerAgent(ctx)
+	call, reply, err := a.answerAgent(ctx, served)
 	a.warn(err)
 	// Hermes reads one line of JSON and nothing else.
 	say := json.NewEncoder(a.stdout).Encode
@@ -90,9 +92,9 @@ func (a *app) agentHook(ctx context.Context) (exit int) {
 	return exitOK
 }
 
-func (a *app) answerAgent(ctx context.Context) (call agent.Call, reply hooks.Reply, err error) {
+func (a *app) answerAgent(ctx context.Context, served setup.Served) (call agent.Call, reply hooks.Reply, err error) {
 	if isTerminal(a.stdin) {
-		return call, reply, hint.Run("connect an agent with:", "setup", "AGENT").
+		return call, reply, hint.Run("connect the agents with:", "setup").
 			Errorf("the hook reads an agent's payload on standard input")
 	}
 	payload, err := io.ReadAll(a.stdin)
@@ -102,16 +104,20 @@ func (a *app) answerAgent(ctx context.Context) (call agent.Call, reply hooks.Rep
 	if call, err = agent.ParseCall(payload); err != nil {
 		return call, reply, err
 	}
-	r, err := a.openForHook()
-	if r == nil {
-		return call, reply, err
+	if len(served.All()) == 0 {
+		a.workDir = ""
+		at, err := a.locate()
+		if err != nil {
+			return call, reply, err
+		}
+		served.Read = []string{at.Dir}
 	}
-	return call, hooks.Answer(ctx, r, call), err
+	return call, hooks.AnswerAll(ctx, a.openAllForHook(served.Read), a.openAllForHook(served.Guarded), call), nil
 }
 
 func (a *app) gitHook(c *cli.Context) error {
 	defer a.warnOfPanic()
-	r, err := a.openForHook()
+	r, err := a.openForHook(a.dir)
 	if r == nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/interrupt"
+	"curator/internal/setup"
 )
 
 // Exit codes, which scripts rely on.
@@ -113,8 +114,9 @@ func (a *app) commands() []*cli.Command {
 
 // main runs one command line and returns its exit code.
 func (a *app) main(args []string) int {
-	if a.isAgentHook(args) {
-		return a.agentHook(context.Background())
+	// The hook runs around every tool call, so it skips building the command tree and catching signals.
+	if served, isHook := setup.ParseHook(args); isHook {
+		return a.agentHook(context.Background(), served)
 	}
 	ctx, stop := interrupt.Context(func() {
 		fprintf(a.stderr, "\nerror: interrupted\n")
@@ -167,7 +169,7 @@ func (a *app) program() *cli.App {
 				Destination: &a.profile,
 			},
 			&cli.StringFlag{
-				Name: "dir", Usage: "use this skills folder, the `LIBRARY`, instead of Hermes's",
+				Name: "dir", Usage: "use this skills folder, the `LIBRARY`, instead of the one that curator would choose",
 				Destination: &a.dir,
 			},
 			&cli.BoolFlag{Name: "json", Usage: "print results as JSON", Destination: &a.json, DisableDefaultText: true},

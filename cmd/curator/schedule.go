@@ -13,7 +13,6 @@ import (
 
 	"curator/hooks"
 	"curator/internal/hint"
-	"curator/internal/library"
 	"curator/internal/schedule"
 	"curator/internal/text"
 	"curator/repo"
@@ -43,7 +42,7 @@ func (a *app) scheduleCommand() *cli.Command {
 
 // job needs no settings, so it works when they are what is broken.
 func (a *app) job() (schedule.Job, error) {
-	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	location, err := a.locate()
 	return schedule.Job{Location: location, Getenv: a.getenv}, err
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"curator/internal/console"
 	"curator/internal/hint"
-	"curator/internal/library"
 )
 
 func addrFlag() cli.Flag {
@@ -30,7 +29,7 @@ func (a *app) serveCommand() *cli.Command {
 
 // serve reads no settings itself: the console shows what is damaged, where other commands stop.
 func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
-	location, err := library.Locate(a.dir, a.profile, a.getenv)
+	location, err := a.locate()
 	if err != nil {
 		return err
 	}
@@ -41,8 +40,9 @@ func (a *app) serve(c *cli.Context, command func(args ...string) string) error {
 	if _, err := os.Stat(location.Dir); err != nil && !location.InHome {
 		return hint.Wrap(err, "check the path given to --dir")
 	}
-	if a.dir != "" {
-		// A page's commands are pasted in any folder.
+	// A page's commands are pasted in any folder.
+	a.workDir = ""
+	if anywhere, _ := a.locate(); a.dir != "" || anywhere != location {
 		a.dir = location.Dir
 	}
 	server, err := console.Listen(c.Context, c.String("addr"),

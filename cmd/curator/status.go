@@ -12,6 +12,7 @@ import (
 	"curator/internal/library"
 	"curator/internal/review"
 	"curator/internal/schedule"
+	"curator/internal/setup"
 	"curator/internal/status"
 	"curator/internal/text"
 	"curator/repo"
@@ -34,19 +35,21 @@ var allOrigins = []library.Origin{library.Agent, library.User, library.Bundled, 
 type statusReport struct {
 	Schedule schedule.Record `json:"schedule"`
 
-	Library          string  `json:"library"`
-	SetUp            bool    `json:"set_up"`
-	Branch           string  `json:"branch"`
-	Enabled          bool    `json:"enabled"`
-	Paused           bool    `json:"paused"`
-	RunCount         int     `json:"run_count"`
-	LastRunAt        *string `json:"last_run_at"`
-	LastRunSummary   string  `json:"last_run_summary"`
-	LastReportPath   string  `json:"last_report_path"`
-	IntervalHours    float64 `json:"interval_hours"`
-	StaleAfterDays   int     `json:"stale_after_days"`
-	ArchiveAfterDays int     `json:"archive_after_days"`
-	Consolidate      bool    `json:"consolidate"`
+	Library string `json:"library"`
+	// Others are the rest of the libraries on this machine.
+	Others           []setup.Found `json:"other_libraries"`
+	SetUp            bool          `json:"set_up"`
+	Branch           string        `json:"branch"`
+	Enabled          bool          `json:"enabled"`
+	Paused           bool          `json:"paused"`
+	RunCount         int           `json:"run_count"`
+	LastRunAt        *string       `json:"last_run_at"`
+	LastRunSummary   string        `json:"last_run_summary"`
+	LastReportPath   string        `json:"last_report_path"`
+	IntervalHours    float64       `json:"interval_hours"`
+	StaleAfterDays   int           `json:"stale_after_days"`
+	ArchiveAfterDays int           `json:"archive_after_days"`
+	Consolidate      bool          `json:"consolidate"`
 
 	Skills  int                    `json:"skills"`
 	Origins map[library.Origin]int `json:"origins"`
@@ -96,6 +99,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	}
 	report.Waiting = len(waiting)
 	report.Schedule = a.unattended()
+	report.Others = setup.NewMachine(v.Location, a.getenv).Others(v.Dir)
 	report.Notices = status.Checker{Command: a.command}.Notices(ctx, v, report.Schedule)
 	most, least := v.Library.MostAndLeastActive(5)
 	a.printStatus(v, report, state)
@@ -130,6 +134,9 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 		field("library", v.Dir+", on the branch "+report.Branch)
 	} else {
 		field("library", v.Dir+", not under git yet (start with: "+a.command("init")+")")
+	}
+	for _, other := range report.Others {
+		field("other library", other.Dir)
 	}
 
 	var origins []string

@@ -28,7 +28,9 @@ func (a *app) verify(c *cli.Context) error {
 	if c.Bool("staged") == c.Args().Present() {
 		return wrongCallf(c, "curator verify needs either RANGE or --staged")
 	}
-	r, err := a.openForHook()
+	// A checkout is verified even where no library can be chosen.
+	at, _ := a.locate()
+	r, err := a.openForHook(at.Dir)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,12 @@ type Agent struct {
 	FolderVariable string
 	// UserSkills is its skills folder, relative to the user's home. With "", that is "skills" in its own folder.
 	UserSkills string
+	// AlsoReads lists the skills folders that it shares with other agents, relative to the user's home.
+	AlsoReads []string
+	// Flat is set if it loads only the skills at the top of a folder.
+	Flat bool
+	// Gates are the keys by which it limits when, or by whom, a skill is loaded.
+	Gates []string
 
 	// Markers are variables that it sets in the shells that it starts, and SessionVariable holds its session there.
 	Markers         []string
@@ -145,6 +151,15 @@ func (a *Agent) SkillsFolder(home string, getenv func(string) string) string {
 		return filepath.Join(UserHome(getenv), a.UserSkills)
 	}
 	return filepath.Join(a.Folder(home, getenv), "skills")
+}
+
+// SkillsFolders lists all the folders that the agent loads the user's skills from. No other agent reads the first.
+func (a *Agent) SkillsFolders(home string, getenv func(string) string) []string {
+	folders := []string{filepath.Join(a.Folder(home, getenv), "skills"), a.SkillsFolder(home, getenv)}
+	for _, folder := range a.AlsoReads {
+		folders = append(folders, filepath.Join(UserHome(getenv), folder))
+	}
+	return slices.Compact(folders)
 }
 
 // TurnsHooksOff reports whether content, written to a file, could set an agent's [Hooks.OffSwitch].

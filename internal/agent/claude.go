@@ -6,6 +6,8 @@ import "time"
 var Claude = register(&Agent{
 	Name:            "claude",
 	FolderVariable:  "CLAUDE_CONFIG_DIR",
+	Flat:            true,
+	Gates:           []string{"disable-model-invocation", "user-invocable", "paths", "hooks"},
 	Markers:         []string{"CLAUDECODE"},
 	SessionVariable: "CLAUDE_CODE_SESSION_ID",
 	Hooks: Hooks{

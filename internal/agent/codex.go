@@ -7,6 +7,7 @@ var Codex = register(&Agent{
 	Name:            "codex",
 	FolderVariable:  "CODEX_HOME",
 	UserSkills:      ".agents/skills",
+	Gates:           []string{"policy.allow_implicit_invocation"},
 	Markers:         []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"},
 	SessionVariable: "CODEX_THREAD_ID",
 	Hooks: Hooks{

@@ -4,8 +4,10 @@ import "time"
 
 // Gemini is Gemini CLI.
 var Gemini = register(&Agent{
-	Name:    "gemini",
-	Markers: []string{"GEMINI_CLI"},
+	Name:      "gemini",
+	AlsoReads: []string{".agents/skills"},
+	Flat:      true,
+	Markers:   []string{"GEMINI_CLI"},
 	Hooks: Hooks{
 		Files: []string{"settings.json"},
 		Events: []Event{

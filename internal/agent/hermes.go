@@ -17,6 +17,9 @@ const (
 var Hermes = register(&Agent{
 	Name:     "hermes",
 	OwnsHome: true,
+	Gates: []string{
+		"platforms", "environments", "requires_tools", "requires_toolsets", "fallback_for_tools", "fallback_for_toolsets",
+	},
 	// execute_code drops HERMES_SESSION_ID, and sets the other.
 	Markers:         []string{"HERMES_SESSION_ID", "HERMES_RPC_SOCKET"},
 	SessionVariable: "HERMES_SESSION_ID",

@@ -31,6 +31,7 @@ func checks() []Check {
 		{"state", withView(findObstacles)},
 		{"records", withView(findDisagreements)},
 		{"skills", withView(findSkillFaults)},
+		{"links", withView(findLinkFaults)},
 		{"keys", withView(findKeys)},
 		{"git-hooks", withView(findIdleGitHooks)},
 		{"agent-hooks", withView(findIdleAgentHooks)},

@@ -51,7 +51,7 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 	default:
 		findings = append(findings, Finding{
 			Advice: true, Message: "no agent has a hook for this library, so only the git hooks enforce locks",
-			Next: "run: curator setup AGENT",
+			Next: "run: curator setup",
 		})
 	}
 	return findings

@@ -2,7 +2,6 @@ package setup
 
 import (
 	_ "embed"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"curator/internal/agent"
 	"curator/internal/library/layout"
+	"curator/internal/links"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -18,65 +18,50 @@ import (
 //go:embed finder.md
 var finderText string
 
-// commandIndent starts each command in the finder skill, and no other line.
-const commandIndent = "    "
-
-// planFinder plans the skill that tells the agent about curator find. It goes in the agent's folder for the user's
-// skills, wherever the library is, and has a command for each library that the agent was set up for.
-func (t Target) planFinder(p *Plan, install bool) {
-	skills := t.Agent.SkillsFolder(t.Home, t.Getenv)
-	if !install && t.sharesFinder(skills) {
-		return
+// planFinders plans the skill that tells an agent about curator find, with a command for each library that the agent
+// will read. Agents that load one folder share the one in it, so that none lists it twice.
+func (m Machine) planFinders(served map[*agent.Agent]Served, program string) (*Plan, error) {
+	p := &Plan{}
+	commands := map[string][]string{}
+	var all []string
+	for _, who := range m.possible() {
+		place := links.Resolve(who.SkillsFolder(m.Hermes.Home, m.Getenv))
+		for _, folder := range links.NewShare(who, m.folders(who)).Folders {
+			all = append(all, folder)
+			if commands[folder] != nil {
+				place = folder
+			}
+		}
+		for _, dir := range served[who].Read {
+			commands[place] = append(commands[place], findCommand(who, program, dir))
+		}
 	}
+	slices.Sort(all)
+	for _, folder := range slices.Compact(all) {
+		p.finder(folder, slices.Compact(slices.Sorted(slices.Values(commands[folder]))))
+	}
+	return p, p.err
+}
+
+func findCommand(who *agent.Agent, program, dir string) string {
+	program = text.ShellWord(filepath.ToSlash(program))
+	if runtime.GOOS == "windows" && who.Hooks.PowerShell && strings.HasPrefix(program, "'") {
+		program = "& " + program
+	}
+	return "    " + program + " find --dir " + text.ShellWord(filepath.ToSlash(dir)) + " WORDS\n"
+}
+
+// finder plans the finder in one skills folder. With no command, it plans its removal.
+func (p *Plan) finder(skills string, commands []string) {
 	dir := filepath.Join(skills, layout.Finder)
-	file := filepath.Join(dir, skillmd.FileName)
-	old, _ := read(file) // Planning the file reports a failure.
-	arguments := " find --dir " + text.ShellWord(filepath.ToSlash(t.Dir)) + " WORDS\n"
-	var commands []string
-	for line := range strings.Lines(text.Decode(old)) {
-		// A home has one library, and a cloned profile starts with its original's finder.
-		if strings.HasPrefix(line, commandIndent) && !strings.HasSuffix(line, arguments) && !t.Agent.OwnsHome {
-			commands = append(commands, line)
-		}
-	}
-	if install {
-		program := text.ShellWord(filepath.ToSlash(t.Program))
-		if runtime.GOOS == "windows" && t.Agent.Hooks.PowerShell && strings.HasPrefix(program, "'") {
-			program = "& " + program
-		}
-		commands = append(commands, commandIndent+program+arguments)
-	}
-	slices.Sort(commands)
-
 	var content, ignore []byte
 	if len(commands) > 0 {
 		fill := strings.NewReplacer("{{name}}", layout.Finder, "{{commands}}", strings.Join(commands, ""))
 		// It names this machine's paths, so it also stays out of a repository that is not curator's.
 		content, ignore = []byte(fill.Replace(finderText)), []byte("*\n")
-	} else if old != nil {
-		p.emptied = append(p.emptied, dir)
-		if HoldsOnlyFinder(skills) {
-			p.emptied = append(p.emptied, skills)
-		}
+	} else if regular.Exists(dir) {
+		p.emptied = append(p.emptied, dir, skills)
 	}
 	p.own(filepath.Join(dir, ".gitignore"), ignore)
-	p.own(file, content)
-}
-
-// sharesFinder reports whether another agent loads the same folder, and still calls the hook for this library.
-func (t Target) sharesFinder(skills string) bool {
-	return slices.ContainsFunc(agent.All(), func(a *agent.Agent) bool {
-		if a == t.Agent || regular.RealPath(a.SkillsFolder(t.Home, t.Getenv)) != regular.RealPath(skills) {
-			return false
-		}
-		other := t
-		other.Agent = a
-		return other.MentionsHook()
-	})
-}
-
-// HoldsOnlyFinder reports whether a skills folder exists only for the finder skill, and so is no library.
-func HoldsOnlyFinder(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return len(entries) == 1 && entries[0].Name() == layout.Finder
+	p.own(filepath.Join(dir, skillmd.FileName), content)
 }

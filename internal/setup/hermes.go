@@ -50,7 +50,7 @@ func (t Target) planHermes(p *Plan, install bool) {
 	}
 	p.lock = filepath.Join(t.Home, agent.ConsentFile+".lock")
 	// Ours is turned on before the built-in one goes off, since it inherits that switch.
-	t.keepOursOn(p, &was, install)
+	t.keepOursOn(p, &was, t.curatesHome())
 	editConsent := func(old []byte) ([]byte, error) { return t.editConsent(old, install) }
 	p.change(filepath.Join(t.Home, agent.ConsentFile), editConsent)
 	p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editConfig(old, &was, install) })
@@ -70,6 +70,9 @@ func (t Target) planHermes(p *Plan, install bool) {
 	}
 }
 
+// curatesHome reports whether curator takes the place of Hermes's own.
+func (t Target) curatesHome() bool { return t.want.Reads(filepath.Join(t.Home, "skills")) }
+
 func (t Target) editConfig(old []byte, was *receipt, install bool) ([]byte, error) {
 	doc := splice.NewYAML(old, was.Config)
 	for _, event := range t.events() {
@@ -78,9 +81,9 @@ func (t Target) editConfig(old []byte, was *receipt, install bool) ([]byte, erro
 		present := false
 		for i, entry := range slices.Backward(entries) {
 			fields, _ := entry.(map[string]any)
-			if command, _ := fields["command"].(string); install && command == t.command() {
+			if command, _ := fields["command"].(string); install && !present && command == t.command() {
 				present = true
-			} else if t.owns(command) {
+			} else if isHook(command) {
 				doc.Remove("hooks."+event, i)
 			}
 		}
@@ -99,9 +102,9 @@ func (t Target) editConfig(old []byte, was *receipt, install bool) ([]byte, erro
 
 	builtIn := true
 	doc.Get("curator.enabled", &builtIn)
-	if _, turnedOff := doc.Was["curator.enabled"]; install && builtIn && t.InHome {
+	if _, turnedOff := doc.Was["curator.enabled"]; t.curatesHome() && builtIn {
 		doc.Set("curator.enabled", false)
-	} else if !install && turnedOff {
+	} else if !t.curatesHome() && turnedOff {
 		doc.Unset("curator.enabled")
 	}
 	was.Config = doc.Was
@@ -116,7 +119,7 @@ func (t Target) editConsent(old []byte, install bool) ([]byte, error) {
 	for i, a := range slices.Backward(approvals) {
 		if install && a.Command == t.command() {
 			missing = slices.DeleteFunc(missing, func(event string) bool { return event == a.Event })
-		} else if t.owns(a.Command) {
+		} else if isHook(a.Command) {
 			doc.Remove("approvals", i)
 		}
 	}
@@ -138,11 +141,12 @@ func (t Target) keepOursOn(p *Plan, was *receipt, install bool) {
 		var enabled json.RawMessage
 		doc.Get("curator.enabled", &enabled)
 		inJSON = enabled != nil
-		if install && t.InHome && !inJSON && old != nil && noTOML != nil {
+		if install && !inJSON && old != nil && noTOML != nil {
 			doc.Add("curator.enabled", true)
 			inJSON, was.SettingsJSON = true, true
 		} else if !install && was.SettingsJSON {
 			doc.Unset("curator.enabled")
+			was.SettingsJSON = false
 		}
 		return doc.Bytes()
 	})
@@ -150,7 +154,7 @@ func (t Target) keepOursOn(p *Plan, was *receipt, install bool) {
 		switch {
 		case !install:
 			return splice.RemoveTOML(old, tomlComment), nil
-		case inJSON || !t.InHome:
+		case inJSON:
 			return old, nil
 		}
 		return splice.AddTOML(old, "curator", "enabled", "true", tomlComment)
@@ -168,7 +172,7 @@ func (t Target) hermesHook(config []byte) (commands []string, problem string) {
 	for _, event := range t.events() {
 		var hooks []shellHook
 		doc.Get("hooks."+event, &hooks)
-		i := slices.IndexFunc(hooks, func(h shellHook) bool { return t.owns(h.Command) })
+		i := slices.IndexFunc(hooks, func(h shellHook) bool { return t.serves(h.Command) })
 		if i < 0 {
 			continue
 		}

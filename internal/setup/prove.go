@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"slices"
 
 	"curator/internal/agent"
@@ -30,7 +29,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 		commands, problem = t.hermesHook(config)
 	}
 	switch {
-	case len(commands) == 0, !t.InHome && !slices.Contains(words(commands[0]), filepath.ToSlash(t.Dir)):
+	case len(commands) == 0:
 		return false, nil
 	case problem != "":
 		return true, errors.New(problem)
@@ -46,7 +45,7 @@ func (t Target) settingsHook(config []byte) (commands []string, problem string) 
 		var groups []group
 		doc.Get("hooks."+event, &groups)
 		for _, g := range groups {
-			if i := slices.IndexFunc(g.Hooks, func(h handler) bool { return t.owns(h.Command) }); i >= 0 {
+			if i := slices.IndexFunc(g.Hooks, func(h handler) bool { return t.serves(h.Command) }); i >= 0 {
 				commands = append(commands, g.Hooks[i].Command)
 				break
 			}

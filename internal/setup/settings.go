@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"curator/internal/setup/splice"
@@ -33,10 +34,18 @@ func (t Target) editSettings(old []byte, install bool) ([]byte, error) {
 		doc.Get("hooks."+event, &groups)
 		present := false
 		for i, g := range slices.Backward(groups) {
-			if install && slices.ContainsFunc(g.Hooks, func(h handler) bool { return h.Command == want.Command }) {
-				present = true
-			} else if len(g.Hooks) == 1 && t.owns(g.Hooks[0].Command) {
-				doc.Remove("hooks."+event, i)
+			left := len(g.Hooks)
+			for j, h := range slices.Backward(g.Hooks) {
+				switch {
+				case install && !present && h.Command == want.Command:
+					present = true
+				case !isHook(h.Command):
+				case left == 1:
+					doc.Remove("hooks."+event, i)
+				default:
+					doc.Remove(fmt.Sprintf("hooks.%s.%d.hooks", event, i), j)
+					left--
+				}
 			}
 		}
 		if install && !present {

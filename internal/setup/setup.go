@@ -1,4 +1,5 @@
-// Package setup connects an agent to curator's hook, by editing the agent's own configuration.
+// Package setup finds the agents and their libraries, and connects them: it edits each agent's own configuration so
+// that it calls curator's hook, and shares libraries.
 //
 // A plan changes only the lines that it needs. Planning again after it was applied gives an empty plan.
 package setup
@@ -12,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -32,13 +32,16 @@ import (
 // timeout covers a repair that has to wait for the write lock.
 const timeout = 60 * time.Second
 
-// Target is an agent and the library that its hook protects.
+// Target is an agent, with the home of a library: that decides which Hermes is meant.
 type Target struct {
 	Agent *agent.Agent
 	library.Location
 	// Program is the absolute path of curator.
 	Program string
 	Getenv  func(string) string
+
+	// want is what the hook will serve once the plan is applied.
+	want Served
 }
 
 // Files lists the files and folders that decide whether the agent calls the hook. The first names the hook.
@@ -59,7 +62,7 @@ func (t Target) events() (names []string) {
 
 func (t Target) entryTimeout() int { return int(timeout / t.Agent.Hooks.TimeoutUnit) }
 
-func (t Target) argv() []string { return []string{t.Program, "hook", "agent", "--dir", t.Dir} }
+func (t Target) argv() []string { return append([]string{t.Program}, t.want.args()...) }
 
 func (t Target) command() string {
 	words := t.argv()
@@ -78,14 +81,14 @@ func words(command string) []string {
 	return fields
 }
 
-// owns reports whether a configured command is this target's hook, perhaps from where curator used to be.
-// A home has one library, and a cloned profile starts with its original's hook.
-func (t Target) owns(command string) bool {
+// isHook reports whether a configured command is curator's hook, perhaps from where curator used to be.
+func isHook(command string) bool {
 	argv := words(command)
-	if len(argv) < 3 || !slices.Equal(argv[1:3], []string{"hook", "agent"}) {
+	if len(argv) == 0 {
 		return false
 	}
-	return t.Agent.OwnsHome || argv[len(argv)-1] == filepath.ToSlash(t.Dir)
+	_, ok := ParseHook(argv[1:])
+	return ok
 }
 
 // A Plan is a list of edits that have not been made yet.
@@ -97,7 +100,7 @@ type Plan struct {
 	remove string
 	// emptied are folders to delete after that, if nothing is left in them.
 	emptied []string
-	err    error
+	err     error
 }
 
 // An edit replaces a file. Nil content stands for no file.
@@ -108,20 +111,16 @@ type edit struct {
 	ours bool
 }
 
-// Install plans to add the hook.
-func (t Target) Install() (*Plan, error) { return t.plan(true) }
-
-// Remove plans to undo Install.
-func (t Target) Remove() (*Plan, error) { return t.plan(false) }
-
-func (t Target) plan(install bool) (*Plan, error) {
+// Serve plans one entry for each event, in place of all that are there. With no library, it plans to undo setup.
+func (t Target) Serve(want Served) (*Plan, error) {
 	p := &Plan{}
+	t.want = want
+	install := len(want.All()) > 0
 	if t.Agent.Hooks.Format == agent.YAMLWithPlugin {
 		t.planHermes(p, install)
 	} else {
 		p.change(t.Files()[0], func(old []byte) ([]byte, error) { return t.editSettings(old, install) })
 	}
-	t.planFinder(p, install)
 	return p, p.err
 }
 

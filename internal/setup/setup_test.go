@@ -1,10 +1,12 @@
 package setup
 
 import (
+	"bytes"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +21,12 @@ func newTarget(t *testing.T, who *agent.Agent, files map[string]string) (Target,
 	home := filepath.Join(t.TempDir(), "it's mine")
 	testenv.Write(t, home, files)
 	at := library.Location{Dir: filepath.Join(home, ".hermes", "skills"), Home: filepath.Join(home, ".hermes"), InHome: true}
-	return Target{who, at, "/opt/my tools/curator", func(name string) string { return map[string]string{"HOME": home}[name] }}, home
+	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
+	return Target{Agent: who, Location: at, Program: "/opt/my tools/curator", Getenv: getenv}, home
+}
+
+func install(target Target) func() (*Plan, error) {
+	return func() (*Plan, error) { return target.Serve(target.Served().With(target.Dir, true)) }
 }
 
 func contents(home string) map[string]string {
@@ -74,24 +81,24 @@ func TestSetupRunsTwiceAndIsUndone(t *testing.T) {
 		t.Run(tt.agent.Name+" with "+tt.name, func(t *testing.T) {
 			t.Parallel()
 			target, home := newTarget(t, tt.agent, tt.files)
-			apply(t, target.Install)
+			apply(t, install(target))
 			if configured, err := target.Prove(t.Context()); !configured || err == nil || !strings.Contains(err.Error(), "cannot start") {
 				t.Errorf("want a whole setup whose program is missing: %v, %v", configured, err)
 			}
 			if s, err := settings.Load(target.Home, target.Getenv); err != nil || !s.Enabled {
 				t.Errorf("our curator is off: %v", err)
 			}
-			if !apply(t, target.Install).Empty() {
+			if !apply(t, install(target)).Empty() {
 				t.Error("a second setup has more to do")
 			}
 			target.Program = "/moved/curator"
-			apply(t, target.Install)
+			apply(t, install(target))
 			for path, data := range contents(home) {
 				if strings.Contains(data, "my tools") {
 					t.Errorf("%s still names the old program", path)
 				}
 			}
-			apply(t, target.Remove)
+			apply(t, func() (*Plan, error) { return target.Serve(Served{}) })
 			if got := contents(home); !maps.Equal(got, tt.files) {
 				t.Errorf("after removal: %q", got)
 			}
@@ -101,7 +108,7 @@ func TestSetupRunsTwiceAndIsUndone(t *testing.T) {
 
 func TestDamagedConfigChangesNothing(t *testing.T) {
 	target, _ := newTarget(t, agent.Hermes, map[string]string{".hermes/config.yaml": "model: [\n"})
-	if _, err := target.Install(); err == nil || !strings.Contains(err.Error(), "config.yaml") {
+	if _, err := install(target)(); err == nil || !strings.Contains(err.Error(), "config.yaml") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -109,22 +116,27 @@ func TestDamagedConfigChangesNothing(t *testing.T) {
 func TestDiffShowsNoKey(t *testing.T) {
 	key := "sk-" + "or-v1-" + strings.Repeat("9f3b27c1", 8)
 	target, _ := newTarget(t, agent.Hermes, map[string]string{".hermes/config.yaml": "model:\n  api_key: " + key + "\n"})
-	files, _ := apply(t, target.Install).Diff()
+	files, _ := apply(t, install(target)).Diff()
 	var out strings.Builder
 	if err := diff.Write(&out, files, diff.Options{}); err != nil || !strings.Contains(out.String(), "api_key") || strings.Contains(out.String(), key) {
 		t.Errorf("%v\n%s", err, out.String())
 	}
 }
 
-func TestEachLibraryHasItsOwnHook(t *testing.T) {
-	first, _ := newTarget(t, agent.Claude, nil)
-	second := first
-	second.Dir += "-2"
-	apply(t, first.Install)
-	apply(t, second.Install)
-	apply(t, first.Remove)
-	a, _ := first.Prove(t.Context())
-	if b, _ := second.Prove(t.Context()); a || !b {
-		t.Errorf("configured: first %v, second %v", a, b)
+func TestEntriesOfEarlierSetupsBecomeOne(t *testing.T) {
+	entry := func(commands ...string) string {
+		return `{"matcher": ".*", "hooks": [{"command": "` + strings.Join(commands, `"}, {"command": "`) + `"}]}`
+	}
+	target, _ := newTarget(t, agent.Claude, map[string]string{".claude/settings.json": `{"hooks": {"PreToolUse": [` +
+		entry("/old/curator hook agent --dir /a") + "," + entry("lint", "curator hook agent --dir '/b c'") + "," +
+		entry("/old/curator hook agent --dir /a", "curator hook agent --dir /a") + `]}}`})
+	apply(t, install(target))
+	want := []string{"/a", "/b c", target.Dir}
+	if got := target.Served().Read; !slices.Equal(got, want) {
+		t.Errorf("serves %q, want %q", got, want)
+	}
+	config, _ := read(target.Files()[0])
+	if bytes.Count(config, []byte("hook agent")) != len(target.events()) || !bytes.Contains(config, []byte(`"lint"`)) {
+		t.Errorf("want one entry for each event, and the user's own:\n%s", config)
 	}
 }

@@ -36,6 +36,17 @@ func (f Field) Key() string {
 // String is the same for two fields that mean the same.
 func (f Field) String() string { return f.Key() + " " + f.Value }
 
+// Name is the field's key in one spelling, wherever in the frontmatter it stands.
+func (f Field) Name() string { return tableKey(f.path) }
+
+// AllowsSystem reports whether the field is a list of platforms that includes a GOOS.
+func (f Field) AllowsSystem(goos string) bool {
+	names := map[string][]string{"darwin": {"macos"}, "windows": {"win32"}}[goos]
+	return f.Name() == "platforms" && slices.ContainsFunc(itemsOf(f.node), func(item *yaml.Node) bool {
+		return slices.Contains(append(names, goos), strings.ToLower(scalar(item)))
+	})
+}
+
 // IsManualOnly reports whether the field keeps the model from loading the skill by itself.
 func (f Field) IsManualOnly() bool {
 	key := tableKey(f.path)

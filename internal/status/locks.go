@@ -4,30 +4,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"curator/hooks"
 	"curator/hooks/watch"
-	"curator/internal/agent"
 	"curator/internal/change"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/setup"
 	"curator/internal/text"
 	"curator/repo"
 )
 
 // Unguarded says that no agent has called its hook yet.
 func (c Checker) Unguarded(r *repo.Repo) Notice {
-	names := agent.Names()
-	next := c.Command("setup", names[0])
-	if !r.InHome {
-		next = c.Command("setup", names[1]) + " (or " + strings.Join(append(names[2:], names[0]), ", ") + ")"
+	next := "to stop the agent's own writes, run: " + c.Command("setup") + ", then restart it"
+	var restarts []string
+	for _, who := range setup.NewMachine(r.Location, os.Getenv).Hooked(r.Dir) {
+		restarts = append(restarts, who.Hooks.Restart)
 	}
-	return Notice{
-		"no agent's hook has fired yet, so only the git hooks enforce locks",
-		"to stop the agent's own writes, run: " + next + ", then restart it",
+	if len(restarts) > 0 {
+		next = strings.Join(restarts, " ")
 	}
+	return Notice{"no agent's hook has fired yet, so only the git hooks enforce locks", next}
 }
 
 // lockNotices are the lines of status about how the locks are faring.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -14,7 +15,7 @@ import (
 	"curator/internal/text"
 )
 
-// JSON is a document being edited. It may hold comments. Paths are keys joined by dots.
+// JSON is a document being edited. It may hold comments. Paths are keys and indexes joined by dots.
 // After a failed edit, later ones do nothing and Bytes reports the failure.
 type JSON struct {
 	text string
@@ -52,8 +53,8 @@ func (m member) members() []member {
 			list = append(list, member{key, field.Name.StartOffset, field.Name.BeforeExtra, &field.Value})
 		}
 	case *hujson.Array:
-		for _, item := range value.Elements {
-			list = append(list, member{"", item.StartOffset, item.BeforeExtra, &item})
+		for i, item := range value.Elements {
+			list = append(list, member{strconv.Itoa(i), item.StartOffset, item.BeforeExtra, &item})
 		}
 	}
 	return list

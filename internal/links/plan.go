@@ -1,0 +1,253 @@
+package links
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"curator/internal/durable"
+	"curator/internal/library"
+	"curator/internal/regular"
+	"curator/internal/skillmd"
+)
+
+// Input is what a plan needs beside the record.
+type Input struct {
+	// UserHome, and Folders beyond the usual ones in it, are searched for links that other tools made.
+	UserHome string
+	Folders  []string
+	// Load reads the library. It is not called if there is neither a link nor a share.
+	Load func() (Skills, error)
+	// InOtherLibrary reports whether a folder lies in another library, which decides for itself whom it reaches.
+	InOtherLibrary func(dir string) bool
+}
+
+// Skills are a library's live skills, and what became of the others.
+type Skills struct {
+	*library.Library
+	// Removed maps the path of each skill that went into the archive to its umbrella, or to "".
+	Removed map[string]string
+}
+
+// Step is a link to make or to remove.
+type Step struct {
+	At    string `json:"at"`
+	Skill string `json:"skill"`
+}
+
+// Skip is a skill that does not reach an agent with which the library is shared.
+type Skip struct {
+	Skill string `json:"skill"`
+	Agent string `json:"agent"`
+	// Why completes "it is not shared, because".
+	Why string `json:"why"`
+	// Gated is set if the skill's own gates are the cause, and not its name or place.
+	Gated bool `json:"gated"`
+}
+
+// Plan is what would bring the links in step.
+type Plan struct {
+	Remove, Make []Step
+	Skipped      []Skip
+
+	record *Record
+	in     Input
+	skills Skills
+	gates  map[*library.Skill][]skillmd.Field
+	// after holds the links as they will be.
+	after map[string]Link
+}
+
+// Plan compares the links with the library. It writes nothing.
+func (r *Record) Plan(in Input) (*Plan, error) {
+	p := &Plan{record: r, in: in, after: map[string]Link{}, gates: map[*library.Skill][]skillmd.Field{}}
+	found := r.find(in.UserHome, in.Folders)
+	if len(found)+len(r.Links)+len(r.Shares) == 0 {
+		return p, nil
+	}
+	var err error
+	if p.skills, err = in.Load(); err != nil {
+		return nil, err
+	}
+	for _, at := range slices.Sorted(maps.Keys(found)) {
+		p.review(at, found[at])
+	}
+	for _, at := range slices.Sorted(maps.Keys(r.Links)) {
+		if _, isThere := found[at]; !isThere && !r.Links[at].Ours {
+			p.bringBack(at, r.Links[at])
+		}
+	}
+	p.linkUmbrellas()
+	for _, share := range r.Shares {
+		p.share(share)
+	}
+	return p, nil
+}
+
+// review keeps a link that is on disk, or plans its removal.
+func (p *Plan) review(at, skill string) {
+	known := p.record.Links[at]
+	link := Link{Skill: skill, Ours: known.Ours && known.Skill == skill}
+	live := p.skills.At(skill)
+	_, err := os.Stat(at)
+	_, wasRemoved := p.skills.Removed[skill]
+	isGone := errors.Is(err, fs.ErrNotExist)
+	// Ignored files and nested skills can keep a folder in place after its skill has gone.
+	isGone = isGone || live == nil && (link.Ours || wasRemoved) && err == nil && !holdsSkill(at)
+	switch {
+	case link.Ours && (isGone || live != nil && !p.isWanted(at, live)):
+		p.Remove = append(p.Remove, Step{at, skill})
+		return
+	case isGone:
+		p.Remove, link.Away = append(p.Remove, Step{at, skill}), true
+	}
+	p.after[at] = link
+}
+
+// bringBack plans the return of another tool's link. One that a person has deleted stays deleted, unless its skill is
+// locked: an agent could have done that.
+func (p *Plan) bringBack(at string, link Link) {
+	live := p.skills.At(link.Skill)
+	isBack := live != nil || holdsSkill(p.target(link.Skill))
+	switch {
+	case !regular.Exists(filepath.Dir(at)):
+	case link.Away && !isBack:
+		p.after[at] = link
+	case p.isFree(at) && (link.Away || live != nil && live.Locked):
+		p.add(at, Link{Skill: link.Skill})
+	}
+}
+
+// linkUmbrellas puts an umbrella wherever another tool had linked one of its sources.
+func (p *Plan) linkUmbrellas() {
+	for _, step := range p.Remove {
+		umbrella, folder := p.skills.At(p.skills.Removed[step.Skill]), filepath.Dir(step.At)
+		if umbrella == nil || !p.after[step.At].Away || len(p.readers(step.At)) > 0 {
+			continue
+		}
+		isLinked := false
+		for at, link := range p.after {
+			isLinked = isLinked || link.Skill == umbrella.Path && filepath.Dir(at) == folder
+		}
+		if at := filepath.Join(folder, path.Base(umbrella.Path)); !isLinked && p.isFree(at) {
+			p.add(at, Link{Skill: umbrella.Path})
+		}
+	}
+}
+
+func (p *Plan) add(at string, link Link) {
+	p.Make, p.after[at] = append(p.Make, Step{at, link.Skill}), link
+}
+
+func (p *Plan) removes(at string) bool {
+	return slices.ContainsFunc(p.Remove, func(step Step) bool { return step.At == at })
+}
+
+// isFree reports whether nothing will be at a path.
+func (p *Plan) isFree(at string) bool {
+	if link, isKnown := p.after[at]; isKnown && !link.Away {
+		return false
+	}
+	_, err := os.Lstat(at)
+	return errors.Is(err, fs.ErrNotExist) || p.removes(at)
+}
+
+func (p *Plan) target(skill string) string {
+	return filepath.Join(p.record.Library, filepath.FromSlash(skill))
+}
+
+// Reaches reports whether any of some folders will hold a link into the library.
+func (p *Plan) Reaches(folders []string) bool {
+	for at := range p.after {
+		if holds(folders, at) {
+			return true
+		}
+	}
+	return false
+}
+
+func holds(folders []string, at string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		_, ok := inside(folder, at)
+		return ok
+	})
+}
+
+// Apply carries the plan out. The caller holds the library's write lock.
+func (p *Plan) Apply() error {
+	// The record first holds both the old links and the new, so that a kill leaves none of unknown origin.
+	r := p.record
+	for at, link := range p.after {
+		isToMake := slices.Contains(p.Make, Step{at, link.Skill})
+		link.Away = link.Away || isToMake && !link.Ours
+		if !isToMake || !p.removes(at) {
+			r.Links[at] = link
+		}
+	}
+	if len(p.Remove)+len(p.Make) > 0 {
+		if err := r.Save(); err != nil {
+			return err
+		}
+	}
+	var errs []error
+	for _, step := range p.Remove {
+		durable.Step("unlink " + step.At)
+		if err := p.remove(step); err != nil {
+			errs, p.after[step.At] = append(errs, err), r.Links[step.At]
+		}
+	}
+	for _, step := range p.Make {
+		errs = append(errs, p.make(step))
+	}
+	r.Links = p.after
+	return errors.Join(append(errs, r.Save())...)
+}
+
+func (p *Plan) remove(step Step) error {
+	if skill, ok := p.record.Target(step.At); !ok || skill != step.Skill {
+		return nil
+	}
+	if err := os.Remove(step.At); err != nil {
+		return err
+	}
+	if p.record.Links[step.At].Ours {
+		// The categories that were made for the link go with it, once they are empty.
+		dir := filepath.Dir(step.At)
+		for category := path.Dir(step.Skill); filepath.Base(dir) == path.Base(category); category = path.Dir(category) {
+			if os.Remove(dir) != nil {
+				break
+			}
+			dir = filepath.Dir(dir)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) make(step Step) error {
+	link := p.after[step.At]
+	if p.record.Links[step.At].Skill != step.Skill {
+		// The name was another link's until now.
+		p.record.Links[step.At] = Link{Skill: link.Skill, Ours: link.Ours, Away: !link.Ours}
+		if err := p.record.Save(); err != nil {
+			return err
+		}
+	}
+	durable.Step("link " + step.At)
+	// A relative link still works when the home is moved, or mounted in a container.
+	target, err := filepath.Rel(filepath.Dir(step.At), p.target(step.Skill))
+	if err != nil {
+		target = p.target(step.Skill)
+	}
+	err = os.MkdirAll(filepath.Dir(step.At), 0o755)
+	if err == nil {
+		err = os.Symlink(target, step.At)
+	}
+	if err != nil {
+		p.after[step.At] = p.record.Links[step.At]
+	}
+	return err
+}
