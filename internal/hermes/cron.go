@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func ReadJobs(home string) ([]Job, error) {
 
 func parseJobs(content string) ([]Job, error) {
 	var file struct {
-		Jobs []storedJob `json:"jobs"`
+		Jobs storedJobs `json:"jobs"`
 	}
 	var into any = &file
 	if strings.HasPrefix(strings.TrimSpace(content), "[") {
@@ -87,6 +88,32 @@ func escapeControls(content string) string {
 		escaped = r == '\\' && !escaped
 	}
 	return out.String()
+}
+
+// storedJobs is a list, or in newer versions also an object keyed by id, where Hermes skips what is no job.
+type storedJobs []storedJob
+
+func (s *storedJobs) UnmarshalJSON(data []byte) error {
+	var byID map[string]json.RawMessage
+	if json.Unmarshal(data, &byID) != nil || byID == nil {
+		return json.Unmarshal(data, (*[]storedJob)(s))
+	}
+	*s = storedJobs{}
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		if byID[id][0] != '{' {
+			continue
+		}
+		var job storedJob
+		if err := json.Unmarshal(byID[id], &job); err != nil {
+			return err
+		}
+		job.ID = cmp.Or(job.ID, loose(id))
+		*s = append(*s, job)
+	}
+	if len(*s) == 0 && len(byID) > 0 {
+		return errors.New(`none of its "jobs" is a job`)
+	}
+	return nil
 }
 
 type storedJob struct {
