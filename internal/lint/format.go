@@ -49,6 +49,9 @@ func (l *linter) checkFormat(skill *library.Skill, doc skillmd.Doc) {
 	case doc.Name != skill.Folder():
 		l.report(nameMismatch, skill.Path, "named %q", doc.Name)
 	}
+	if unknown := skillmd.UnknownKeys(data); len(unknown) > 0 {
+		l.report(unknownKey, skill.Path, "%s", text.List(unknown, 5))
+	}
 	l.checkSize(skill.Path, doc, data)
 }
 

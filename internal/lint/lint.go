@@ -47,6 +47,7 @@ const (
 	deadPath        = "dead-path"
 	danglingRelated = "dangling-related"
 	nameMismatch    = "name-mismatch"
+	unknownKey      = "unknown-key"
 	long            = "long"
 )
 
@@ -70,6 +71,7 @@ func Rules() []Rule {
 		{deadPath, Warning, "add the file, or correct the path"},
 		{danglingRelated, Warning, "correct or remove the entry in related_skills"},
 		{nameMismatch, Warning, "give the folder and the name one spelling"},
+		{unknownKey, Warning, "correct the key, or move it under metadata: agents ignore it, and agentskills.io rejects it"},
 		{long, Warning, "agentskills.io advises under 500 lines: move the detail into references/"},
 		{overBudget, Warning, "archive or merge skills until the rest fit: curator run proposes the stale ones"},
 		{shortened, Note, "say first when the skill is to be used"},

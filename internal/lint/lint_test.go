@@ -38,6 +38,8 @@ func TestRules(t *testing.T) {
 		"GBK":              {files{"a/SKILL.md": doc("a", "\xbc\xc7: \xd5\xcb", "x")}, "a frontmatter: SKILL.md is not UTF-8 at line 3"},
 		"a GBK page":       {files{"a/SKILL.md": doc("a", "Does a", "x"), "a/references/b.md": "\xbc\xc7"}, "a encoding: references/b.md is not"},
 		"no description":   {files{"a/SKILL.md": "---\nname: a\n---\nx"}, "a missing-field: no description"},
+		"a mistyped key":   {files{"a/SKILL.md": doc("a", "Does a\nallowed_tools: Read", "x")}, "a unknown-key: allowed_tools (allowed-tools?)"},
+		"a key of its own": {files{"a/SKILL.md": doc("a", "Does a\nmetadata: {team: ops}", "x")}, ""},
 		"not a slug":       {files{"a/SKILL.md": doc("My Skill", "Does a", "x")}, "a invalid-name"},
 		"two hyphens":      {files{"a--b/SKILL.md": doc("a--b", "Does a", "x")}, "a--b invalid-name"},
 		"another name":     {files{"a/SKILL.md": doc("b", "Does a", "x")}, "a name-mismatch"},

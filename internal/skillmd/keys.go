@@ -1,6 +1,11 @@
 package skillmd
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"curator/internal/text"
+)
 
 // Class says what a merge must do about a key.
 type Class int
@@ -83,3 +88,30 @@ func classOf(file string, path []string) Class {
 	}
 	return classes[fileKey{file, tableKey(path[:len(path)-1]) + ".*"}]
 }
+
+// UnknownKeys lists the top-level keys of a SKILL.md that the table does not know, each with the one that it may mean.
+func UnknownKeys(data []byte) (unknown []string) {
+	source, _, _ := split(text.Decode(data))
+	root, err := parseMapping(source)
+	if err != nil {
+		return nil
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		key := pair[0].Value
+		if _, isKnown := classes[fileKey{FileName, key}]; isKnown {
+			continue
+		}
+		for known := range classes {
+			if known.file == FileName && lettersOf(known.key) == lettersOf(key) {
+				key += " (" + known.key + "?)"
+				break
+			}
+		}
+		unknown = append(unknown, key)
+	}
+	return unknown
+}
+
+func lettersOf(key string) string { return strings.ToLower(withoutSeparators.Replace(key)) }
+
+var withoutSeparators = strings.NewReplacer("-", "", "_", "", " ", "")
