@@ -108,6 +108,12 @@ func (m *merging) writeFrontmatter(u *umbrella) error {
 }
 
 func (u *umbrella) names() (names []string) {
+	// A source of format 1 has no record, only a link.
+	for _, line := range u.routes {
+		if link, _, isLink := strings.Cut(line, "]("); isLink && path.Base(routeTarget(line)) == MergedFile {
+			names = append(names, strings.TrimPrefix(link, "- ["))
+		}
+	}
 	for _, r := range u.Sources {
 		if !r.HasLeft {
 			names = append(names, r.Name)
