@@ -37,6 +37,8 @@ func (pl *planner) untouched(skills []string) []string {
 }
 
 func (e *editor) task() judge.Task {
+	// wholeDescription is the most characters that an agent takes.
+	const wholeDescription = 1024
 	var reading judge.Reading
 	for _, g := range e.batch {
 		reading.Groups = append(reading.Groups, judge.Subject{Why: g.why, Skills: g.skills})
@@ -48,6 +50,7 @@ func (e *editor) task() judge.Task {
 		if changed := e.lastChanged(skill); !changed.IsZero() {
 			card.Changed = changed.Format(time.DateOnly)
 		}
+		card.Description = secrets.Excerpt(e.docs[skill].Description, wholeDescription)
 		card.Sections = sectionSizes(e.shown, skill)
 		reading.Skills = append(reading.Skills, card)
 	}

@@ -59,8 +59,7 @@ func (pl *planner) testMerges(ctx context.Context, pass *judge.Pass) {
 		return
 	}
 	written := map[string][]string{}
-	offered, judged := pass.Judge(ctx, pl.requestTask(sources, written))
-	isCutShort := judged < offered
+	pass.Judge(ctx, pl.requestTask(sources, written))
 
 	var requests []request
 	for _, source := range sources {
@@ -73,17 +72,12 @@ func (pl *planner) testMerges(ctx context.Context, pass *judge.Pass) {
 	before := trial{pl.indexWith(nil, tested), room, map[request]pick{}}
 	after := trial{pl.indexWith(pl.proposals(), tested), room, map[request]pick{}}
 	if len(requests) > 0 {
-		offered, judged = pass.Judge(ctx, before.task(requests), after.task(requests))
-		isCutShort = isCutShort || judged < offered
+		pass.Judge(ctx, before.task(requests), after.task(requests))
 	}
 	for _, p := range merges {
 		own := slices.DeleteFunc(slices.Clone(requests), func(r request) bool { return r.merge != p })
 		if !pl.score(p, own, before, after) {
-			why := "the model could not test it with requests"
-			if isCutShort {
-				why, p.Approval = "its test with requests was cut short", change.Flagged
-			}
-			p.Why = cmp.Or(p.Why, why)
+			p.Why, p.Approval = cmp.Or(p.Why, "its test with requests was cut short"), change.Flagged
 		}
 		pl.keepAsEvals(p, own)
 	}

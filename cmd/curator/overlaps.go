@@ -19,7 +19,7 @@ func (a *app) overlapsCommand() *cli.Command {
 		Name:      "overlaps",
 		Usage:     "show the groups of skills that cover one subject, and why",
 		ArgsUsage: "[SKILL...]",
-		Flags:     []cli.Flag{&cli.BoolFlag{Name: "clear", Usage: "only the groups that need no judgement"}},
+		Flags:     []cli.Flag{&cli.BoolFlag{Name: "clear", Usage: "only the duplicate and clear groups"}},
 		Action: a.viewed(func(c *cli.Context, v *repo.View) error {
 			named, err := v.Library.FindAll(c.Args().Slice())
 			if err != nil {
