@@ -80,7 +80,7 @@ func TestPlainGitIsCaughtUpWith(t *testing.T) {
 
 func TestMergingTheReviewBranch(t *testing.T) {
 	w := newWorld(t)
-	w.person(`echo '{"notes": {"created_at": "2020-01-01T00:00:00+00:00", "last_used_at": "2020-01-02T00:00:00+00:00", "use_count": 1}}' > $S/.usage.json; curator run --review`)
+	w.person(`echo '{"notes": {"created_at": "2020-01-01T00:00:00+00:00", "last_used_at": "2020-01-02T00:00:00+00:00", "use_count": 1}, "gone": {"last_used_at": "2021-01-01"}}' > $S/.usage.json; curator run --review`)
 	w.want(w.fails(w.agent("git -C $S merge curator")), "accepts a proposal")
 	w.person("cd $S; git reset -q --merge; echo x >> tax/SKILL.md; git commit -qam x")
 	w.want(w.fails(w.sh("git -C $S merge --no-edit curator", "")), "stale")

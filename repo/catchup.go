@@ -19,6 +19,7 @@ func (tx *Tx) catchUp(ctx context.Context) error {
 	if tx.Head != tx.State.Synced && !tx.Head.IsZero() {
 		if tx.Store.Has(tx.State.Synced) {
 			tx.noteReturns(tx.Store.TreeOf(tx.State.Synced), tx.Tree)
+			tx.noteEdits(tx.Store.TreeOf(tx.State.Synced), tx.Tree)
 			if err := tx.keepPulledKeys(ctx, tx.State.Synced); err != nil {
 				return err
 			}
@@ -70,6 +71,9 @@ func (tx *Tx) noteCommit(c change.Landed) {
 		tx.moves = append(tx.moves, tx.planMove(c.Before, moved))
 	}
 	tx.carryQueue(c)
+	if c.Action.Kind().RecordsEdits && c.Actor != change.Curator && c.Actor != change.Upstream {
+		tx.noteEdits(c.Before, c.After)
+	}
 	if c.Action.Kind().Merges && !change.HasSkill(c.Before, c.Into) {
 		tx.recordUmbrella(c)
 	}
@@ -182,6 +186,6 @@ func (tx *Tx) noteSeen() {
 		if last := skill.Record.LastActivity(); !last.IsZero() {
 			memory.Recorded = last.UTC().Truncate(24 * time.Hour)
 		}
-		tx.State.Skills[skill.Path] = memory
+		tx.State.Skills[skill.Path] = withUse(memory, skill)
 	}
 }

@@ -33,6 +33,8 @@ type Options struct {
 	library.Location
 	Settings settings.Settings
 	Caller   agent.Caller
+	// Getenv finds the agents' own records of use, and their subagents. With nil they are not read, which is quicker.
+	Getenv func(string) string
 	// Clock may be nil, for the real one.
 	Clock func() time.Time
 	// Warn, if set, is told of anything that was skipped or repaired along the way.

@@ -46,7 +46,7 @@ func (r *Repo) PlanLinks(record *links.Record, willBeOther func(dir string) bool
 func (r *Repo) loadForLinks() (links.Skills, error) {
 	store := gitstore.Open(r.gitDir, r.Dir)
 	defer store.Close()
-	v, err := r.read(store)
+	v, err := r.read(context.Background(), store, noRecords)
 	if err != nil {
 		return links.Skills{}, err
 	}

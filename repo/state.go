@@ -231,7 +231,7 @@ func (tx *Tx) saveState() error {
 	public, private := tx.splitState()
 	startsAfresh, err := tx.storedStateNamesPrivate(private)
 	data, marshalErr := json.Marshal(public)
-	if err := cmp.Or(err, marshalErr, tx.savePrivateState(private)); err != nil {
+	if err := cmp.Or(err, marshalErr, tx.savePrivateState(private), tx.keepUse()); err != nil {
 		return err
 	}
 	ref, tree := StateRefs+tx.machine(), tx.Store.NewTree(tx.Store.NewFile(StateFile, data))

@@ -35,6 +35,7 @@ type View struct {
 	stateRef gitstore.ID
 	queueRef gitstore.ID
 	private  *privateHistory
+	use      keptUse
 	// held is a merge that this write has prepared.
 	held gitstore.ID
 	// elsewhere holds the declined changes of other machines.
@@ -48,14 +49,14 @@ func (r *Repo) View() (*View, error) {
 		return nil, err
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)
-	v, err := r.read(store)
+	v, err := r.read(context.Background(), store, recentRecords)
 	if err != nil {
 		_ = store.Close()
 	}
 	return v, err
 }
 
-func (r *Repo) read(store *gitstore.Store) (*View, error) {
+func (r *Repo) read(ctx context.Context, store *gitstore.Store, wanted reading) (*View, error) {
 	config, err := readConfig(store)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,8 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 	defer v.private.store.Close()
 	v.Branch, v.Head = store.Head()
 	v.Library = library.Load(library.Input{
-		Location: r.Location, ExternalDirs: r.Settings.ExternalDirs,
+		Location: r.Location, ExternalDirs: r.Settings.ExternalDirs, SubagentFolders: r.subagentFolders(wanted),
+		Observe: func() library.Evidence { return v.readUse(ctx, wanted) },
 		Recall: func() library.Recalled {
 			var memory map[string]library.Memory
 			memory, err = v.readState()
@@ -73,7 +75,9 @@ func (r *Repo) read(store *gitstore.Store) (*View, error) {
 			}
 			marks := change.MarkFiles(store.TreeOf(v.Head))
 			maps.Copy(marks, change.MarkFiles(v.private.files))
-			return library.Recalled{CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory}
+			return library.Recalled{
+				CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory, Merged: v.State.merged(),
+			}
 		},
 	})
 	for _, skill := range v.Library.Skills {

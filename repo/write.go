@@ -117,7 +117,7 @@ func (r *Repo) whenReady(ctx context.Context, fn func(*gitstore.Store) error) er
 }
 
 func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx, error) {
-	view, err := r.read(store)
+	view, err := r.read(ctx, store, allRecords)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package transitions
 
 import (
 	"context"
+	"slices"
 
 	"curator/internal/change"
 	"curator/internal/library"
@@ -12,7 +13,7 @@ import (
 type ArchiveRequest struct {
 	Skills []string
 	Reason string
-	// Force archives a skill even if a cron job uses it.
+	// Force archives a skill even if something loads it by name.
 	Force bool
 }
 
@@ -56,7 +57,8 @@ func Idle(v *repo.View, days int) []*library.Skill {
 			idle = append(idle, skill)
 		}
 	}
-	return idle
+	needed := v.Library.Needed(library.Paths(idle))
+	return slices.DeleteFunc(idle, func(skill *library.Skill) bool { return needed[skill.Path] != nil })
 }
 
 // Prune archives those of the given skills that are still [Idle]. One that cannot move is skipped with a warning.
@@ -66,6 +68,9 @@ func Prune(ctx context.Context, r *repo.Repo, paths []string, days int) ([]chang
 		agreed[path] = true
 	}
 	return write(ctx, r, func(tx *repo.Tx) error {
+		if err := tx.Library.UseUnknown; err != nil {
+			return WaitForUse(err, len(paths))
+		}
 		for _, skill := range Idle(tx.View, days) {
 			if !agreed[skill.Path] {
 				continue

@@ -12,6 +12,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/settings"
+	"curator/internal/text"
 )
 
 const day = 24 * time.Hour
@@ -39,15 +40,23 @@ func Exempt(skill *library.Skill, permit library.Protection) error {
 	return nil
 }
 
+// WaitForUse says that some skills seem idle, and stay because records of use cannot be read.
+func WaitForUse(unreadable error, skills int) error {
+	return fmt.Errorf("the archiving of %s waits: %w", text.Count(skills, "idle skill"), unreadable)
+}
+
 const idleTrailer = "Idle-Since"
 
 // ArchiveIdle is the intent to archive a skill for being idle.
 func ArchiveIdle(skill *library.Skill, now time.Time) change.Intent {
 	since := skill.IdleSince(now).UTC().Format(time.DateOnly)
+	reason := fmt.Sprintf("Idle for %d days, since %s.", idleDays(skill, now), since)
+	if away := int((now.Sub(skill.IdleSince(now)) - skill.Idle(now)) / day); away > 0 {
+		reason += fmt.Sprintf(" That leaves out %s with no sign of the agent.", text.Count(away, "day"))
+	}
 	return change.Intent{
-		Action: change.Archive, Skills: []string{skill.Path},
-		Reason: fmt.Sprintf("Idle for %d days, since %s.", idleDays(skill, now), since),
-		Extra:  []change.Trailer{{Key: idleTrailer, Value: since}},
+		Action: change.Archive, Skills: []string{skill.Path}, Reason: reason,
+		Extra: []change.Trailer{{Key: idleTrailer, Value: since}},
 	}
 }
 
@@ -63,5 +72,5 @@ func IdleSince(h change.Header) time.Time {
 }
 
 func idleDays(skill *library.Skill, now time.Time) int {
-	return int(now.Sub(skill.IdleSince(now)) / day)
+	return int(skill.Idle(now) / day)
 }

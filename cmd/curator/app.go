@@ -71,6 +71,7 @@ func (a *app) openAt(location library.Location) (*repo.Repo, error) {
 	return repo.Open(repo.Options{
 		Location: location,
 		Settings: loaded,
+		Getenv:   a.getenv,
 		Caller:   agent.DetectCaller(a.getenv, loaded.StrictHooks, isTerminal(a.stdin) || isTerminal(a.stderr)),
 		Clock:    a.clock,
 		Warn:     a.warn,

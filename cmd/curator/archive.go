@@ -19,7 +19,7 @@ func (a *app) archiveCommand() *cli.Command {
 		ArgsUsage: "SKILL...",
 		Flags: []cli.Flag{
 			reasonFlag(),
-			&cli.BoolFlag{Name: "force", Usage: "archive a skill even if a cron job uses it"},
+			&cli.BoolFlag{Name: "force", Usage: "archive a skill even if a cron job or a setting loads it"},
 		},
 		Action: a.archive,
 	}

@@ -149,6 +149,7 @@ func TestManyProposalsAreSortedInFewKeys(t *testing.T) {
 			}
 		}
 	}
+	records = append(records, `"gone-today": {"last_used_at": "`+time.Now().UTC().Format(time.RFC3339)+`"}`)
 	files[".usage.json"] = "{" + strings.Join(records, ",") + "}"
 	w.write(files)
 	w.curator("run", "--review")

@@ -122,6 +122,7 @@ func scriptSkill(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // record NAME IDLE-DAYS [agent] [pinned] [locked] [stale]: set a usage record.
+// Unless AWAY is set, a skill that is no longer there was used today, so that the idle days count.
 func scriptRecord(ts *testscript.TestScript, _ bool, args []string) {
 	days, err := strconv.Atoi(args[1])
 	ts.Check(err)
@@ -143,6 +144,9 @@ func scriptRecord(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	records[args[0]] = record
+	if ts.Getenv("AWAY") == "" {
+		records["gone-today"] = map[string]any{"last_used_at": hermes.FormatTime(time.Now())}
+	}
 	data, err := json.MarshalIndent(records, "", "  ")
 	ts.Check(errors.Join(err, os.WriteFile(file, data, 0o600)))
 }

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/agent"
+	"curator/internal/agent/records"
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/text"
@@ -17,7 +20,7 @@ import (
 func (a *app) usageCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "usage",
-		Usage: "show how much each skill is used",
+		Usage: "show how much each agent uses each skill",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "sort", Value: "activity", Usage: "`ORDER`: activity, recent or name"},
 			&cli.StringFlag{
@@ -31,22 +34,23 @@ func (a *app) usageCommand() *cli.Command {
 
 // usageRow has the fields of "hermes curator usage --json", and ours.
 type usageRow struct {
-	Name           string         `json:"name"`
-	Path           string         `json:"path"`
-	Origin         library.Origin `json:"origin"`
-	Provenance     library.Origin `json:"provenance"`
-	State          hermes.State   `json:"state"`
-	Pinned         bool           `json:"pinned"`
-	Locked         bool           `json:"locked"`
-	UseCount       int            `json:"use_count"`
-	ViewCount      int            `json:"view_count"`
-	PatchCount     int            `json:"patch_count"`
-	ActivityCount  int            `json:"activity_count"`
-	CreatedAt      *string        `json:"created_at"`
-	LastUsedAt     *string        `json:"last_used_at"`
-	LastViewedAt   *string        `json:"last_viewed_at"`
-	LastPatchedAt  *string        `json:"last_patched_at"`
-	LastActivityAt *string        `json:"last_activity_at"`
+	Name           string                `json:"name"`
+	Path           string                `json:"path"`
+	Origin         library.Origin        `json:"origin"`
+	Provenance     library.Origin        `json:"provenance"`
+	State          hermes.State          `json:"state"`
+	Pinned         bool                  `json:"pinned"`
+	Locked         bool                  `json:"locked"`
+	UseCount       int                   `json:"use_count"`
+	UsesByAgent    map[records.Agent]int `json:"uses_by_agent"`
+	ViewCount      int                   `json:"view_count"`
+	PatchCount     int                   `json:"patch_count"`
+	ActivityCount  int                   `json:"activity_count"`
+	CreatedAt      *string               `json:"created_at"`
+	LastUsedAt     *string               `json:"last_used_at"`
+	LastViewedAt   *string               `json:"last_viewed_at"`
+	LastPatchedAt  *string               `json:"last_patched_at"`
+	LastActivityAt *string               `json:"last_activity_at"`
 }
 
 func newUsageRow(skill *library.Skill) usageRow {
@@ -54,11 +58,30 @@ func newUsageRow(skill *library.Skill) usageRow {
 	return usageRow{
 		Name: skill.Name, Path: skill.Path, Origin: skill.Origin, Provenance: provenance(skill), State: skill.State,
 		Pinned: skill.Pinned, Locked: skill.Locked,
-		UseCount: record.Uses, ViewCount: record.Views, PatchCount: record.Patches, ActivityCount: record.Activity(),
-		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(record.LastUsed),
+		UseCount: skill.Uses(), UsesByAgent: usesByAgent(skill),
+		ViewCount: record.Views, PatchCount: record.Patches, ActivityCount: skill.Activity(),
+		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(skill.LastUsed()),
 		LastViewedAt:  timeOrNull(record.LastViewed),
 		LastPatchedAt: timeOrNull(record.LastPatched), LastActivityAt: timeOrNull(skill.LastActivity()),
 	}
+}
+
+func usesByAgent(skill *library.Skill) map[records.Agent]int {
+	uses := map[records.Agent]int{}
+	for by, tally := range skill.Use.By {
+		uses[by] = tally.Count
+	}
+	return uses
+}
+
+func describeUses(skill *library.Skill) string {
+	var parts []string
+	for _, name := range agent.Names() {
+		if count := skill.Use.By[records.Agent(name)].Count; count > 0 {
+			parts = append(parts, name+" "+strconv.Itoa(count))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
 }
 
 // provenance is the origin as Hermes names it: it calls every local skill the agent's.
@@ -90,8 +113,11 @@ func (a *app) usage(c *cli.Context) error {
 		return wrongCallf(c, "--provenance takes agent, user, bundled, hub or external")
 	}
 	return a.read(func(v *repo.View) error {
+		if err := v.Library.UseUnknown; err != nil {
+			v.Warn(err)
+		}
 		entries := []usageRow{}
-		rows := [][]string{{"SKILL", "ORIGIN", "USES", "VIEWS", "PATCHES", "LAST ACTIVE"}}
+		rows := [][]string{{"SKILL", "ORIGIN", "USES", "BY", "VIEWS", "PATCHES", "LAST ACTIVE"}}
 		for _, skill := range slices.SortedStableFunc(slices.Values(v.Library.Skills), order) {
 			if origin != "" && origin != skill.Origin && origin != provenance(skill) {
 				continue
@@ -99,8 +125,8 @@ func (a *app) usage(c *cli.Context) error {
 			record := skill.Record
 			entries = append(entries, newUsageRow(skill))
 			rows = append(rows, []string{
-				skill.Path, string(skill.Origin), strconv.Itoa(record.Uses), strconv.Itoa(record.Views),
-				strconv.Itoa(record.Patches),
+				skill.Path, string(skill.Origin), strconv.Itoa(skill.Uses()), describeUses(skill),
+				strconv.Itoa(record.Views), strconv.Itoa(record.Patches),
 				text.Ago(skill.LastActivity(), v.Now),
 			})
 		}

@@ -80,9 +80,9 @@ func (w *world) git(args ...string) string {
 
 func (w *world) write(files map[string]string) { testenv.Write(w.t, w.lib(), files) }
 
-// writeUsage gives the agent these skills, idle for so many days.
+// writeUsage gives the agent these skills, idle for so many days in which it was at work.
 func (w *world) writeUsage(idleDays map[string]int) {
-	records := map[string]map[string]any{}
+	records := map[string]map[string]any{"gone-today": {"last_used_at": hermes.FormatTime(time.Now())}}
 	for name, days := range idleDays {
 		records[name] = map[string]any{"created_by": "agent", "use_count": 1, "last_used_at": hermes.FormatTime(time.Now().AddDate(0, 0, -days))}
 	}

@@ -39,7 +39,8 @@ func writers() []writer {
 	}
 	proposed := func(w *world) {
 		w.writeSkills("mine", 1)
-		record := `{"mine0": {"use_count": 1, "last_used_at": "2020-01-01T00:00:00Z"}}`
+		record := `{"mine0": {"use_count": 1, "last_used_at": "2020-01-01T00:00:00Z"},
+			"gone": {"last_used_at": "2021-01-01T00:00:00Z"}}`
 		w.write(map[string]string{".usage.json": record})
 		w.curator("run")
 	}

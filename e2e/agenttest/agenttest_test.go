@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"curator/e2e/agenttest"
 )
 
@@ -52,7 +54,20 @@ func TestEachAgentFollowsTheScript(t *testing.T) {
 		if !slices.ContainsFunc(typed.Requests, hasBody) {
 			t.Errorf("the typed skill did not reach the model:\n%s", typed.Output)
 		}
+		checkUseIsSeen(t, u, map[string]int64{"tea": 1, "toast": 1, "eggs": 1, "jam": 0})
 	})
+}
+
+// checkUseIsSeen asks a curator that was never set up, and so has only the agent's own records.
+func checkUseIsSeen(t *testing.T, u *agenttest.User, want map[string]int64) {
+	usage := u.Run("curator", "usage", "--json", "--dir", u.Skills)
+	for name, uses := range want {
+		row := gjson.Get(usage, `#(name=="`+name+`")`)
+		byAgent, isDated := row.Get("uses_by_agent."+string(u.Agent)).Int(), row.Get("last_used_at").Str != ""
+		if !row.Exists() || row.Get("use_count").Int() != uses || byAgent != uses || isDated != (uses > 0) {
+			t.Errorf("want %d uses of %s, got %s", uses, name, row.Raw)
+		}
+	}
 }
 
 func TestSkillsInstalls(t *testing.T) {

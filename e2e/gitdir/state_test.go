@@ -18,7 +18,7 @@ func TestHermesReadsOurStateAndRestoresOurArchives(t *testing.T) {
 	h.addSkill("kept")
 	testenv.Write(t, h.library(), map[string]string{".usage.json": `{
 		"deploy": {"created_by": "agent", "use_count": 7, "last_used_at": "2020-01-01T00:00:00+00:00"},
-		"kept": {"created_by": "agent", "use_count": 41, "last_used_at": "2020-01-01T00:00:00+00:00"},
+		"kept": {"created_by": "agent", "use_count": 41, "last_used_at": "2021-01-01T00:00:00+00:00"},
 		"tax": {"creat`})
 	h.curator("doctor", "--fix")
 	h.curator("pin", "kept")

@@ -45,7 +45,7 @@ func newCard(at library.Location, skill *library.Skill) *card {
 	c := &card{
 		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin,
 		skill: skill, livePath: layout.Unarchived(skill.Path),
-		Uses: skill.Record.Uses, Views: skill.Record.Views, Patches: skill.Record.Patches,
+		Uses: skill.Uses(), Views: skill.Record.Views, Patches: skill.Record.Patches,
 		LastUsed: skill.LastActivity(),
 	}
 	top, _, _ := strings.Cut(skill.Category(), "/")

@@ -62,7 +62,7 @@ func (s *Server) openRepo() (*repo.Repo, error) {
 	if settingsErr != nil {
 		config = settings.Default()
 	}
-	r, err := repo.Open(repo.Options{Location: s.Location, Settings: config, Clock: s.Now})
+	r, err := repo.Open(repo.Options{Location: s.Location, Settings: config, Getenv: s.Getenv, Clock: s.Now})
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,15 @@ package library
 
 import (
 	"errors"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"curator/internal/hermes"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -17,6 +20,10 @@ import (
 type Input struct {
 	Location
 	ExternalDirs []string
+	// SubagentFolders are searched for subagents that load skills.
+	SubagentFolders []string
+	// Observe may be nil. It is called while the folder is being searched.
+	Observe func() Evidence
 	// Recall may be nil. It is called while the folder is being searched.
 	Recall func() Recalled
 }
@@ -29,6 +36,8 @@ type Recalled struct {
 	// by a person, so the flag that it left in the record does not count.
 	MirroredMarks map[string]bool
 	Memory        map[string]Memory
+	// Merged holds the skills that went into umbrellas, by the paths that they had.
+	Merged map[string]Merged
 }
 
 // Library is a skills folder at one instant.
@@ -46,11 +55,16 @@ type Library struct {
 	Warnings []error
 	// Damage reports a state file that could not be read. Protections may then be missing, so nothing may be written.
 	Damage error
+	// UseUnknown reports records of use that could not be read. No skill is then known to be idle.
+	UseUnknown error
 
 	byPath   map[string]*Skill
 	byName   map[string][]*Skill
 	archived func() []*Skill
 	mirrored Marks
+	fileUses func() map[string][]*NeededError
+	// folderNames are what a path through the library may call its folder.
+	folderNames func() []string
 	// strayKeys holds the keys of records that are no skill's exact name, by their folded spelling.
 	strayKeys map[string][]string
 }
@@ -60,18 +74,23 @@ func Load(in Input) *Library {
 	l := &Library{Location: in.Location}
 	var recalled Recalled
 	var hub map[string]hermes.HubEntry
-	var jobs []hermes.Job
+	var loading loaders
+	var seen Evidence
 	var state sync.WaitGroup
 	state.Go(func() {
 		var errs [4]error
 		l.Usage, errs[0] = hermes.ReadUsage(in.Dir)
 		l.Manifest, errs[1] = hermes.ReadManifest(in.Dir)
 		hub, errs[2] = hermes.ReadHubLock(in.Dir)
-		jobs, errs[3] = hermes.ReadJobs(in.Home)
+		loading = readLoaders(in)
+		errs[3] = loading.damage
 		l.Damage = errors.Join(errs[:]...)
 	})
 	if in.Recall != nil {
 		state.Go(func() { recalled = in.Recall() })
+	}
+	if in.Observe != nil {
+		state.Go(func() { seen = in.Observe() })
 	}
 	found := discover(in.Location, in.ExternalDirs)
 	state.Wait()
@@ -86,7 +105,8 @@ func Load(in Input) *Library {
 	}
 	l.strayKeys = map[string][]string{}
 	for key := range l.Usage {
-		if folded := text.Fold(key); len(l.byName[key]) == 0 {
+		if len(l.byName[key]) == 0 {
+			folded := recordKey(key)
 			l.strayKeys[folded] = append(l.strayKeys[folded], key)
 		}
 	}
@@ -98,8 +118,13 @@ func Load(in Input) *Library {
 	l.mirrored = recalled.MirroredMarks
 	l.attachMarks()
 	l.attachAnchors(found.links)
-	l.Jobs = len(jobs)
-	l.attachJobs(jobs)
+	l.folderNames = sync.OnceValue(func() []string {
+		return slices.Compact([]string{filepath.Base(l.Dir), filepath.Base(regular.RealPath(l.Dir))})
+	})
+	l.Jobs = loading.ownJobs
+	l.attachLoaders(loading)
+	l.attachUse(seen, recalled.Merged)
+	l.fileUses = sync.OnceValue(l.findFileUses)
 	l.archived = sync.OnceValue(l.loadArchived)
 	return l
 }
@@ -140,7 +165,12 @@ func (l *Library) loadArchived() []*Skill {
 
 // attachRecord joins the records under the skill's name, folder and path: real libraries use all three.
 func (l *Library) attachRecord(skill *Skill) {
-	keys := append([]string{skill.Name, skill.Folder(), skill.Path}, l.strayKeys[text.Fold(skill.Name)]...)
+	keys := []string{skill.Name, skill.Folder(), skill.Path}
+	if len(l.strayKeys) > 0 {
+		for _, spelling := range []string{skill.Name, skill.Path, path.Join(skill.Category(), skill.Name)} {
+			keys = append(keys, l.strayKeys[recordKey(spelling)]...)
+		}
+	}
 	for _, key := range keys {
 		record, ok := l.Usage[key]
 		belongsToAnother := key != skill.Name && len(l.byName[key]) > 0
@@ -157,6 +187,9 @@ func (l *Library) attachRecord(skill *Skill) {
 		skill.State = hermes.Stale
 	}
 }
+
+// recordKey is equal for the spellings of a key, category:name and category/name among them.
+func recordKey(key string) string { return strings.ReplaceAll(text.Fold(key), ":", "/") }
 
 func joinRecords(a, b hermes.Record) hermes.Record {
 	a.ByAgent, a.Pinned, a.Locked = a.ByAgent || b.ByAgent, a.Pinned || b.Pinned, a.Locked || b.Locked

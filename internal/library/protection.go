@@ -17,6 +17,7 @@ const (
 	AsExternal
 	AsBundled
 	AsHub
+	// ByCron is for a skill that is loaded by name: by a job, a binding, a bundle, a route or a subagent.
 	ByCron
 	ByAnchor
 	AsUnreadable
@@ -47,7 +48,7 @@ func (s *Skill) Check(protections Protection) error {
 		{AsExternal, s.Origin == External},
 		{AsBundled, s.Origin == Bundled},
 		{AsHub, s.Origin == Hub},
-		{ByCron, s.CronJob != ""},
+		{ByCron, s.CronJob != "" || s.Binding != ""},
 		{ByAnchor, s.Anchor != ""},
 		{AsUnreadable, s.Problem != nil},
 		{AsPrivate, s.Private},
@@ -77,6 +78,9 @@ func (e *ProtectedError) Reason() string {
 	case AsHub:
 		return "installed from a hub"
 	case ByCron:
+		if e.Skill.CronJob == "" {
+			return e.Skill.Binding
+		}
 		return fmt.Sprintf("used by the cron job %q", e.Skill.CronJob)
 	case ByAnchor:
 		return "tied to the link or clone " + e.Skill.Anchor
@@ -102,6 +106,9 @@ func (e *ProtectedError) Hint() hint.Hint {
 	case AsHub:
 		return hint.Run("runs leave it alone; to remove it, run:", "uninstall", skill)
 	case ByCron:
+		if e.Skill.CronJob == "" {
+			return hint.Run("change that file first, or run:", "archive", "--force", skill)
+		}
 		return hint.Run("change the job first, or run:", "archive", "--force", skill)
 	case ByAnchor:
 		return hint.Say("move or remove " + e.Skill.Anchor + " first")

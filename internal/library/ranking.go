@@ -7,7 +7,7 @@ import (
 
 // MostActiveFirst orders skills by their activity, and then by how recent it is.
 func MostActiveFirst(x, y *Skill) int {
-	if order := cmp.Compare(y.Record.Activity(), x.Record.Activity()); order != 0 {
+	if order := cmp.Compare(y.Activity(), x.Activity()); order != 0 {
 		return order
 	}
 	return MostRecentFirst(x, y)
@@ -18,7 +18,7 @@ func MostRecentFirst(x, y *Skill) int { return y.LastActivity().Compare(x.LastAc
 
 // MostAndLeastActive returns up to n skills of each. One that was never used is not among the most active.
 func (l *Library) MostAndLeastActive(n int) (most, least []*Skill) {
-	most = slices.DeleteFunc(slices.Clone(l.Skills), func(skill *Skill) bool { return skill.Record.Activity() == 0 })
+	most = slices.DeleteFunc(slices.Clone(l.Skills), func(skill *Skill) bool { return skill.Activity() == 0 })
 	least = slices.Clone(l.Skills)
 	slices.SortStableFunc(most, MostActiveFirst)
 	slices.SortStableFunc(least, func(x, y *Skill) int { return MostActiveFirst(y, x) })

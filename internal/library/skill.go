@@ -42,9 +42,12 @@ type Skill struct {
 	Record     hermes.Record
 	RecordKeys []string
 	Memory     Memory
+	Use        Use
 
 	// CronJob names a job that uses the skill, or is "".
 	CronJob string
+	// Binding says what else loads the skill by name, as in "loaded by a bundle in FILE", or is "".
+	Binding string
 	// Anchor names a linked skill or a clone that would break if this skill moved, or is "".
 	Anchor string
 	// Problem says why the skill cannot be read. Curator then leaves it alone.
@@ -56,7 +59,7 @@ type Memory struct {
 	FirstSeen time.Time `json:"first_seen,omitzero"`
 	// Imported reports whether the skill was there when the repository was set up.
 	Imported bool `json:"imported,omitempty"`
-	// Revived is when it last came back from the archive, which restarts its idle clock.
+	// Revived is when its idle clock was last restarted: it came back, was edited, or was merged into.
 	Revived time.Time `json:"revived,omitzero"`
 	// LastUsed is the day of its last use that no record here shows: by another agent, or on another machine.
 	LastUsed time.Time `json:"last_used,omitzero"`
@@ -105,20 +108,26 @@ func (s *Skill) IsManaged() bool { return s.Origin == Agent || s.Origin == User 
 
 // LastActivity is the latest use, view or patch that any machine has recorded, or zero.
 func (s *Skill) LastActivity() time.Time {
+	used := hermes.Latest(s.LastUsed(), s.Use.recorded, s.Memory.LastUsed)
 	if len(s.RecordKeys) == 0 {
-		return hermes.Latest(s.Memory.Recorded, s.Memory.LastUsed)
+		return hermes.Latest(s.Memory.Recorded, used)
 	}
-	return hermes.Latest(s.Record.LastActivity(), s.Memory.LastUsed)
+	return hermes.Latest(s.Record.LastActivity(), used)
 }
 
-// IdleSince is when the skill's idle clock last started. A skill with no record starts it when first seen.
+// IdleSince is when the skill's idle clock last started. [Skill.Idle] says how far it has run.
 func (s *Skill) IdleSince(now time.Time) time.Time {
-	for _, start := range []time.Time{s.Record.LastActivity(), s.Record.Created, s.Memory.FirstSeen} {
-		if !start.IsZero() {
-			return hermes.Latest(start, s.LastActivity(), s.Memory.Revived)
-		}
+	start := s.Record.LastActivity()
+	if start.IsZero() {
+		start = s.Record.Created
 	}
-	return now
+	if start.IsZero() {
+		start = s.watchedSince()
+	}
+	if start.IsZero() {
+		return now
+	}
+	return hermes.Latest(start, s.LastActivity(), s.Memory.Revived)
 }
 
 // IsYoung reports whether the skill appeared within minAge. Skills of the first import are never young.

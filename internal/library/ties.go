@@ -1,16 +1,13 @@
 package library
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"strings"
 	"unicode"
 
-	"curator/internal/hermes"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
-	"curator/internal/text"
 )
 
 // attachAnchors notes the skills that hold a linked skill or a clone, and those that a link leads to.
@@ -35,36 +32,10 @@ func (l *Library) attachAnchors(links []link) {
 	}
 }
 
-// attachJobs notes the skills that a cron job names, whether or not the job is paused.
-func (l *Library) attachJobs(jobs []hermes.Job) {
-	if len(jobs) == 0 {
-		return
-	}
-	spellings := map[string][]*Skill{}
-	for _, skill := range l.Skills {
-		inCategory := path.Join(skill.Category(), skill.Name)
-		for _, spelling := range []string{skill.Name, skill.Folder(), skill.Path, inCategory} {
-			spellings[text.Fold(spelling)] = append(spellings[text.Fold(spelling)], skill)
-		}
-	}
-	for _, job := range jobs {
-		texts := append([]string{job.Prompt, job.Script, job.Workdir}, job.Skills...)
-		prose := strings.ReplaceAll(strings.Join(texts, "\n"), `\`, "/")
-		used := l.pathsIn(prose)
-		for _, name := range append(namesIn(prose), job.Skills...) {
-			name = strings.TrimSuffix(text.Fold(strings.ReplaceAll(name, `\`, "/")), "/skill.md")
-			used = append(used, spellings[strings.Trim(path.Clean(name), "/")]...)
-		}
-		for _, skill := range used {
-			skill.CronJob = cmp.Or(job.Name, job.ID, "with no name")
-		}
-	}
-}
-
 // pathsIn finds the skills that paths through the library's folder lead into.
 func (l *Library) pathsIn(prose string) []*Skill {
 	var skills []*Skill
-	for _, folder := range []string{filepath.Base(l.Dir), filepath.Base(regular.RealPath(l.Dir))} {
+	for _, folder := range l.folderNames() {
 		for _, rest := range strings.Split(prose, folder+"/")[1:] {
 			rest, _, _ = strings.Cut(rest, "\n")
 			// A folder's name can hold spaces, so the path may end at any break.

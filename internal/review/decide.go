@@ -55,6 +55,9 @@ func land(ctx context.Context, tx *repo.Tx, p change.Proposal, decision Decision
 		return change.Landed{}, hint.Errorf("the next run looks at its skills again",
 			"proposal %s is out of date: %s", p.ID, why)
 	}
+	if err := checkStillIdle(tx, p); err != nil {
+		return change.Landed{}, fmt.Errorf("proposal %s: %w", p.ID, err)
+	}
 	landed, err := apply(ctx, tx.Draft, p, decision)
 	if err != nil {
 		return landed, fmt.Errorf("proposal %s: %w", p.ID, err)
@@ -172,6 +175,7 @@ func (o *Outcome) add(ctx context.Context, tx *repo.Tx, decision Decision) error
 func choose(tx *repo.Tx, which Selection) ([]change.Proposal, error) {
 	if which.All {
 		Prune(tx)
+		DropNeeded(tx)
 		return slices.Clone(tx.Queue), nil
 	}
 	var chosen []change.Proposal

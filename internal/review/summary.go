@@ -49,7 +49,7 @@ func Summarize(lib *library.Library, s *change.Summary) *change.Summary {
 			if skill == nil {
 				continue
 			}
-			side.Uses = max(side.Uses, skill.Record.Uses)
+			side.Uses = max(side.Uses, skill.Uses())
 			info, err := os.Stat(filepath.Join(skill.Dir, skillmd.FileName))
 			if err == nil && side.Changed.IsZero() {
 				side.Changed = info.ModTime().UTC().Truncate(time.Second)

@@ -14,6 +14,12 @@ import (
 	"curator/internal/text"
 )
 
+// A run archives unasked neither a skill with wellUsed uses, nor over half of a library of sizeableLibrary skills.
+const (
+	wellUsed        = 20
+	sizeableLibrary = 20
+)
+
 // Policy decides which of a run's changes wait for a person, and why.
 type Policy struct {
 	Library *library.Library
@@ -54,11 +60,22 @@ func (policy Policy) Decide(p *change.Proposal, before, after gitstore.Tree) {
 		p.Why = "review is on"
 	case policy.Scheduled && policy.Removed*4 > policy.Total:
 		p.Why = "a scheduled run would remove over a quarter of the library"
+	case p.Action == change.Archive && policy.Total >= sizeableLibrary && policy.Removed*2 > policy.Total:
+		p.Why = "the run would remove over half of the library"
+	case p.Action == change.Archive && policy.uses(p.Target()) >= wellUsed:
+		p.Why = fmt.Sprintf("it has %d or more uses", wellUsed)
 	case unowned != "":
 		p.Why = unowned + " is not marked as the agent's"
 	case mentioned != "":
 		p.Why = "it rewrites a reference in " + mentioned + ", which is not marked as the agent's"
 	}
+}
+
+func (policy Policy) uses(path string) int {
+	if skill := policy.Library.At(path); skill != nil {
+		return skill.Uses()
+	}
+	return 0
 }
 
 // failedCheck says why a person must look at a change even under --yes, or is "".

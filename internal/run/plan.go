@@ -17,11 +17,12 @@ func (run *runner) carryOut(tx *repo.Tx, idle []change.Proposal) error {
 		isGone := change.HasSkill(run.start, p.Target()) && !change.HasSkill(tx.Tree, p.Target())
 		return isGone || busy[p.Target()] || tx.IsDeclined(p.Intent)
 	})
-	planned := slices.Concat(run.merges.Proposals, idle)
+	planned := run.withoutNeeded(tx, slices.Concat(run.merges.Proposals, idle))
 	policy := review.Policy{
 		Library: tx.Library, Review: run.Review, Scheduled: run.Scheduled,
 		Removed: countRemoved(planned), Total: len(tx.Library.Skills),
 	}
+	run.waitWithUsers(tx, planned, policy)
 	for i, p := range planned {
 		run.Progress(fmt.Sprintf("%d/%d %s", i+1, len(planned), p.Title()))
 		err := run.landOrQueue(tx, p, policy, busy)

@@ -49,6 +49,14 @@ func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
 			run.report.StateTransitions = append(run.report.StateTransitions, transition)
 		}
 	}
+	if err := tx.Library.UseUnknown; err != nil && len(idle) > 0 {
+		var skills []string
+		for _, p := range idle {
+			skills = append(skills, p.Skills...)
+		}
+		run.report.skip(skills, transitions.WaitForUse(err, len(skills)))
+		return nil
+	}
 	return idle
 }
 

@@ -96,6 +96,7 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 	run.report.noteSeeded(tx, run.started)
 	run.report.Counts.Before = len(tx.Library.Skills)
 	review.Prune(tx)
+	review.DropNeeded(tx)
 	first := len(tx.Applied)
 	run.start = tx.Tree
 	idle := run.applyRules(tx)

@@ -28,7 +28,7 @@ func claudeRow(t *transcript, line []byte) {
 	if bytes.Contains(line[:min(len(line), 400)], []byte(`"type":"tool_result"`)) {
 		return
 	}
-	if !mentionsSkill(line) && !bytes.Contains(line, []byte("<command-name>")) {
+	if !mentionsSkill(line) && !bytes.Contains(line, []byte("command-name")) {
 		return
 	}
 	// Rows of other types repeat these two.

@@ -1,11 +1,13 @@
 package records
 
 import (
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"curator/internal/text"
 )
@@ -15,6 +17,8 @@ type Skill struct {
 	Name string
 	// Path is relative to the library, and Dir is absolute. For a skill that has left, give where it was.
 	Path, Dir string
+	// Counted is Hermes's own count, from the library's .usage.json, which this package does not read.
+	Counted Tally
 }
 
 // Usage is the use of one skill by each agent that used it.
@@ -29,21 +33,54 @@ func (u Usage) Total() Tally {
 	return total
 }
 
-// Usage returns the use of each skill, in their order, that the given sources show.
-// A name that several skills share counts for each, since a use too many does less harm than one too few.
-//
-// Hermes's own counts are in the library's .usage.json, which this package does not read. To count each load once,
-// add them to that source's totals as [Counted], under their keys, in a summary that is not stored.
-func (s Summary) Usage(sources []Source, skills []Skill) []Usage {
-	usage := make([]Usage, len(skills))
-	if len(s) == 0 {
-		return usage
+// Plus returns the sum of two usages.
+func (u Usage) Plus(other Usage) Usage {
+	sum := maps.Clone(u)
+	for agent, tally := range other {
+		sum = sum.add(agent, tally)
 	}
-	index := newSkillIndex(skills)
+	return sum
+}
+
+func (u Usage) add(agent Agent, tally Tally) Usage {
+	if tally == (Tally{}) {
+		return u
+	}
+	if u == nil {
+		u = Usage{}
+	}
+	u[agent] = u[agent].plus(tally)
+	return u
+}
+
+// Library is the skills whose use is wanted.
+type Library struct {
+	Skills []Skill
+	// Home is the Hermes home whose loads [Skill.Counted] counts.
+	Home string
+	// Lists reports whether a source's agent lists a skill. If not, it means another skill by that name.
+	// With nil, every agent lists them all.
+	Lists func(source Source, skill int) bool
+}
+
+// Usage is [Summary.UsageIn] for skills that every agent lists.
+func (s Summary) Usage(sources []Source, skills []Skill) []Usage {
+	return s.UsageIn(Library{Skills: skills}, sources)
+}
+
+// UsageIn returns the use of each skill, in their order, that the given sources show.
+// A name that several skills share counts for each, since a use too many does less harm than one too few.
+func (s Summary) UsageIn(l Library, sources []Source) []Usage {
+	usage := make([]Usage, len(l.Skills))
+	counted := make([]bool, len(l.Skills))
+	index := sync.OnceValue(func() *skillIndex { return newSkillIndex(l.Skills) })
 	for _, source := range sources {
 		byKind := map[int]map[Kind]Tally{}
 		for _, total := range s[source.Dir].Totals {
-			for _, i := range index.find(source, total.Target) {
+			for _, i := range index().find(source, total.Target) {
+				if total.Name != "" && l.Lists != nil && !l.Lists(source, i) {
+					continue
+				}
 				if byKind[i] == nil {
 					byKind[i] = map[Kind]Tally{}
 				}
@@ -51,11 +88,16 @@ func (s Summary) Usage(sources []Source, skills []Skill) []Usage {
 			}
 		}
 		for i, kinds := range byKind {
-			if usage[i] == nil {
-				usage[i] = Usage{}
+			if source.Agent == Hermes && source.Dir == l.Home {
+				kinds[Counted], counted[i] = l.Skills[i].Counted, true
 			}
 			loads := kinds[Named].atLeast(kinds[Located]).atLeast(kinds[Counted])
-			usage[i][source.Agent] = usage[i][source.Agent].plus(loads).plus(kinds[Opened])
+			usage[i] = usage[i].add(source.Agent, loads.plus(kinds[Opened]))
+		}
+	}
+	for i, skill := range l.Skills {
+		if !counted[i] {
+			usage[i] = usage[i].add(Hermes, skill.Counted)
 		}
 	}
 	return usage

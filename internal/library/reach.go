@@ -1,0 +1,80 @@
+package library
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"curator/internal/agent/records"
+	"curator/internal/regular"
+)
+
+// Reach holds the folders of a library that an agent lists skills from. "." is the whole library.
+type Reach map[string]bool
+
+func (r Reach) has(skill string) bool {
+	if len(r) == 0 || r["."] {
+		return r["."]
+	}
+	for ; skill != path.Dir(skill); skill = path.Dir(skill) {
+		if r[skill] {
+			return true
+		}
+	}
+	return false
+}
+
+// ReachOf finds what a source's agent lists of the library: through its own skills folders, the links in them,
+// and the other folders that its settings add.
+func (l Location) ReachOf(source records.Source, added []string) Reach {
+	root := regular.RealPath(l.Dir)
+	if source.ListsProject(l.Dir) || source.ListsProject(root) {
+		return Reach{".": true}
+	}
+	reach := Reach{}
+	note := func(folder string) bool {
+		for _, dir := range []string{l.Dir, root} {
+			if within(dir, folder) {
+				reach["."] = true
+				return true
+			}
+			if inner, ok := strings.CutPrefix(folder, dir+string(filepath.Separator)); ok {
+				reach[filepath.ToSlash(inner)] = true
+				return true
+			}
+		}
+		return false
+	}
+	for _, folder := range append(source.SkillsFolders(), added...) {
+		if folder = regular.RealPath(folder); !note(folder) {
+			noteLinks(folder, source.Agent == records.Hermes, note)
+		}
+		if reach["."] {
+			break
+		}
+	}
+	return reach
+}
+
+// noteLinks offers note the target of each link in a folder. Following every link on the way is the slow way.
+func noteLinks(folder string, hasCategories bool, note func(target string) bool) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		name := filepath.Join(folder, entry.Name())
+		if entry.IsDir() && hasCategories && !strings.HasPrefix(entry.Name(), ".") {
+			noteLinks(name, false, note)
+		}
+		if entry.Type()&fs.ModeSymlink == 0 {
+			continue
+		}
+		target, err := os.Readlink(name)
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(folder, target)
+		}
+		if err == nil && !note(filepath.Clean(target)) {
+			note(regular.RealPath(name))
+		}
+	}
+}
