@@ -51,6 +51,7 @@ type Verdict struct {
 	Loads string
 	// Skills lists the skills that it changes by name.
 	Skills []string
+	Wants  Wants
 	// Opaque is set if the call can write more than it names.
 	Opaque bool
 	// Background is set if it starts a job that outlives it.
@@ -102,6 +103,7 @@ func (r Rules) Check(call agent.Call) Verdict {
 	j := judge{Rules: r, real: resolver{}}
 	j.root = j.real.resolve(r.Library)
 	v := Verdict{Reads: in.Reads, Loads: in.loads, Opaque: in.opaque, Background: in.Background, Dir: in.Dir}
+	v.Wants = j.wants(in)
 	unit := call.Agent().ToolTimeoutUnit
 	v.Timeout = time.Duration(min(max(in.args.Timeout, 0), float64(24*time.Hour/unit))) * unit
 	for _, e := range in.Effects {

@@ -48,25 +48,32 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	}
 
 	c := callChanges{h, v, h.inLibrary(v.Writes), lease.Start}
+	return slices.Concat(notices, c.commit(ctx), h.afterArchiveRead(ctx, v.Reads))
+}
+
+// commit records what the call did, and returns what the agent should be told.
+func (c callChanges) commit(ctx context.Context) []string {
+	h := c.hook
 	pending, _ := h.watch.Displaced()
-	used := h.newlyUsed(v)
-	if len(pending) == 0 && len(used) == 0 && !c.any(ctx) {
-		return notices
+	used := h.newlyUsed(c.verdict)
+	if len(pending) == 0 && len(used) == 0 && c.recordInPlace(ctx) {
+		return nil
 	}
 	h.prepare()
 	var told []string
+	var stubbed []answer
 	var proposed []func()
 	err := h.Write(ctx, repo.Manual, func(tx *repo.Tx) (err error) {
 		recordUse(tx, used)
 		proposed, err = h.proposeDisplaced(ctx, tx)
 		if err == nil {
-			told, err = c.record(tx)
+			told, stubbed, err = c.record(tx)
 		}
 		return err
 	})
 	if err != nil {
 		h.warn(err) // A later call proposes what was displaced, and the next snapshot takes the rest.
-		return notices
+		return nil
 	}
 	for _, deleteCopies := range proposed {
 		deleteCopies()
@@ -74,7 +81,10 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	for _, skill := range used {
 		h.warn(h.watch.Note(watch.Used, skill, today()))
 	}
-	return append(notices, told...)
+	for _, a := range h.settle(ctx, stubbed) {
+		told = append(told, "The skill that you wrote has been taken back out. "+h.explain(a))
+	}
+	return told
 }
 
 // followShell remembers what a command leaves behind for later calls.

@@ -26,14 +26,14 @@ import (
 const callLimit = 11 * time.Minute
 
 // before judges a call, and opens a lease if it goes ahead. It starts a process only to repair the git hooks.
-func (h *hook) before(ctx context.Context) *guard.Refusal {
+func (h *hook) before(ctx context.Context) guard.Verdict {
 	if !h.Exists() || h.call.Session == setup.ProbeSession {
-		return h.judge(h.marks().With(layout.Locked)).Refusal
+		return h.judge(h.marks().With(layout.Locked))
 	}
 	unlock, err := h.watch.Lock(ctx)
 	if err != nil {
 		h.warn(err)
-		return h.judge(h.marks().With(layout.Locked)).Refusal
+		return h.judge(h.marks().With(layout.Locked))
 	}
 	defer unlock()
 	leases := h.watch.Leases()
@@ -47,7 +47,7 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	if v.Refusal != nil {
 		h.log(watch.Refused, v.Refusal.Skill)
 		h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
-		return v.Refusal
+		return v
 	}
 	lease := watch.Lease{Session: h.call.Session, Task: h.call.Task, Dir: h.call.Dir}
 	if v.Opaque {
@@ -60,7 +60,16 @@ func (h *hook) before(ctx context.Context) *guard.Refusal {
 	if v.Opaque || h.namesLibrary(v) {
 		h.warn(h.watch.Begin(h.key, h.call.ID != "", lease))
 	}
-	return nil
+	return v
+}
+
+// callOff ends the lease of a call that is refused after all.
+func (h *hook) callOff() {
+	leases := h.watch.Leases()
+	if i := slices.IndexFunc(leases, func(l watch.Lease) bool { return l.Is(h.key) }); i >= 0 {
+		leases[i].End()
+	}
+	h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
 }
 
 func isOpenCall(lease watch.Lease) bool { return lease.Open() && lease.Edits == "" }

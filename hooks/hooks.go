@@ -4,6 +4,8 @@
 // puts back any locked skill that changed, keeps the attempt as a proposal, and
 // commits the call's other changes. Its git hooks refuse an agent's commit to a
 // locked skill. A fault of its own never stops a tool, or a person's commit.
+//
+// It is also the way back: an agent that asks for a skill which a run took away is given it, or told where it is.
 package hooks
 
 import (
@@ -25,7 +27,7 @@ import (
 type Reply struct {
 	// Refusal says why a call must not run.
 	Refusal string
-	// Notice tells the agent what was done after its call.
+	// Notice tells the agent what was done after its call, or where a skill is.
 	Notice string
 }
 
@@ -43,19 +45,25 @@ type hook struct {
 
 // answer handles a call for one of the libraries that are served.
 func answer(ctx context.Context, r *repo.Repo, call agent.Call, served []*repo.Repo) Reply {
-	if !call.AtTool() {
-		return Reply{}
-	}
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
 	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: keyOf(call), served: served}
+	if !call.AtTool() {
+		return Reply{Notice: strings.Join(h.between(ctx), "\n")}
+	}
 	if call.After() {
 		return Reply{Notice: strings.Join(h.after(ctx), "\n")}
 	}
-	if refusal := h.before(ctx); refusal != nil {
-		return Reply{Refusal: refusal.Error()}
+	v := h.before(ctx)
+	if v.Refusal != nil {
+		return Reply{Refusal: v.Refusal.Error()}
 	}
-	return Reply{}
+	// A restore takes the write lock, which must not be waited for under the watch's.
+	refusal := h.wayBackBefore(ctx, h.asksOf(v.Wants))
+	if refusal != "" {
+		h.callOff()
+	}
+	return Reply{Refusal: refusal}
 }
 
 func keyOf(call agent.Call) string {

@@ -8,12 +8,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"curator/guard"
 	"curator/hooks/watch"
 	"curator/internal/change"
 	"curator/internal/gitstore"
+	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/scan"
@@ -48,18 +50,38 @@ func (c callChanges) made(file string) bool {
 	return wrote || watch.ChangedSince(c.Abs(file), c.start) || c.watch.MovedSince(file, c.start)
 }
 
-// any asks git, if the call could have changed the library at all.
-func (c callChanges) any(ctx context.Context) bool {
+// maxPathspecs keeps git's command line short.
+const maxPathspecs = 50
+
+// recordInPlace reports whether the call has changed nothing, or only the insides of skills, which it then commits.
+func (c callChanges) recordInPlace(ctx context.Context) (done bool) {
 	if !c.verdict.Opaque && !c.namesLibrary(c.verdict) {
-		return false
+		return true
 	}
-	dirty, err := c.store.Status(ctx)
+	var only []string
+	if !c.verdict.Opaque && len(c.verdict.Skills) == 0 && len(c.named) <= maxPathspecs {
+		only = c.named
+	}
+	dirty, err := c.store.Status(ctx, only...)
 	c.warn(err)
-	return slices.ContainsFunc(dirty, func(d gitstore.Dirty) bool { return !d.Staged && c.made(d.Path) })
+	dirty = slices.DeleteFunc(dirty, func(d gitstore.Dirty) bool { return d.Staged || !c.made(d.Path) })
+	if len(dirty) == 0 {
+		return true
+	}
+	c.prepare()
+	done, err = c.RecordInPlace(ctx, c.header(), dirty, func(before, after gitstore.Tree, skill string) bool {
+		return len(scan.NewDangers(change.ScanFiles(before, skill), change.ScanFiles(after, skill))) == 0
+	})
+	c.warn(err)
+	return done || err != nil
 }
 
-// record commits the call's changes, less those that it takes back out.
-func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
+func (c callChanges) header() change.Header {
+	return change.Header{Action: change.Edit, Actor: change.Agent, Session: c.call.Session, Tool: c.call.Tool}
+}
+
+// record commits the call's changes, less those that it takes back out. stubbed are the skills that it wrote anew.
+func (c callChanges) record(tx *repo.Tx) (notices []string, stubbed []answer, err error) {
 	bySkill := map[string][]repo.Edit{}
 	var files []gitstore.File
 	for _, edit := range tx.Edits() {
@@ -68,12 +90,16 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 		}
 	}
 	after := tx.Tree.With(files...)
-	review := inspection{tx, after, change.InferMoves(tx.Tree, after)}
+	review := inspection{tx, after, change.InferMoves(tx.Tree, after), nil}
+	review.leads = sync.OnceValue(func() *history.Leads { return history.NewLeads(tx.View) })
 	var kept []repo.Edit
 	for _, skill := range slices.Sorted(maps.Keys(bySkill)) {
 		edits := bySkill[skill]
 		p, objected := review.objection(skill)
-		if !objected {
+		lead, isStub := review.stubOf(skill)
+		if isStub && !objected {
+			p.Why = "it takes the name of a skill that is archived or merged"
+		} else if !objected {
 			kept = append(kept, edits...)
 			continue
 		}
@@ -81,16 +107,20 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, err error) {
 		if change.HasSkill(after, skill) {
 			const reason = "An agent wrote this, and it was taken back out."
 			if err := propose(tx, p, skill, reason, writesOf(tx.Store, edits)); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		tx.PutBack(edits)
+		if isStub {
+			stubbed = append(stubbed, answer{ask: ask{name: lead.Name, creates: true}, lead: lead})
+			continue
+		}
 		c.log(watch.PutBack, skill)
 		notice := fmt.Sprintf("Your change to the skill %q has been taken back out, because %s.", skill, p.Why)
 		notices = append(notices, notice+askTheUser)
 	}
-	tx.Record(change.Header{Action: change.Edit, Actor: change.Agent, Session: c.call.Session, Tool: c.call.Tool}, kept)
-	return notices, nil
+	tx.Record(c.header(), kept)
+	return notices, stubbed, nil
 }
 
 func writesOf(store *gitstore.Store, edits []repo.Edit) []change.Write {
@@ -109,6 +139,21 @@ type inspection struct {
 	tx    *repo.Tx
 	after gitstore.Tree
 	moves []change.Move
+	leads func() *history.Leads
+}
+
+// stubOf finds the archived or merged skill whose name a new skill takes.
+func (in inspection) stubOf(skill string) (history.Lead, bool) {
+	hasMoved := slices.ContainsFunc(in.moves, func(move change.Move) bool { return move.To == skill })
+	if hasMoved || layout.IsArchived(skill) || change.HasSkill(in.tx.Tree, skill) || !change.HasSkill(in.after, skill) {
+		return history.Lead{}, false
+	}
+	for _, name := range []string{skill, path.Base(skill), change.Name(in.after, skill)} {
+		if lead, ok := in.leads().FollowWithout(name, skill); ok && lead.Fate != history.Live {
+			return lead, true
+		}
+	}
+	return history.Lead{}, false
 }
 
 // objection says why a call's change to a skill must not stand.
@@ -139,22 +184,8 @@ func (in inspection) objection(skill string) (p change.Proposal, objected bool) 
 		return change.Proposal{OverLock: true, Why: "it takes the name of the locked skill " + taken.Holder}, true
 	}
 	var dangers []string
-	for _, finding := range scan.NewDangers(scanFiles(before, was), scanFiles(in.after, skill)) {
+	for _, finding := range scan.NewDangers(change.ScanFiles(before, was), change.ScanFiles(in.after, skill)) {
 		dangers = append(dangers, finding.String())
 	}
 	return change.Proposal{Why: "the scan found new danger in it: " + text.List(dangers, 3)}, len(dangers) > 0
-}
-
-func scanFiles(tree gitstore.Tree, skill string) []scan.File {
-	var files []scan.File
-	for _, file := range change.OwnFiles(tree, skill) {
-		if file.Mode != gitstore.Gitlink {
-			files = append(files, scan.File{
-				Path: strings.TrimPrefix(file.Path, skill+"/"),
-				Data: tree.Read(file.Path),
-				Link: file.Mode == gitstore.Symlink,
-			})
-		}
-	}
-	return files
 }

@@ -103,6 +103,10 @@ func (tx *Tx) land(ctx context.Context) error {
 }
 
 func (tx *Tx) plan() (journal, error) {
+	if tx.mode == inPlace {
+		branch := gitstore.RefUpdate{Name: tx.Branch, Old: tx.Head, New: tx.Tip}
+		return journal{Refs: []gitstore.RefUpdate{branch}, Disk: tx.disk.tree.ID()}, tx.Store.Err()
+	}
 	tx.followRemovals()
 	tx.mirrorMarks()
 	hubLock := tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(tx.Abs(".hub/lock.json")))

@@ -26,6 +26,8 @@ const (
 	Dry
 	// NoCommit only brings Hermes's files and curator's state in step.
 	NoCommit
+	// inPlace is that of [Repo.RecordInPlace].
+	inPlace
 )
 
 // lockPatience is how long a write waits for the one before it. No model is called under the lock.

@@ -16,6 +16,10 @@ const (
 	Settled Topic = "settled"
 	// Used holds the day on which a skill's use was last recorded.
 	Used Topic = "used"
+	// Away holds the names of the skills that have left the index.
+	Away Topic = "away"
+	// Restored holds, by session and name, the file of a skill that came back after the agent had made its list.
+	Restored Topic = "restored"
 )
 
 // Recall returns a note, or "".

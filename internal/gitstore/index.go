@@ -8,6 +8,9 @@ import (
 	"curator/internal/durable"
 )
 
+// fewFiles are cheaper to hash again than a refresh is, which looks at every file in the library.
+const fewFiles = 2
+
 // UpdateIndex sets or removes these entries and no others, then notes which files match the index.
 func (s *Store) UpdateIndex(ctx context.Context, files []File) error {
 	if len(files) == 0 {
@@ -28,6 +31,9 @@ func (s *Store) UpdateIndex(ctx context.Context, files []File) error {
 	durable.Step("update index")
 	if _, err := s.gitWithInput(ctx, script.Bytes(), "update-index", "-z", "--index-info"); err != nil {
 		return err
+	}
+	if len(files) <= fewFiles {
+		return nil
 	}
 	durable.Step("refresh index")
 	// This only saves later commands from hashing the files again, so a failure does no harm.

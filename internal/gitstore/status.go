@@ -31,9 +31,9 @@ type Listing struct {
 	Indexed []string
 }
 
-// Status lists the dirty paths that git does not ignore.
-func (s *Store) Status(ctx context.Context) ([]Dirty, error) {
-	listing, err := s.list(ctx, "--ignored=no")
+// Status lists the dirty paths that git does not ignore. Given paths, it looks at those alone.
+func (s *Store) Status(ctx context.Context, paths ...string) ([]Dirty, error) {
+	listing, err := s.list(ctx, "--ignored=no", paths...)
 	return listing.Dirty, err
 }
 

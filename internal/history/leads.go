@@ -117,6 +117,19 @@ func (l *Leads) FollowWithout(name, without string) (Lead, bool) {
 	return Lead{}, false
 }
 
+// Owner finds the skill that a library path lies in, or lay in when that skill was live.
+func (l *Leads) Owner(file string) (Lead, bool) {
+	for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if l.view.Library.At(dir) != nil {
+			return l.Follow(dir)
+		}
+		if i := slices.IndexFunc(l.former, func(s *library.Skill) bool { return s.Path == dir }); i >= 0 {
+			return l.of(l.former[i])
+		}
+	}
+	return Lead{}, false
+}
+
 // Away lists the skills that have left the index and whose text is still in the library.
 func (l *Leads) Away() []Lead {
 	var leads []Lead
@@ -229,14 +242,21 @@ func (l *Leads) wasIdleInHermes(record hermes.Record) bool {
 	return record.ByAgent && !since.IsZero() && limit > 0 && record.ArchivedAt.Sub(since) >= limit
 }
 
-// reportedMerges reads the merges in the runs' reports, newest first. It passes over a damaged report.
+// reportedMerges reads the merges in the reports of Hermes's own runs, newest first. It passes over a damaged report.
 func reportedMerges(dir string) (merges []ReportedMerge) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range slices.Backward(entries) {
-		var report struct{ Consolidated []ReportedMerge }
+		var report struct {
+			Consolidated []ReportedMerge
+			// Only curator's reports name their run, and its merges are in history.
+			Run    string
+			DryRun bool `json:"dry_run"`
+		}
 		data, _ := regular.ReadFile(filepath.Join(dir, entry.Name(), "run.json"))
 		_ = json.Unmarshal([]byte(text.Decode(data)), &report)
-		merges = append(merges, report.Consolidated...)
+		if report.Run == "" && !report.DryRun {
+			merges = append(merges, report.Consolidated...)
+		}
 	}
 	return merges
 }

@@ -1,0 +1,121 @@
+package hooks
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"curator/guard"
+	"curator/hooks/watch"
+	"curator/internal/agent"
+	"curator/internal/history"
+	"curator/internal/library/layout"
+	"curator/internal/regular"
+	"curator/internal/skillmd"
+	"curator/internal/text"
+)
+
+// An ask is a call's mention of a skill that may have left the index. It has a name or a file.
+type ask struct {
+	name string
+	// file is a path from the top of a skills folder.
+	file string
+	// creates is set if the call would make it anew.
+	creates bool
+}
+
+func askByName(names []string, creates bool) (asks []ask) {
+	for _, name := range names {
+		if name = strings.TrimSpace(name); name != "" {
+			asks = append(asks, ask{name: name, creates: creates})
+		}
+	}
+	return asks
+}
+
+// asksOf lists what a tool call wants of the library. What it creates comes first, since that decides the answer.
+func (h *hook) asksOf(w guard.Wants) (asks []ask) {
+	for _, file := range h.inLibrary(w.NewFiles) {
+		asks = append(asks, ask{file: file, creates: true})
+	}
+	asks = slices.Concat(asks, askByName(w.NewSkills, true), askByName(w.Skills, false))
+	for _, file := range w.Files {
+		if rel := h.inSkillsFolder(file); rel != "" {
+			asks = append(asks, ask{file: rel})
+		}
+	}
+	return slices.DeleteFunc(asks, func(a ask) bool { return layout.IsArchived(a.file) })
+}
+
+// inSkillsFolder also looks in the agents' own folders, where a link to the skill left with it.
+func (h *hook) inSkillsFolder(file string) string {
+	if inside := h.inLibrary([]string{file}); len(inside) > 0 {
+		return inside[0]
+	}
+	for _, a := range agent.All() {
+		rel, err := filepath.Rel(regular.RealPath(a.SkillsFolder(h.Home, os.Getenv)), file)
+		if err == nil && filepath.IsLocal(rel) && a.Sends(h.call.Event) {
+			return filepath.ToSlash(rel)
+		}
+	}
+	return ""
+}
+
+// follow says where an ask leads, if that is to a skill which has left the index.
+func (a ask) follow(leads *history.Leads) (history.Lead, bool) {
+	name := a.name
+	if a.file != "" {
+		if lead, ok := leads.Owner(a.file); ok || a.creates || path.Base(a.file) != skillmd.FileName {
+			return lead, ok && lead.Fate != history.Live
+		}
+		// A model that knows only the name guesses the folder.
+		name = path.Base(path.Dir(a.file))
+	}
+	lead, ok := leads.Follow(name)
+	return lead, ok && lead.Fate != history.Live
+}
+
+// mayBeAway drops the asks that name no skill which has left the index, without reading the library.
+func (h *hook) mayBeAway(asks []ask) []ask {
+	if len(asks) == 0 || !h.Exists() {
+		return nil
+	}
+	names := h.awayNames()
+	isAway := func(word string) bool { return strings.Contains(names, "\n"+text.Fold(word)+"\n") }
+	return slices.DeleteFunc(asks, func(a ask) bool {
+		words := strings.FieldsFunc(a.name+a.file, func(r rune) bool { return r == '/' || r == ':' })
+		return !isAway(a.name) && !slices.ContainsFunc(words, isAway)
+	})
+}
+
+// awayNames has a line for each name. It is kept until the archive changes.
+func (h *hook) awayNames() string {
+	_, head := h.store.Head()
+	stamp := fmt.Sprint(h.store.TreeOf(head).Dir(layout.ArchiveDir).ID(), h.PrivateHead())
+	// Hermes archives without a commit.
+	if info, err := os.Stat(h.Abs(layout.ArchiveDir)); err == nil {
+		stamp += fmt.Sprint(" ", info.ModTime().UnixNano())
+	}
+	if names, ok := strings.CutPrefix(h.watch.Recall(watch.Away, ""), stamp+"\n"); ok {
+		return names
+	}
+	// In the middle of a landing, the archive on disk is not yet the one in the stamp.
+	isSettled := !h.IsInterrupted()
+	view, err := h.View()
+	if err != nil {
+		h.warn(err)
+		return ""
+	}
+	lines := []string{"\n"}
+	for _, name := range history.NewLeads(view).Names() {
+		lines = append(lines, text.Fold(name)+"\n")
+	}
+	names := strings.Join(slices.Compact(lines), "")
+	if view.Close() == nil && isSettled {
+		h.warn(h.watch.Note(watch.Away, "", stamp+"\n"+names))
+	}
+	return names
+}
