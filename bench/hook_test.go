@@ -4,7 +4,9 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,4 +39,55 @@ func BenchmarkHook(b *testing.B) {
 			reportRatio(b, "after/git-status", t[2].median, t[3].median)
 		})
 	}
+}
+
+// BenchmarkHookAfterEdit times the hook that commits an agent's edit, against git add and git commit of such a file.
+// Git runs without curator's git hooks.
+func BenchmarkHookAfterEdit(b *testing.B) {
+	h := newHome(b, 10_000)
+	h.writeUsage(func(int) int { return 1 }, false)
+	h.must(h.curator("init"))
+	skills := library.Load(library.Input{Location: library.Location{Dir: h.library()}}).Skills
+	edits := 0
+	edit := func(skill *library.Skill) string {
+		edits++
+		file := filepath.Join(skill.Dir, "SKILL.md")
+		data, _ := os.ReadFile(file)
+		if err := os.WriteFile(file, fmt.Appendf(data, "\nNote %d.\n", edits), 0o644); err != nil {
+			b.Fatal(err)
+		}
+		return file
+	}
+	hook := func(event, tool, input string) *exec.Cmd {
+		cmd := h.curator("hook", "agent", "--dir", h.library())
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": %q, "tool_name": %q, "session_id": "s",
+			"tool_input": %s, "extra": {"tool_call_id": "c%d"}}`, event, tool, input, edits))
+		return cmd
+	}
+	after := func(skill *library.Skill, tool, input string) func() *exec.Cmd {
+		return func() *exec.Cmd {
+			post := hook("post_tool_call", tool, input)
+			h.must(hook("pre_tool_call", tool, input))
+			edit(skill)
+			return post
+		}
+	}
+	const rounds = 11
+	a, c := skills[100], skills[5000]
+	t := sideBySide(b, rounds,
+		after(a, "write_file", fmt.Sprintf(`{"path": %q}`, filepath.Join(a.Dir, "SKILL.md"))),
+		after(c, "skill_manage", fmt.Sprintf(`{"action": "patch", "name": %q}`, c.Folder())),
+		func() *exec.Cmd {
+			const script = `git add "$0" && git -c core.hooksPath=/dev/null -c gc.auto=0 commit -qm edit`
+			return h.command("sh", "-c", script, edit(skills[9000]))
+		},
+		func() *exec.Cmd { return hook("pre_tool_call", "skill_view", fmt.Sprintf(`{"name": %q}`, a.Name)) },
+		func() *exec.Cmd { return h.command("git", "--version") })
+	commits := h.must(h.command("git", "rev-list", "--count", "--grep=^Curator-Actor: agent", "HEAD"))
+	if commits != fmt.Sprintln(2*rounds) {
+		b.Fatalf("the hook made %s commits", commits)
+	}
+	reportRatio(b, "after-write/git-commit", t[0].median, t[2].median)
+	reportRatio(b, "after-skill-manage/git-commit", t[1].median, t[2].median)
+	reportRatio(b, "before-load/git-version", t[3].median, t[4].median)
 }

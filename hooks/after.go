@@ -61,7 +61,7 @@ func (c callChanges) commit(ctx context.Context) []string {
 	}
 	h.prepare()
 	var told []string
-	var stubbed []answer
+	var stubbed []result
 	var proposed []func()
 	err := h.Write(ctx, repo.Manual, func(tx *repo.Tx) (err error) {
 		recordUse(tx, used)

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -62,6 +63,15 @@ func (h *hook) inSkillsFolder(file string) string {
 		}
 	}
 	return ""
+}
+
+// agentHas reports whether the agent finds a skill by this name in its own folder, or in the project's.
+func (h *hook) agentHas(name string) bool {
+	return slices.ContainsFunc(agent.All(), func(a *agent.Agent) bool {
+		inProject := filepath.Join(h.call.Dir, cmp.Or(a.UserSkills, "."+a.Name+"/skills"))
+		has := func(dir string) bool { return regular.Exists(filepath.Join(dir, name, skillmd.FileName)) }
+		return a.Sends(h.call.Event) && (has(a.SkillsFolder(h.Home, os.Getenv)) || has(inProject))
+	})
 }
 
 // follow says where an ask leads, if that is to a skill which has left the index.

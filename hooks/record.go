@@ -81,7 +81,7 @@ func (c callChanges) header() change.Header {
 }
 
 // record commits the call's changes, less those that it takes back out. stubbed are the skills that it wrote anew.
-func (c callChanges) record(tx *repo.Tx) (notices []string, stubbed []answer, err error) {
+func (c callChanges) record(tx *repo.Tx) (notices []string, stubbed []result, err error) {
 	bySkill := map[string][]repo.Edit{}
 	var files []gitstore.File
 	for _, edit := range tx.Edits() {
@@ -112,7 +112,7 @@ func (c callChanges) record(tx *repo.Tx) (notices []string, stubbed []answer, er
 		}
 		tx.PutBack(edits)
 		if isStub {
-			stubbed = append(stubbed, answer{ask: ask{name: lead.Name, creates: true}, lead: lead})
+			stubbed = append(stubbed, result{ask: ask{name: lead.Name, creates: true}, lead: lead})
 			continue
 		}
 		c.log(watch.PutBack, skill)

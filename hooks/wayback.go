@@ -20,8 +20,8 @@ import (
 	"curator/transitions"
 )
 
-// An answer is what came of an ask for a skill that had left the index.
-type answer struct {
+// A result is what came of an ask for a skill that had left the index.
+type result struct {
 	ask
 	// lead is from before any restore.
 	lead history.Lead
@@ -32,7 +32,7 @@ type answer struct {
 }
 
 // wayBack restores the skills that a run archived, and finds where the others are. Each skill is answered once.
-func (h *hook) wayBack(ctx context.Context, asks []ask) (answers []answer) {
+func (h *hook) wayBack(ctx context.Context, asks []ask) (results []result) {
 	if asks = h.mayBeAway(asks); len(asks) == 0 {
 		return nil
 	}
@@ -45,13 +45,13 @@ func (h *hook) wayBack(ctx context.Context, asks []ask) (answers []answer) {
 	leads := history.NewLeads(view)
 	for _, a := range asks {
 		lead, isAway := a.follow(leads)
-		isAnswered := slices.ContainsFunc(answers, func(b answer) bool { return b.lead.Path == lead.Path })
+		isAnswered := slices.ContainsFunc(results, func(b result) bool { return b.lead.Path == lead.Path })
 		if isAway && !isAnswered && !h.isForPersonOnly(a, lead) {
-			answers = append(answers, answer{ask: a, lead: lead})
+			results = append(results, result{ask: a, lead: lead})
 		}
 	}
 	h.warn(view.Close())
-	return h.settle(ctx, answers)
+	return h.settle(ctx, results)
 }
 
 // isForPersonOnly reports whether the model asked by name for a skill that its agent lets only a person call.
@@ -67,10 +67,10 @@ func (h *hook) isForPersonOnly(a ask, lead history.Lead) bool {
 	return slices.ContainsFunc(skillmd.Fields(skillmd.FileName, data), skillmd.Field.IsManualOnly)
 }
 
-// settle makes the restores, and fills in each answer's file.
-func (h *hook) settle(ctx context.Context, answers []answer) []answer {
-	for i := range answers {
-		a := &answers[i]
+// settle makes the restores, and fills in each result's file.
+func (h *hook) settle(ctx context.Context, results []result) []result {
+	for i := range results {
+		a := &results[i]
 		a.file = a.lead.File
 		if a.lead.Fate == history.Archived {
 			a.err = h.restore(ctx, *a)
@@ -91,7 +91,7 @@ func (h *hook) settle(ctx context.Context, answers []answer) []answer {
 
 func (h *hook) restoredKey(name string) string { return h.call.Session + " " + text.Fold(name) }
 
-func (h *hook) restore(ctx context.Context, a answer) error {
+func (h *hook) restore(ctx context.Context, a result) error {
 	reason := "The agent asked for %s, which a run had archived."
 	switch {
 	case a.creates:
@@ -105,13 +105,13 @@ func (h *hook) restore(ctx context.Context, a answer) error {
 }
 
 // succeeds reports whether the tool call now finds what it wants.
-func (a answer) succeeds() bool {
+func (a result) succeeds() bool {
 	isBack := a.lead.Fate == history.Archived && a.err == nil && a.lead.Into == ""
 	return isBack && !a.creates && (a.ask.file == "" || layout.Within(a.ask.file, a.lead.Path))
 }
 
-// explain words an answer for the model.
-func (h *hook) explain(a answer) string {
+// explain words a result for the model.
+func (h *hook) explain(a result) string {
 	lead := a.lead
 	said := fmt.Sprintf("The skill %q", lead.Name)
 	if lead.Into != "" {
@@ -174,7 +174,7 @@ func (h *hook) between(ctx context.Context) (notices []string) {
 	for _, name := range h.call.Asks() {
 		if file := h.watch.Recall(watch.Restored, h.restoredKey(name)); file != "" && regular.Exists(h.Abs(file)) {
 			notices = append(notices, fmt.Sprintf("The skill %q is back, but not listed yet. %s", name, h.howToRead(file)))
-		} else {
+		} else if h.call.Moment() != agent.OnPrompt || !h.agentHas(name) {
 			names = append(names, name)
 		}
 	}
@@ -199,14 +199,14 @@ func (h *hook) afterArchiveRead(ctx context.Context, reads []string) (notices []
 		h.warn(err)
 		return nil
 	}
-	var answers []answer
+	var results []result
 	for _, lead := range history.NewLeads(view).Away() {
 		if lead.Archive != "" && slices.Contains(files, lead.File) {
-			answers = append(answers, answer{lead: lead})
+			results = append(results, result{lead: lead})
 		}
 	}
 	h.warn(view.Close())
-	for _, a := range h.settle(ctx, answers) {
+	for _, a := range h.settle(ctx, results) {
 		notices = append(notices, h.explain(a))
 	}
 	return notices

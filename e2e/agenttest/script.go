@@ -28,6 +28,7 @@ type Step struct {
 	target, content string
 	own             toolCall
 	before          func()
+	choose          func(told string) Step
 }
 
 // Args are a tool's arguments.
@@ -55,6 +56,9 @@ func Write(file, content string) Step { return Step{action: write, target: file,
 func Call(tool string, args Args) Step {
 	return Step{action: ownTool, own: toolCall{name: tool, args: args}}
 }
+
+// Then is a step that the model chooses from what it has just been told.
+func Then(choose func(told string) Step) Step { return Step{choose: choose} }
 
 // After returns the step with work that the test does first, while the agent waits for the model.
 // The work runs on another goroutine, and so must not call t.Fatal.
@@ -194,6 +198,9 @@ func (u *User) answer(request Request) toolCall {
 	step := s.steps[s.turns-1]
 	if step.before != nil {
 		step.before()
+	}
+	if step.choose != nil {
+		step = step.choose(request.news())
 	}
 	call := step.own
 	if step.action != ownTool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"curator/internal/change"
+	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/repo"
 )
@@ -39,7 +40,7 @@ func FindMerges(lib *library.Library, v *repo.View, reported []ReportedMerge) Me
 		case removal.Into == "":
 		case isArchived[removal.Archive]:
 			merges = append(merges, Merge{skill, removal.Archive, removal.Into})
-		case lib.At(skill) == nil && !v.Store.TreeOf(v.Head).Dir(removal.Copy).ID().IsZero():
+		case lib.At(skill) == nil && hasCopy(v, removal):
 			merges = append(merges, Merge{skill, "", removal.Into})
 		}
 	}
@@ -63,6 +64,15 @@ func FindMerges(lib *library.Library, v *repo.View, reported []ReportedMerge) Me
 		}
 	}
 	return merges
+}
+
+// hasCopy reports whether a merged skill is still in its umbrella. One that has left the index is taken at its word.
+func hasCopy(v *repo.View, removal repo.Removal) bool {
+	if v.Library.At(removal.Into) == nil {
+		_, hasLeft := v.State.Removed[removal.Into]
+		return hasLeft && removal.Seen != hermes.Active
+	}
+	return change.HoldsSource(v.Store.TreeOf(v.Head), removal.Copy)
 }
 
 // Path is the skill's copy in the archive, or else where it lived.
