@@ -86,7 +86,7 @@ func (h *hook) settle(ctx context.Context, results []result) []result {
 			h.warn(h.watch.Note(watch.Restored, h.restoredKey(a.lead.Name), a.file))
 		}
 	}
-	return answers
+	return results
 }
 
 func (h *hook) restoredKey(name string) string { return h.call.Session + " " + text.Fold(name) }

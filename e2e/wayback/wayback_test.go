@@ -44,7 +44,7 @@ func TestTheAgentKeepsItsSkills(t *testing.T) {
 		}
 		testenv.Write(t, u.Skills, map[string]string{".usage.json": `{"tea": ` + idle + `, "cocoa": ` + idle +
 			`, "bread": {"last_used_at": "` + time.Now().UTC().Format(time.RFC3339) + `"}}`})
-		curator("setup", string(u.Agent), "--yes")
+		curator("setup", string(u.Agent))
 		curator("lock", "bread")
 		curator("merge", "jam", "toast", "--into", "pantry")
 		curator("archive", "eggs")
@@ -66,7 +66,7 @@ func TestTheAgentKeepsItsSkills(t *testing.T) {
 			agenttest.Load("jam"), agenttest.Then(follow),
 			agenttest.Load("eggs"),
 			agenttest.Write(u.SkillFile("toast"), "To do.\n"),
-			agenttest.Write(u.SkillFile("bread"), "Buy it.\n"))
+			agenttest.Shell("echo Buy it. >"+u.SkillFile("bread")))
 		told := session.Results
 		for _, tt := range []struct{ got, want string }{
 			{told[0], "Heat the milk."},
