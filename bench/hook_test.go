@@ -72,7 +72,7 @@ func BenchmarkHookAfterEdit(b *testing.B) {
 			return post
 		}
 	}
-	const rounds = 11
+	const rounds = 7
 	a, c := skills[100], skills[5000]
 	t := sideBySide(b, rounds,
 		after(a, "write_file", fmt.Sprintf(`{"path": %q}`, filepath.Join(a.Dir, "SKILL.md"))),
@@ -81,13 +81,19 @@ func BenchmarkHookAfterEdit(b *testing.B) {
 			const script = `git add "$0" && git -c core.hooksPath=/dev/null -c gc.auto=0 commit -qm edit`
 			return h.command("sh", "-c", script, edit(skills[9000]))
 		},
-		func() *exec.Cmd { return hook("pre_tool_call", "skill_view", fmt.Sprintf(`{"name": %q}`, a.Name)) },
-		func() *exec.Cmd { return h.command("git", "--version") })
+		func() *exec.Cmd {
+			input := fmt.Sprintf(`{"name": %q}`, a.Name)
+			h.must(hook("pre_tool_call", "skill_view", input)) // The first hook after a commit reads its tree.
+			return hook("pre_tool_call", "skill_view", input)
+		},
+		func() *exec.Cmd { return hook("pre_tool_call", "web_search", "{}") },
+		after(skills[7000], "terminal", `{"command": "./edit.sh"}`))
 	commits := h.must(h.command("git", "rev-list", "--count", "--grep=^Curator-Actor: agent", "HEAD"))
-	if commits != fmt.Sprintln(2*rounds) {
+	if commits != fmt.Sprintln(3*rounds) {
 		b.Fatalf("the hook made %s commits", commits)
 	}
 	reportRatio(b, "after-write/git-commit", t[0].median, t[2].median)
 	reportRatio(b, "after-skill-manage/git-commit", t[1].median, t[2].median)
-	reportRatio(b, "before-load/git-version", t[3].median, t[4].median)
+	reportRatio(b, "before-load/before-other", t[3].median, t[4].median)
+	reportRatio(b, "after-shell/git-commit", t[5].median, t[2].median)
 }

@@ -101,15 +101,25 @@ func (h *hook) mayBeAway(asks []ask) []ask {
 	})
 }
 
+// archiveID names the committed archive. It is noted for each commit, since reading any tree opens git's packs.
+func (h *hook) archiveID() string {
+	_, head := h.store.Head()
+	id, isNoted := strings.CutPrefix(h.watch.Recall(watch.Away, "archive"), head.String()+" ")
+	if !isNoted {
+		id = h.store.TreeOf(head).Dir(layout.ArchiveDir).ID().String()
+		h.warn(h.watch.Note(watch.Away, "archive", head.String()+" "+id))
+	}
+	return id
+}
+
 // awayNames has a line for each name. It is kept until the archive changes.
 func (h *hook) awayNames() string {
-	_, head := h.store.Head()
-	stamp := fmt.Sprint(h.store.TreeOf(head).Dir(layout.ArchiveDir).ID(), h.PrivateHead())
+	stamp := h.archiveID() + " " + h.PrivateHead().String()
 	// Hermes archives without a commit.
 	if info, err := os.Stat(h.Abs(layout.ArchiveDir)); err == nil {
 		stamp += fmt.Sprint(" ", info.ModTime().UnixNano())
 	}
-	if names, ok := strings.CutPrefix(h.watch.Recall(watch.Away, ""), stamp+"\n"); ok {
+	if names, ok := strings.CutPrefix(h.watch.Recall(watch.Away, "names"), stamp+"\n"); ok {
 		return names
 	}
 	// In the middle of a landing, the archive on disk is not yet the one in the stamp.
@@ -125,7 +135,7 @@ func (h *hook) awayNames() string {
 	}
 	names := strings.Join(slices.Compact(lines), "")
 	if view.Close() == nil && isSettled {
-		h.warn(h.watch.Note(watch.Away, "", stamp+"\n"+names))
+		h.warn(h.watch.Note(watch.Away, "names", stamp+"\n"+names))
 	}
 	return names
 }

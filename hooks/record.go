@@ -13,12 +13,14 @@ import (
 
 	"curator/guard"
 	"curator/hooks/watch"
+	"curator/internal/agent"
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/scan"
+	"curator/internal/skillmd"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -53,16 +55,47 @@ func (c callChanges) made(file string) bool {
 // maxPathspecs keeps git's command line short.
 const maxPathspecs = 50
 
+// reach lists the paths that the call can have changed, or none if that could be any.
+// Git takes several times as long to look at them all.
+func (c callChanges) reach(ctx context.Context) []string {
+	v, paths := c.verdict, c.named
+	isExactPatch := c.call.Kind() == agent.AppliesPatch && !c.call.Agent().OmitsShellDir
+	switch {
+	case len(v.Skills) > 0 && len(v.Skills) == len(v.Wants.Skills):
+		paths = c.foldersNamed(ctx, v.Skills)
+	case len(v.Skills) > 0, v.Opaque && !isExactPatch:
+		return nil
+	}
+	if len(paths) > maxPathspecs {
+		return nil
+	}
+	return paths
+}
+
+// foldersNamed finds the tracked skills in folders of these names, or none unless it finds each.
+func (c callChanges) foldersNamed(ctx context.Context, names []string) (dirs []string) {
+	index, err := c.store.Git(ctx, "ls-files", "-z")
+	c.warn(err)
+	for _, name := range names {
+		ending, found := path.Base(name)+"/"+skillmd.FileName, len(dirs)
+		for file := range strings.SplitSeq(string(index), "\x00") {
+			if above, ok := strings.CutSuffix(file, ending); ok && (above == "" || strings.HasSuffix(above, "/")) {
+				dirs = append(dirs, path.Dir(file))
+			}
+		}
+		if len(dirs) == found {
+			return nil
+		}
+	}
+	return dirs
+}
+
 // recordInPlace reports whether the call has changed nothing, or only the insides of skills, which it then commits.
 func (c callChanges) recordInPlace(ctx context.Context) (done bool) {
 	if !c.verdict.Opaque && !c.namesLibrary(c.verdict) {
 		return true
 	}
-	var only []string
-	if !c.verdict.Opaque && len(c.verdict.Skills) == 0 && len(c.named) <= maxPathspecs {
-		only = c.named
-	}
-	dirty, err := c.store.Status(ctx, only...)
+	dirty, err := c.store.Status(ctx, c.reach(ctx)...)
 	c.warn(err)
 	dirty = slices.DeleteFunc(dirty, func(d gitstore.Dirty) bool { return d.Staged || !c.made(d.Path) })
 	if len(dirty) == 0 {
