@@ -13,17 +13,21 @@ import (
 	"curator/hooks/watch"
 	"curator/internal/agent"
 	"curator/internal/history"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
+	"curator/repo"
 )
 
 // An ask is a call's mention of a skill that may have left the index. It has a name or a file.
 type ask struct {
 	name string
-	// file is a path from the top of a skills folder.
+	// file is a library path.
 	file string
+	// linked is set if the name comes from this path, in the agent's own folder.
+	linked string
 	// creates is set if the call would make it anew.
 	creates bool
 }
@@ -39,30 +43,42 @@ func askByName(names []string, creates bool) (asks []ask) {
 
 // asksOf lists what a tool call wants of the library. What it creates comes first, since that decides the answer.
 func (h *hook) asksOf(w guard.Wants) (asks []ask) {
-	for _, file := range h.inLibrary(w.NewFiles) {
-		asks = append(asks, ask{file: file, creates: true})
+	for _, file := range w.NewFiles {
+		asks = append(asks, h.askByFile(file, true)...)
 	}
 	asks = slices.Concat(asks, askByName(w.NewSkills, true), askByName(w.Skills, false))
 	for _, file := range w.Files {
-		if rel := h.inSkillsFolder(file); rel != "" {
-			asks = append(asks, ask{file: rel})
-		}
+		asks = append(asks, h.askByFile(file, false)...)
 	}
 	return slices.DeleteFunc(asks, func(a ask) bool { return layout.IsArchived(a.file) })
 }
 
-// inSkillsFolder also looks in the agents' own folders, where a link to the skill left with it.
-func (h *hook) inSkillsFolder(file string) string {
+// askByFile also looks in the agent's own folder, where the link to a skill bears its name, and left with it.
+func (h *hook) askByFile(file string, creates bool) []ask {
 	if inside := h.inLibrary([]string{file}); len(inside) > 0 {
-		return inside[0]
+		return []ask{{file: inside[0], creates: creates}}
 	}
 	for _, a := range agent.All() {
+		if !a.Sends(h.call.Event) || !slices.Contains(h.read, h.Repo) {
+			continue
+		}
 		rel, err := filepath.Rel(regular.RealPath(a.SkillsFolder(h.Home, os.Getenv)), file)
-		if err == nil && filepath.IsLocal(rel) && a.Sends(h.call.Event) {
-			return filepath.ToSlash(rel)
+		name, _, isInside := strings.Cut(rel, string(filepath.Separator))
+		if err == nil && filepath.IsLocal(rel) && isInside && !h.agentHas(name) {
+			// A folder with other things in it is a category, or a skill that is still being written.
+			if dir := strings.TrimSuffix(file, rel) + name; !regular.Exists(dir) || rel == filepath.Join(name, skillmd.FileName) {
+				return []ask{{name: name, linked: file, creates: creates}}
+			}
 		}
 	}
-	return ""
+	return nil
+}
+
+// isLiveElsewhere reports whether another library gives the agent a skill by this name.
+func (h *hook) isLiveElsewhere(name string) bool {
+	return slices.ContainsFunc(h.read, func(r *repo.Repo) bool {
+		return r != h.Repo && len(r.Match(library.Load(library.Input{Location: r.Location}).Skills, name)) > 0
+	})
 }
 
 // agentHas reports whether the agent finds a skill by this name in its own folder, or in the project's.

@@ -63,15 +63,6 @@ func (h *hook) before(ctx context.Context) guard.Verdict {
 	return v
 }
 
-// callOff ends the lease of a call that is refused after all.
-func (h *hook) callOff() {
-	leases := h.watch.Leases()
-	if i := slices.IndexFunc(leases, func(l watch.Lease) bool { return l.Is(h.key) }); i >= 0 {
-		leases[i].End()
-	}
-	h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
-}
-
 func isOpenCall(lease watch.Lease) bool { return lease.Open() && lease.Edits == "" }
 
 // completeCall fills in what a payload can leave out: the session of a nested call, and where the shell is.

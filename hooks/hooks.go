@@ -41,13 +41,16 @@ type hook struct {
 	key string
 	// served are all the libraries that this call is put to.
 	served []*repo.Repo
+	// read are those of them that the agent loads skills from.
+	read []*repo.Repo
 }
 
 // answer handles a call for one of the libraries that are served.
-func answer(ctx context.Context, r *repo.Repo, call agent.Call, served []*repo.Repo) Reply {
+func answer(ctx context.Context, r *repo.Repo, call agent.Call, served, read []*repo.Repo) Reply {
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
 	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: keyOf(call), served: served}
+	h.read = read
 	if !call.AtTool() {
 		return Reply{Notice: strings.Join(h.between(ctx), "\n")}
 	}
@@ -61,7 +64,8 @@ func answer(ctx context.Context, r *repo.Repo, call agent.Call, served []*repo.R
 	// A restore takes the write lock, which must not be waited for under the watch's.
 	refusal := h.wayBackBefore(ctx, h.asksOf(v.Wants))
 	if refusal != "" {
-		h.callOff()
+		endLease(r, call)
+		h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
 	}
 	return Reply{Refusal: refusal}
 }

@@ -23,7 +23,7 @@ func AnswerAll(ctx context.Context, read, guarded []*repo.Repo, call agent.Call)
 	}
 	var notices []string
 	for i, r := range libraries {
-		reply := answer(ctx, r, call, libraries)
+		reply := answer(ctx, r, call, libraries, read)
 		if reply.Refusal != "" {
 			// A call that is refused has no second hook, which would end its leases.
 			for _, earlier := range libraries[:i] {

@@ -46,7 +46,7 @@ func (h *hook) wayBack(ctx context.Context, asks []ask) (results []result) {
 	for _, a := range asks {
 		lead, isAway := a.follow(leads)
 		isAnswered := slices.ContainsFunc(results, func(b result) bool { return b.lead.Path == lead.Path })
-		if isAway && !isAnswered && !h.isForPersonOnly(a, lead) {
+		if isAway && !isAnswered && !h.isForPersonOnly(a, lead) && (a.name == "" || !h.isLiveElsewhere(a.name)) {
 			results = append(results, result{ask: a, lead: lead})
 		}
 	}
@@ -56,7 +56,7 @@ func (h *hook) wayBack(ctx context.Context, asks []ask) (results []result) {
 
 // isForPersonOnly reports whether the model asked by name for a skill that its agent lets only a person call.
 func (h *hook) isForPersonOnly(a ask, lead history.Lead) bool {
-	if a.name == "" || a.creates || h.call.Moment() == agent.OnPrompt || h.call.Agent().HooksUnknownSkills {
+	if a.name == "" || a.linked != "" || a.creates || h.call.Moment() == agent.OnPrompt || h.call.Agent().HooksUnknownSkills {
 		return false
 	}
 	dir := lead.Archive
@@ -107,6 +107,9 @@ func (h *hook) restore(ctx context.Context, a result) error {
 // succeeds reports whether the tool call now finds what it wants.
 func (a result) succeeds() bool {
 	isBack := a.lead.Fate == history.Archived && a.err == nil && a.lead.Into == ""
+	if a.linked != "" && !regular.Exists(a.linked) {
+		return false
+	}
 	return isBack && !a.creates && (a.ask.file == "" || layout.Within(a.ask.file, a.lead.Path))
 }
 

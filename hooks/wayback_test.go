@@ -162,3 +162,26 @@ func TestAnEditInPlaceIsCaughtUpWith(t *testing.T) {
 	}
 	w.person("curator revert " + edit.ID + "; test ! -e $S/pantry/notes.md; git -C $S fsck")
 }
+
+func TestTheWayBackThroughAnotherAgentsLinks(t *testing.T) {
+	w := shelved(t)
+	w.person("mkdir .claude; curator setup --yes")
+	before := func(tool, skill string) (string, int) {
+		return w.claude("PreToolUse", tool+skill, tool, args{"file_path": w.home + "/.claude/skills/" + skill + "/SKILL.md"})
+	}
+	if out, code := before("Read", "tea"); code != 0 {
+		t.Errorf("the read was refused: %s", out)
+	}
+	w.want(w.person("cat .claude/skills/tea/SKILL.md"), "Warm the pot.")
+	out, _ := before("Write", "jam")
+	w.pointsTo(out, "Stir the fruit.")
+}
+
+func TestASkillForPeopleOnlyIsNotHandedToTheModel(t *testing.T) {
+	w := newWorld(t)
+	w.person(`mkdir $S/ship; printf -- '---\nname: ship\ndisable-model-invocation: true\n---\nShip it.\n' >$S/ship/SKILL.md`)
+	w.idle("ship")
+	call := map[string]any{"tool_name": "Skill", "tool_input": args{"skill": "ship"}, "tool_response": "Unknown skill"}
+	w.wantNothing(w.event(map[string]any{"hook_event_name": "PostToolBatch", "tool_calls": []any{call}}))
+	w.pointsTo(w.event(map[string]any{"hook_event_name": "UserPromptSubmit", "prompt": "/ship"}), "Ship it.")
+}
