@@ -13,6 +13,7 @@ import (
 
 	"curator/consolidate/judge"
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/gitstore"
 	"curator/internal/llm"
 	"curator/internal/similar/overlap"
@@ -29,6 +30,9 @@ type Request struct {
 	Withheld map[string]string
 	// Model may be nil: only true duplicates are then merged.
 	Model *llm.Client
+	// Readers are the agents that load the library. Merges are tested on the index of the first that reads the
+	// folder itself, and on Hermes's if none does.
+	Readers []cost.Reader
 	// Progress may be nil.
 	Progress func(judge.Log)
 }

@@ -39,7 +39,7 @@ func (pl *planner) untouched(skills []string) []string {
 func (e *editor) task() judge.Task {
 	// wholeDescription is the most characters that an agent takes.
 	const wholeDescription = 1024
-	var reading judge.Reading
+	reading := judge.Reading{MaxDescription: e.descriptionChars()}
 	for _, g := range e.batch {
 		reading.Groups = append(reading.Groups, judge.Subject{Why: g.why, Skills: g.skills})
 	}

@@ -7,7 +7,9 @@ import (
 
 	"curator/consolidate/judge"
 	"curator/consolidate/judge/judgetest"
+	"curator/internal/agent"
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/llm/llmtest"
 )
 
@@ -156,5 +158,21 @@ func TestShortGroupsShareACallButNoBlock(t *testing.T) {
 	edits := ofRole(requests, judge.Edit)
 	if shown := edits[0].Last().Content; len(edits) != 1 || !strings.Contains(shown, "[3] Stop the writers.") || !strings.Contains(shown, "[6] = 3") {
 		t.Errorf("%d calls, and the first shows:\n%s", len(edits), shown)
+	}
+}
+
+func TestMergesAreTestedOnTheIndexOfTheirAgent(t *testing.T) {
+	t.Parallel()
+	const long = "Back up PostgreSQL databases every night, and copy each backup to a second site"
+	for name, want := range map[string]int{"hermes": 57, "claude": 200} {
+		f := setUp(t, skill("pg-dump", long, "Dump."), skill("pg-restore", "Restore PostgreSQL", "Load."))
+		f.readers = []cost.Reader{{Agent: agent.Named(name)}}
+		f.Settings.Concurrency = 1
+		_, requests := f.plan(editing(pg, merge("postgres", "pg-dump", "pg-restore")))
+		reading, _ := judgetest.Opening[judge.Reading](ofRole(requests, judge.Edit)[0])
+		_, index := judgetest.Opening[judge.Trial](ofRole(requests, judge.Route)[0])
+		if reading.MaxDescription != want || strings.Contains(index, long) != (want > len(long)) {
+			t.Errorf("%s: descriptions may have %d characters, and the index is:\n%s", name, reading.MaxDescription, index)
+		}
 	}
 }

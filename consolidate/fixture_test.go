@@ -14,6 +14,7 @@ import (
 	"curator/consolidate/judge"
 	"curator/consolidate/judge/judgetest"
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/library"
 	"curator/internal/llm/llmtest"
 	"curator/internal/review"
@@ -61,7 +62,8 @@ type fixture struct {
 	*testing.T
 	*repo.Repo
 	// env changes the model's settings.
-	env []string
+	env     []string
+	readers []cost.Reader
 }
 
 func setUp(t *testing.T, sets ...files) *fixture {
@@ -90,7 +92,7 @@ func (f *fixture) write(fn func(*repo.Tx) error) {
 // plan plans with a scripted model, or with none, and remembers what was judged.
 func (f *fixture) plan(model llmtest.Model) (Plan, []llmtest.Request) {
 	f.Helper()
-	var req Request
+	req := Request{Readers: f.readers}
 	var server *llmtest.Server
 	if model != nil {
 		server = llmtest.New(f, model)

@@ -7,9 +7,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"curator/internal/agent/listing"
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/gitstore"
 	"curator/internal/llm"
 	"curator/internal/secrets"
@@ -42,17 +44,16 @@ func (pl *planner) indexWith(proposals []*change.Proposal, ungated []string) ind
 	}
 	paths := slices.Sorted(maps.Keys(trees))
 	lib := listing.Library{Dir: "skills", Categories: map[string]string{}}
-	var options listing.Options
+	var enabled []string
 	for _, at := range paths {
 		lib.Skills = append(lib.Skills, pl.listed(trees[at], at, slices.Contains(ungated, at)))
 		about := pl.tree.Read(path.Dir(at) + "/DESCRIPTION.md")
 		lib.Categories[path.Dir(at)] = secrets.Mask(skillmd.Parse(about).Description)
-		name := change.Name(trees[at], at)
-		if len(pl.View.Settings.Disabled[name]) > 0 && !slices.Contains(ungated, at) {
-			options.Disabled = append(options.Disabled, name)
+		if slices.Contains(ungated, at) {
+			enabled = append(enabled, change.Name(trees[at], at), path.Base(at))
 		}
 	}
-	shown := listing.Hermes(lib, options)
+	shown := pl.list(lib, enabled)
 	all := index{map[string]listing.Entry{}, shown.Tokens}
 	for i, entry := range shown.Entries {
 		if entry.Unlisted == nil {
@@ -62,11 +63,33 @@ func (pl *planner) indexWith(proposals []*change.Proposal, ungated []string) ind
 	return all
 }
 
+// list has the library's agent make its index, with these names enabled whatever its settings say.
+func (pl *planner) list(lib listing.Library, enabled []string) listing.Index {
+	i := slices.IndexFunc(pl.Readers, func(reader cost.Reader) bool { return reader.Links == nil })
+	if i < 0 {
+		return listing.Hermes(lib, listing.Options{})
+	}
+	options := pl.Readers[i].Options
+	options.Disabled = slices.DeleteFunc(slices.Clone(options.Disabled), func(name string) bool {
+		return slices.Contains(enabled, name)
+	})
+	return listing.Predictor(pl.Readers[i].Agent)(lib, options)
+}
+
+// descriptionChars is how long an umbrella's description may be: what the agent shows of one, within reason.
+func (pl *planner) descriptionChars() int {
+	const longest = 200
+	probe := listing.Parse("probe", []byte(bare("probe", strings.Repeat("x", longest))+"\n"))
+	shown := pl.list(listing.Library{Skills: []*listing.Skill{probe}}, nil).Entries[0].Description
+	return max(strings.Count(shown, "x"), listing.HermesShownChars)
+}
+
+func bare(name, description string) string {
+	return fmt.Sprintf("---\nname: %q\ndescription: %q\n---\n", name, description)
+}
+
 // listed masks a skill before the agent cuts its description, since half a key is not recognised.
 func (pl *planner) listed(tree gitstore.Tree, at string, isUngated bool) *listing.Skill {
-	bare := func(name, description string) string {
-		return fmt.Sprintf("---\nname: %q\ndescription: %q\n---\n", name, description)
-	}
 	var head string
 	switch {
 	case !change.HasSkill(tree, at):

@@ -85,8 +85,10 @@ type Index struct {
 
 // Reading introduces the blocks of one group, or of a few short ones.
 type Reading struct {
-	Groups []Subject `json:"groups"`
-	Skills []Card    `json:"skills"`
+	// MaxDescription is in characters.
+	MaxDescription int       `json:"max_description"`
+	Groups         []Subject `json:"groups"`
+	Skills         []Card    `json:"skills"`
 }
 
 // Subject is one group of a reading.

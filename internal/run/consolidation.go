@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"curator/consolidate"
 	"curator/consolidate/judge"
+	"curator/internal/cost"
 	"curator/internal/llm"
 	"curator/internal/review"
 	"curator/internal/secrets"
@@ -33,6 +35,7 @@ func (run *runner) planMerges(ctx context.Context) error {
 			run.Progress("looking for overlaps")
 			run.merges = consolidate.Make(ctx, consolidate.Request{
 				View: tx.View, Draft: tx.Fork(), Withheld: withheld(tx), Model: model, Progress: run.showJudging,
+				Readers: cost.Readers(tx.View, os.Getenv),
 			})
 			run.notePlan(model)
 			err = run.merges.Log.Err
