@@ -3,6 +3,8 @@ HERMES_VENV ?= $(CURDIR)/.cache/hermes-$(HERMES_VERSION)
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 skills@1.7.4
 AGENTS_DIR ?= $(CURDIR)/.cache/agents
 BENCH ?= .
+QUALITY_DIR ?= .cache/quality
+STAGE ?= .*
 SMALL_MODEL := .cache/smollm2-135m.gguf
 MODEL_GGUF ?= $(SMALL_MODEL)
 VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null)
@@ -11,7 +13,7 @@ BUILDFLAGS = -tags urfave_cli_no_docs -ldflags '-s -w -X main.release=$(VERSION)
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
 .PHONY: install uninstall deb cross docs
-.PHONY: build demo test race lint e2e e2e-model bench hermes
+.PHONY: build demo test race lint e2e e2e-model e2e-quality bench hermes
 
 build:
 	CGO_ENABLED=0 go build $(BUILDFLAGS) -o bin/curator ./cmd/curator
@@ -54,6 +56,10 @@ e2e: hermes agents
 
 e2e-model: $(MODEL_GGUF)
 	MODEL_GGUF=$(abspath $(MODEL_GGUF)) go test -tags e2e_model -count=1 -timeout 45m -v ./e2e/model
+
+e2e-quality: hermes
+	HERMES_VENV=$(HERMES_VENV) QUALITY_DIR=$(abspath $(QUALITY_DIR)) \
+		go test -tags e2e_model -count=1 -timeout 0 -v -run '^TestQuality$$/^($(STAGE))$$' ./e2e/quality
 
 $(SMALL_MODEL):
 	python3 -m venv .cache/gguf
