@@ -68,6 +68,11 @@ func (v *View) Present(ctx context.Context, dirs ...string) (gitstore.Tree, erro
 			continue
 		}
 		committed := draft.Tree.File(name)
+		if committed.Exists() && draft.disk.isBehindLink(name) {
+			// A link has taken its folder's place, and may lead to a file of the same name.
+			files = append(files, gitstore.File{Path: name})
+			continue
+		}
 		file, data, err := draft.disk.read(committed)
 		if err != nil || file.Same(committed) || committed.Mode == gitstore.Gitlink || !gitstore.ValidPath(name) {
 			continue

@@ -142,6 +142,7 @@ func (tx *Tx) record(header change.Header, edits []Edit) change.Landed {
 	// The files are where the moves put them already.
 	planned, after := len(tx.moves), tx.Tree.With(filesOf(edits)...)
 	tx.noteReturns(tx.Tree, after)
+	tx.noteNpx(&header, after)
 	landed := tx.commit(change.Change{Header: tx.attribute(header), Tree: after})
 	tx.moves = tx.moves[:planned]
 	tx.noteSaved(edits)

@@ -194,9 +194,9 @@ func (w workTree) writeAll(writes []replacement) (edited []string, err error) {
 	return slices.DeleteFunc(edited, func(name string) bool { return name == "" }), err
 }
 
-func (w workTree) isBehindLink(file string) bool {
+func (d *disk) isBehindLink(file string) bool {
 	for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
-		if info, err := os.Lstat(w.Abs(dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		if info, err := os.Lstat(d.Abs(dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return true
 		}
 	}

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"curator/internal/change"
+	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -26,8 +28,10 @@ type RestoreRequest struct {
 }
 
 // Restore brings skills back to their original paths, from the archive or else from history, one commit each.
-// A merged skill is taken out of its umbrella.
+// A merged skill is taken out of its umbrella. If some missing skills cannot come back, the rest do, and it returns
+// their changes with an error.
 func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.Landed, error) {
+	var stuck []string
 	landed, err := write(ctx, r, func(tx *repo.Tx) error {
 		for _, name := range req.Skills {
 			if err := restoreNamed(ctx, tx, name, req.At); err != nil {
@@ -37,20 +41,26 @@ func Restore(ctx context.Context, r *repo.Repo, req RestoreRequest) ([]change.La
 		if !req.Missing {
 			return nil
 		}
-		return restoreMissing(ctx, tx)
+		var err error
+		stuck, err = restoreMissing(ctx, tx)
+		return err
 	})
 	isUntracked := func(c change.Landed) bool { return len(c.Moves) > 0 && c.Before.ID() == c.After.ID() }
 	if err == nil && slices.ContainsFunc(landed, isUntracked) {
 		// A skill from an archive that git ignores is committed, as far as no rule hides it in its new place.
 		_, err = write(ctx, r, func(*repo.Tx) error { return nil })
 	}
+	if err == nil && len(stuck) > 0 {
+		err = hint.Errorf("clear the way as the warnings say, then run it again", "not restored: %s", text.List(stuck, 5))
+	}
 	return landed, err
 }
 
-func restoreMissing(ctx context.Context, tx *repo.Tx) error {
+// restoreMissing returns the skills that could not come back, having warned of each.
+func restoreMissing(ctx context.Context, tx *repo.Tx) (stuck []string, err error) {
 	for _, skill := range missingLocked(tx) {
 		if err := restoreLocked(tx, skill.Path); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	var private []string
@@ -61,6 +71,7 @@ func restoreMissing(ctx context.Context, tx *repo.Tx) error {
 		private = append(private, skill.Path)
 		if _, err := tx.Private.RestoreGone(skill); err != nil {
 			tx.Warn(err)
+			stuck = append(stuck, skill.Path)
 		}
 	}
 	gone, err := history.GoneSkills(ctx, tx.View, tx.Tree)
@@ -70,9 +81,10 @@ func restoreMissing(ctx context.Context, tx *repo.Tx) error {
 		}
 		if err := restoreGone(ctx, tx, skill); err != nil {
 			tx.Warn(err)
+			stuck = append(stuck, skill.Path)
 		}
 	}
-	return err
+	return stuck, err
 }
 
 func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
@@ -160,10 +172,26 @@ func restoreGone(ctx context.Context, tx *repo.Tx, skill history.Gone) error {
 	if layout.IsArchived(skill.Dir) && isMerged(tx, skill.Path) {
 		return unmerge(ctx, tx, skill.Path)
 	}
-	c, err := change.FromHistory(tx.Tree, skill.Tree, skill.Dir, skill.Path)
-	c.Reason = "From history."
+	if err := fromHistory(tx, skill.Tree, skill.Dir, skill.Path); err != nil {
+		return err
+	}
 	tx.EditRecord(hermes.RecordEdit{Key: skill.Name, State: hermes.Active})
-	return applyRestore(tx, c, err)
+	return nil
+}
+
+// fromHistory brings back what an older tree has in the folder from. It replaces a link that "npx skills" has put
+// there: history keeps the link, and the tool keeps the copy that it leads to.
+func fromHistory(tx *repo.Tx, older gitstore.Tree, from, live string) error {
+	tree, permit := tx.Tree, library.ByLock
+	if tx.Library.At(live).IsNpxLink() && tree.File(live).Mode == gitstore.Symlink {
+		tree, permit = tree.With(gitstore.File{Path: live}), permit|library.AsExternal
+	}
+	c, err := change.FromHistory(tree, older, from, live)
+	if err == nil && c.Tree.ID() != tx.Tree.ID() {
+		c.Reason = "From history."
+		_, err = tx.Apply(c, permit)
+	}
+	return err
 }
 
 func isMerged(tx *repo.Tx, live string) bool {

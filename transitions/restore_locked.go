@@ -16,7 +16,8 @@ func missingLocked(tx *repo.Tx) []*library.Skill {
 	var missing []*library.Skill
 	for _, edit := range tx.Edits() {
 		isListed := slices.Contains(library.Paths(missing), edit.Skill)
-		if edit.Locked && !edit.Staged && !isListed && tx.Library.At(edit.Skill) == nil &&
+		there := tx.Library.At(edit.Skill)
+		if edit.Locked && !edit.Staged && !isListed && (there == nil || there.IsNpxLink()) &&
 			change.HasSkill(tx.Tree, edit.Skill) {
 			missing = append(missing, &library.Skill{Path: edit.Skill, Name: change.Name(tx.Tree, edit.Skill)})
 		}
@@ -51,7 +52,5 @@ func restoreLocked(tx *repo.Tx, skill string) error {
 			return applyRestore(tx, c, err)
 		}
 	}
-	c, err := change.FromHistory(tx.Tree, before, skill, skill)
-	c.Reason = "From history."
-	return applyRestore(tx, c, err)
+	return fromHistory(tx, before, skill, skill)
 }

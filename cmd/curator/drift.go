@@ -90,6 +90,11 @@ func (a *app) printDrifts(drifts []history.Drift) {
 	if slices.ContainsFunc(drifts, func(d history.Drift) bool { return d.InHistory }) {
 		a.printf("Bring the missing ones back with: %s\n", a.command("restore", "--missing"))
 	}
+	for _, d := range drifts {
+		if d.Undo != nil {
+			a.printf("Undo what npx skills did to %s with: %s\n", d.Path, a.command(d.Undo...))
+		}
+	}
 	if i := slices.IndexFunc(drifts, func(d history.Drift) bool { return d.Status == history.Drifted }); i >= 0 {
 		a.printf("See a diff with: %s\n", a.command("drift", drifts[i].Path))
 		a.printf("Take it as it is with: %s\n", a.command("acknowledge", drifts[i].Path))

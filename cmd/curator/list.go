@@ -59,7 +59,7 @@ type listedSkill struct {
 
 func listed(skill *library.Skill) listedSkill {
 	return listedSkill{
-		Name: skill.Name, Path: skill.Path, Origin: skill.Origin, State: skill.State,
+		Name: skill.Name, Path: skill.Path, Origin: skill.ShownOrigin(), State: skill.State,
 		Pinned: skill.Pinned, Locked: skill.Locked, Adopted: skill.Adopted, LastActivity: skill.LastActivity().UTC(),
 	}
 }
@@ -70,7 +70,7 @@ func (a *app) printSkills(v *repo.View, skills []*library.Skill, otherwise strin
 	for i, skill := range skills {
 		entries[i] = listed(skill)
 		rows = append(rows, []string{
-			skill.Path, string(skill.Origin), string(skill.State),
+			skill.Path, string(skill.ShownOrigin()), string(skill.State),
 			text.Ago(skill.LastActivity(), v.Now), notes(skill),
 		})
 	}

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
-	"curator/internal/change"
-	"curator/repo"
 	"curator/transitions"
 )
 
@@ -27,8 +27,14 @@ func (a *app) restore(c *cli.Context) error {
 	if c.NArg() == 0 && !c.Bool("missing") {
 		return wrongCallf(c, "name a skill, or pass --missing")
 	}
-	return a.write("Nothing to restore.", func(r *repo.Repo) ([]change.Landed, error) {
-		return transitions.Restore(c.Context, r,
-			transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
-	})
+	r, err := a.open()
+	if err != nil {
+		return err
+	}
+	landed, err := transitions.Restore(c.Context, r,
+		transitions.RestoreRequest{Skills: c.Args().Slice(), At: c.String("at"), Missing: c.Bool("missing")})
+	if err != nil && len(landed) == 0 {
+		return err
+	}
+	return cmp.Or(a.printLanded(landed, "Nothing to restore."), err)
 }

@@ -31,7 +31,9 @@ func Owner(tree gitstore.Tree, file string) string {
 }
 
 // Skills lists a tree's live skills.
-func Skills(tree gitstore.Tree) []string { return appendSkills(nil, tree, "") }
+func Skills(tree gitstore.Tree) []string {
+	return slices.DeleteFunc(appendSkills(nil, tree, ""), layout.InHostFolder)
+}
 
 func appendSkills(skills []string, tree gitstore.Tree, dir string) []string {
 	isSkill := HasSkill(tree, dir)
@@ -146,7 +148,7 @@ func obstacle(tree gitstore.Tree, files []gitstore.File) string {
 // by likeness: two skills that hold the same files are not each other.
 func InferMoves(before, after gitstore.Tree) []Move {
 	var left, came []string
-	for _, skill := range Touched(before, after) {
+	for _, skill := range slices.DeleteFunc(Touched(before, after), layout.InHostFolder) {
 		if was, is := HasSkill(before, skill), HasSkill(after, skill); was && !is {
 			left = append(left, skill)
 		} else if is && !was {

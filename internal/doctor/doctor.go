@@ -32,6 +32,7 @@ func checks() []Check {
 		{"records", withView(findDisagreements)},
 		{"skills", withView(findSkillFaults)},
 		{"links", withView(findLinkFaults)},
+		{"npx-skills", withView(findNpxDamage)},
 		{"keys", withView(findKeys)},
 		{"git-hooks", withView(findIdleGitHooks)},
 		{"agent-hooks", withView(findIdleAgentHooks)},

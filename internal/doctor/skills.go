@@ -51,7 +51,7 @@ func findMissing(ctx context.Context, v *repo.View) []Finding {
 	gone, err := history.GoneSkills(ctx, v, now)
 	var missing []string
 	for _, skill := range gone {
-		if skill.Missing {
+		if skill.Missing && !v.Library.At(skill.Path).IsNpxLink() {
 			missing = append(missing, skill.Path)
 		}
 	}

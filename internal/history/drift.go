@@ -17,6 +17,7 @@ import (
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
+	"curator/internal/npxlock"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -48,6 +49,8 @@ type Drift struct {
 	Unrecorded []string `json:"unrecorded,omitempty"`
 	// InHistory reports that a missing skill can be restored.
 	InHistory bool `json:"in_history,omitempty"`
+	// Undo is the curator command that undoes what "npx skills" did to the skill, if it did any harm.
+	Undo []string `json:"undo,omitempty"`
 
 	base, now gitstore.Tree
 }
@@ -141,6 +144,12 @@ func DriftOf(ctx context.Context, v *repo.View, src Sources, name string) (Drift
 	if err != nil {
 		return missingNamed(ctx, v, src, name, err)
 	}
+	if skill.Origin == library.External {
+		// A link may have taken the place of a skill that history has.
+		if drift, err := missingNamed(ctx, v, src, skill.Path, new(library.UnknownError)); err == nil {
+			return drift, nil
+		}
+	}
 	var dirs []string
 	if change.HasSkill(v.Store.TreeOf(v.Head), skill.Path) || v.Head.IsZero() && gitstore.ValidPath(skill.Path) {
 		// Any other may have been moved here by hand, which only the whole library shows.
@@ -168,6 +177,9 @@ func (d *drifter) judgeAll(ctx context.Context, skills []*library.Skill) ([]Drif
 	drifts := make([]Drift, len(skills))
 	for i, skill := range skills {
 		drifts[i] = d.judge(skill, t.traces[i])
+		if skill.Npx != nil {
+			d.noteOverwrite(&drifts[i], skill, bridged(t.traces[i].steps, drifts[i].now))
+		}
 	}
 	return drifts, d.view.Store.Err()
 }
@@ -179,6 +191,8 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	var b driftBase
 	up := d.upstreamOf(skill)
 	switch {
+	case npxlock.IsHash(up.hash):
+		b = d.npxBaseline(skill, steps, calls)
 	case up.hash == "":
 		b = localBaseline(steps, calls)
 	case up.is(now) || hermes.HasHash(readFolder(skill.Dir), up.hash):

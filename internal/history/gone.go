@@ -69,7 +69,7 @@ type goneSearch struct {
 // consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.
 func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 	live := s.view.State.LivePath(dir)
-	if s.settled[live] || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) ||
+	if s.settled[live] || layout.InHostFolder(dir) || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) ||
 		change.HasSkill(s.now, s.view.State.Removed[live].Archive) {
 		return
 	}
@@ -78,7 +78,9 @@ func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 		return
 	}
 	s.settled[live] = true
-	if slices.ContainsFunc(c.Moves, func(moved change.Move) bool { return moved.From == dir }) {
+	// Older snapshots record a sweep into an agent's wastebasket as a move.
+	isMove := func(moved change.Move) bool { return moved.From == dir && !layout.InHostFolder(moved.To) }
+	if slices.ContainsFunc(c.Moves, isMove) {
 		return
 	}
 	outside := c.Action.Kind().RecordsEdits

@@ -58,6 +58,7 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 				Note: d.deletionNote(skill), InHistory: true,
 				base: own(skill.Tree, skill.Dir), now: d.view.Store.NewTree(),
 			})
+			d.noteRelink(&missing[len(missing)-1])
 		}
 	}
 	for _, skill := range slices.Concat(d.view.Library.Skills, d.view.Library.Archived()) {

@@ -12,6 +12,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/library/layout"
+	"curator/internal/npxlock"
 	"curator/internal/regular"
 	"curator/internal/text"
 )
@@ -51,6 +52,8 @@ type Library struct {
 	Jobs int
 	// Marks are the mark files, committed or on disk.
 	Marks Marks
+	// NpxLock holds what "npx skills" says it installed in this folder, whether or not that is still here.
+	NpxLock npxlock.Lock
 	// Warnings are about folders that could not be searched and skills that could not be read.
 	Warnings []error
 	// Damage reports a state file that could not be read. Protections may then be missing, so nothing may be written.
@@ -97,7 +100,7 @@ func Load(in Input) *Library {
 	marks, _, err := ReadMarks(in.Dir, recalled.CommittedMarks)
 	l.Marks, l.Damage = marks, errors.Join(l.Damage, err)
 
-	l.Skills, l.Warnings = found.skills, found.warnings
+	l.Skills, l.Warnings = withoutHostSkills(found.skills, marks), found.warnings
 	l.byPath, l.byName = make(map[string]*Skill, len(l.Skills)), make(map[string][]*Skill, len(l.Skills))
 	for _, skill := range l.Skills {
 		l.byPath[skill.Path] = skill
@@ -115,6 +118,7 @@ func Load(in Input) *Library {
 		l.attachRecord(skill)
 		skill.Origin = l.originOf(skill, hub)
 	}
+	l.Damage = errors.Join(l.Damage, l.attachNpx())
 	l.mirrored = recalled.MirroredMarks
 	l.attachMarks()
 	l.attachAnchors(found.links)

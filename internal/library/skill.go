@@ -7,6 +7,7 @@ import (
 
 	"curator/internal/hermes"
 	"curator/internal/library/layout"
+	"curator/internal/npxlock"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
@@ -50,6 +51,8 @@ type Skill struct {
 	Binding string
 	// Anchor names a linked skill or a clone that would break if this skill moved, or is "".
 	Anchor string
+	// Npx is its entry in a lock of "npx skills", or nil.
+	Npx *npxlock.Entry
 	// Problem says why the skill cannot be read. Curator then leaves it alone.
 	Problem error
 }

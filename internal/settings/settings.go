@@ -29,7 +29,7 @@ type Settings struct {
 	// Concurrency is how many model calls may be under way at once.
 	Concurrency int
 
-	// ExternalDirs are the existing folders of Hermes's skills.external_dirs: absolute, with symlinks resolved.
+	// ExternalDirs are the existing folders of Hermes's skills.create_dir and skills.external_dirs, as real paths.
 	ExternalDirs []string
 	// Disabled maps a skill's name to the sorted platforms on which Hermes hides it, or to [everywhere].
 	Disabled map[string][]string

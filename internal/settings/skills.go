@@ -21,10 +21,22 @@ func (s *Settings) readSkills(skills layers) error {
 	if err != nil {
 		return err
 	}
-	s.ExternalDirs = s.sources.externalDirs(dirs)
+	created, err := skills.list("create_dir")
+	if err != nil {
+		return err
+	}
+	// Hermes loads what it creates there. Inside the library, that is the library's own.
+	own := regular.RealPath(filepath.Join(s.sources.home, "skills")) + string(filepath.Separator)
+	created = slices.DeleteFunc(created, func(dir string) bool {
+		return strings.TrimSpace(dir) == "" || strings.HasPrefix(realDir(s.sources.expandPath(dir)), own)
+	})
+	s.ExternalDirs = s.sources.externalDirs(append(created, dirs...))
 	s.Disabled, err = disabledSkills(skills)
 	return err
 }
+
+// Getenv reads a variable as Hermes does: from the home's .env, and else from the environment.
+func (s Settings) Getenv(name string) string { return s.sources.variable(name) }
 
 // list reads one name or a list of them from the highest layer that has key.
 func (l layers) list(key string) ([]string, error) {

@@ -29,6 +29,8 @@ type Installation struct {
 	Content string
 	// WasContent and WasRevision are what an update replaced.
 	WasContent, WasRevision string
+	// NpxHash is what the lock of "npx skills" said of the skill at the time, if it listed it.
+	NpxHash string
 	// Files are the skill's files at the time.
 	Files []string
 
@@ -54,6 +56,7 @@ func (in *Installation) texts() []trailerField {
 		{"Content", &in.Content},
 		{"Was-Content", &in.WasContent},
 		{"Was-Revision", &in.WasRevision},
+		{"Npx-Hash", &in.NpxHash},
 	}
 }
 

@@ -21,7 +21,7 @@ import (
 
 // Hermes's .hub/lock.json is not tracked. It mirrors history, and keeps the entries that only Hermes knows of.
 
-// Installations returns the source of each live skill that has one, by path, whether curator or Hermes installed it.
+// Installations returns the source of each live skill that has one, by path, whoever installed it.
 func Installations(
 	ctx context.Context, lib *library.Library, store *gitstore.Store, head gitstore.ID,
 ) (map[string]Installation, error) {
@@ -47,6 +47,7 @@ func Installations(
 			}
 		}
 	}
+	addNpx(m.installed, lib)
 	return m.installed, err
 }
 
