@@ -66,8 +66,8 @@ $(SMALL_MODEL):
 	.cache/gguf/bin/pip install --quiet gguf==0.19.0 huggingface_hub
 	.cache/gguf/bin/python e2e/model/fetch.py $@
 
-bench: hermes
-	HERMES_VENV=$(HERMES_VENV) go test -tags bench -run '^$$' -bench '$(value BENCH)' -benchtime 1x -timeout 60m -v ./bench
+bench: hermes agents
+	HERMES_VENV=$(HERMES_VENV) AGENTS_DIR=$(AGENTS_DIR) go test -tags bench -run '^$$' -bench '$(value BENCH)' -benchtime 1x -timeout 60m -v ./bench
 
 hermes: $(HERMES_VENV)/bin/hermes
 

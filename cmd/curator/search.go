@@ -23,6 +23,7 @@ func (a *app) searchCommand() *cli.Command {
 				Name: "source", Value: "all",
 				Usage: "search only this `SOURCE`: " + strings.Join(hub.SearchSources(), ", "),
 			},
+			&cli.BoolFlag{Name: "refresh", Usage: "do not use the listings of the last hour"},
 			&cli.UintFlag{Name: "limit", Value: 25, Usage: "show at most `N` skills"},
 		},
 		Action: a.search,
@@ -41,8 +42,10 @@ func (a *app) search(c *cli.Context) error {
 	taps, err := install.Taps(r.Dir)
 	a.warn(err)
 	a.progress("Searching…")
-	hits, failures := hub.NewClient(r.Home, a.getenv).Search(c.Context,
-		hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps})
+	client := a.hubClient(r)
+	defer client.Close()
+	hits, failures := client.Search(c.Context,
+		hub.Query{Words: strings.Join(c.Args().Slice(), " "), Only: only, Taps: taps, Refresh: c.Bool("refresh")})
 	if err := c.Err(); err != nil {
 		return err
 	}

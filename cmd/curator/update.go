@@ -6,7 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"curator/internal/install"
-	"curator/internal/install/hub"
+	"curator/repo"
 )
 
 func (a *app) updateCommand() *cli.Command {
@@ -34,22 +34,19 @@ func (a *app) update(c *cli.Context) error {
 		return err
 	}
 	a.progress("Fetching…")
-	outcomes, err := install.Update(c.Context, r, hub.NewClient(r.Home, a.getenv), install.UpdateRequest{
+	client := a.hubClient(r)
+	defer client.Close()
+	outcomes, err := install.Update(c.Context, r, client, install.UpdateRequest{
 		Skills: c.Args().Slice(), Ref: c.String("ref"), Theirs: c.Bool("theirs"), Options: gateOptions(c),
+		Open: func(dir string) (*repo.Repo, error) {
+			defer a.within(dir)()
+			return a.open()
+		},
 	})
 	if err != nil {
 		return err
 	}
-	var exit error
-	results := []install.Result{}
-	for _, outcome := range outcomes {
-		results = append(results, outcome.Result)
-		exit = cmp.Or(a.printInstalled(outcome.Result, c.Bool("dry-run")), exit)
-		if outcome.Err != nil {
-			a.report("error", outcome.Err)
-			exit = cmp.Or[error](exit, silentExit(exitFailure))
-		}
-	}
+	results, exit := a.printOutcomes(outcomes, c.Bool("dry-run"))
 	if len(results) == 0 {
 		a.printf("No skill has a source to update from.\n")
 	}

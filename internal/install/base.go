@@ -6,11 +6,13 @@ import (
 	"os"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
+	"curator/internal/npxlock"
 	"curator/repo"
 )
 
@@ -36,7 +38,10 @@ func (m *merger) findBase(
 	if ref := baseRef(in.Content); gitstore.ValidPath(ref) {
 		candidates = append(candidates, tx.Store.TreeOf(tx.Store.Ref(ref)))
 	}
-	if m.fetchedBase != nil {
+	if m.fetchedBase != nil && npxlock.IsHash(in.Content) {
+		// It was found by that hash, which covers the source's own links and not the copies made of them.
+		return treeOf(tx.Store, m.fetchedBase), true, nil
+	} else if m.fetchedBase != nil {
 		candidates = append(candidates, treeOf(tx.Store, m.fetchedBase))
 	}
 	commits, err := tx.Log(ctx, []string{in.Path}, "--full-history")
@@ -47,13 +52,17 @@ func (m *merger) findBase(
 		candidates = append(candidates, tx.Store.Tree(commit.Tree).Dir(in.Path))
 	}
 	for _, tree := range candidates {
-		if hermes.HasHash(tree.Contents(), in.Content) {
+		if records.HasHash(tree, in.Content) {
 			return tree, true, nil
 		}
 	}
-	if source := sourceOf(in); in.Revision != "" && !m.triedFetch {
-		source.Ref = in.Revision
-		return none, false, missingBaseError{source}
+	if !m.triedFetch && (in.Revision != "" || npxlock.IsHash(in.Content)) {
+		return none, false, missingBaseError{in}
+	}
+	for _, commit := range commits {
+		if npxlock.IsHash(in.Content) && records.NpxWrote(change.ParseHeader(commit), in.Path) {
+			return tx.Store.Tree(commit.Tree).Dir(in.Path), true, nil
+		}
 	}
 	return none, false, nil
 }

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -46,20 +45,21 @@ func newGate(b *hub.Bundle, options Options) *gate {
 	return &gate{Options: options, bundle: b, report: report}
 }
 
-// pass applies the trust matrix. For an update, narrow picks the findings that count.
-func (g *gate) pass(ctx context.Context, tx *repo.Tx, result *Result, narrow func(scan.Report) scan.Report) error {
+// mayPass reports whether the skill would pass with what this call allows.
+func (g *gate) mayPass() bool {
+	return g.bundle.Trust.Allows(g.report.Accepting(g.Accept).Verdict, g.Force)
+}
+
+// pass applies the trust matrix, given the findings accepted earlier. For an update, narrow picks those that count.
+func (g *gate) pass(tx *repo.Tx, earlier []string, result *Result, narrow func(scan.Report) scan.Report) error {
 	report := g.report
 	if narrow != nil {
 		report = narrow(report)
 	}
-	earlier, err := records.AcceptedIDs(ctx, tx.Store, tx.Head)
-	if err != nil {
-		return err
-	}
 	g.accepted = slices.DeleteFunc(slices.Clone(report.Findings), func(f scan.Finding) bool {
 		return !slices.Contains(g.Accept, f.ID)
 	})
-	report = report.Accepting(append(earlier, g.Accept...))
+	report = report.Accepting(slices.Concat(earlier, g.Accept))
 	result.Report = &report
 	if !g.bundle.Trust.Allows(report.Verdict, g.Force) {
 		result.Status = Blocked
@@ -91,14 +91,18 @@ func blocked(result Result) error {
 }
 
 // record keeps the verdict that the rules gave, whatever a person then allowed.
-func (g *gate) record(skill string) records.Installation {
+func (g *gate) record(tx *repo.Tx, skill string) records.Installation {
 	b := g.bundle
-	return records.Installation{
+	in := records.Installation{
 		Path: skill, Kind: string(b.Source.Kind), Identifier: b.Source.ID, Ref: b.Source.Ref, Revision: b.Revision,
 		Pinned: b.Pinned,
 		Trust:  string(b.Trust), Verdict: string(g.report.Verdict), Forced: g.forced,
 		Content: hermes.ContentHash(b.Contents()),
 	}
+	if entry, isListed := tx.Library.NpxLock[skill]; isListed {
+		in.NpxHash = entry.Hash()
+	}
+	return in
 }
 
 func (g *gate) commit(tx *repo.Tx, c change.Change, in records.Installation, result *Result) error {

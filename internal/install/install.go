@@ -19,6 +19,8 @@ import (
 	"curator/internal/hint"
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
+	"curator/internal/library/layout"
+	"curator/internal/regular"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -65,101 +67,112 @@ type Result struct {
 	// Report is nil if nothing was scanned.
 	*scan.Report
 	LeftOut []string `json:"left_out,omitempty"`
+	// Lacks lists the paths outside the skill that it reads, and that the library does not have.
+	Lacks []string `json:"lacks,omitempty"`
+	// ReadBy is the skill that this one came with, because it reads this one's files.
+	ReadBy string `json:"read_by,omitempty"`
+	// Library is the folder that holds the skill, if that is another than the one asked.
+	Library string `json:"library,omitempty"`
 	// ID is the change's, once it has landed.
 	ID string `json:"id,omitempty"`
 	// Patch is what an update changes.
 	Patch []diff.File `json:"-"`
 }
 
-// Request is one install. Name and Category may be "", for what the source suggests.
-type Request struct {
-	Source         hub.Source
-	Name, Category string
-	Options
+func (r *Result) fill(b *hub.Bundle) {
+	r.Status, r.Source, r.Revision, r.Trust, r.LeftOut = Failed, b.Source.String(), b.Revision, b.Trust, b.LeftOut
 }
 
-// Install fetches a skill, scans it and commits it. It never replaces anything.
-// If the same source is installed there already, it updates that skill.
-func Install(ctx context.Context, r *repo.Repo, client *hub.Client, req Request) (Result, error) {
-	bundle, err := client.Fetch(ctx, req.Source)
+// addAll commits each skill that may come. An error of its own stops them all.
+func addAll(ctx context.Context, tx *repo.Tx, all []*candidate) error {
+	installed, err := records.Installations(ctx, tx.Library, tx.Store, tx.Head)
 	if err != nil {
-		return Result{Status: Failed, Source: req.Source.String()}, err
+		return err
 	}
-	result := newResult(bundle)
-	if result.Path, err = destination(req, bundle); err != nil {
-		return result, err
+	accepted, err := records.AcceptedIDs(ctx, tx.Store, tx.Head)
+	if err != nil {
+		return err
 	}
-	g := newGate(bundle, req.Options)
-	isThere := false
-	err = r.Write(ctx, req.mode(), func(tx *repo.Tx) error {
-		installed, err := records.Installations(ctx, tx.Library, tx.Store, tx.Head)
-		if err != nil {
-			return err
+	for _, c := range all {
+		if in, ok := c.installedAs(installed); ok {
+			b := c.gate.bundle
+			c.Path, c.Status = in.Path, Current
+			c.isThere = in.Ref != b.Source.Ref || !records.HasHash(treeOf(tx.Store, b), in.Content)
+			continue
 		}
-		for _, in := range installed {
-			isSame := sameSource(in, bundle.Source) || sameSource(in, req.Source)
-			isSame = isSame && path.Base(in.Path) == path.Base(result.Path)
-			isThere = isSame && (req.Category == "" || in.Path == result.Path)
-			if isThere {
-				result.Path = in.Path
-				return nil
-			}
+		c.Err = checkVacant(tx, c.Path, installed)
+		if c.Err == nil {
+			c.Err = c.add(tx, accepted)
 		}
-		if err := checkVacant(tx, result.Path, installed); err != nil {
-			return err
+		if c.Err == nil {
+			installed[c.Path] = c.gate.record(tx, c.Path)
 		}
-		return add(ctx, tx, g, &result)
-	})
-	if isThere && err == nil {
-		return (&updater{
-			repo: r, client: client, UpdateRequest: UpdateRequest{Options: req.Options},
-		}).apply(ctx, result.Path, bundle)
 	}
-	return g.audit(r, result, err)
+	for _, c := range all {
+		c.Lacks = lacking(tx, c.Path, c.gate.bundle)
+	}
+	return tx.Store.Err()
 }
 
-func newResult(b *hub.Bundle) Result {
-	return Result{Status: Failed, Source: b.Source.String(), Revision: b.Revision, Trust: b.Trust, LeftOut: b.LeftOut}
+func (c *candidate) installedAs(installed map[string]records.Installation) (records.Installation, bool) {
+	for _, in := range installed {
+		isSame := sameSource(in, c.gate.bundle.Source) || sameSource(in, c.wanted.Source)
+		if isSame && path.Base(in.Path) == path.Base(c.Path) && (c.category == "" || in.Path == c.Path) {
+			return in, true
+		}
+	}
+	return records.Installation{}, false
+}
+
+func lacking(tx *repo.Tx, skill string, b *hub.Bundle) (paths []string) {
+	for _, read := range b.Reads {
+		target := path.Join(skill, read.Path)
+		if !tx.Tree.File(target).Exists() && !tx.Tree.HasDir(target) && !regular.Exists(tx.Abs(target)) {
+			paths = append(paths, read.Path)
+		}
+	}
+	return paths
 }
 
 func sameSource(in records.Installation, source hub.Source) bool {
 	return in.Kind == string(source.Kind) && in.Identifier == source.ID
 }
 
-func add(ctx context.Context, tx *repo.Tx, g *gate, result *Result) error {
-	if err := g.pass(ctx, tx, result, nil); err != nil {
+func (c *candidate) add(tx *repo.Tx, accepted []string) error {
+	g, result := c.gate, &c.Result
+	if err := g.pass(tx, accepted, result, nil); err != nil {
 		return err
 	}
 	shipped := treeOf(tx.Store, g.bundle)
 	writes := writesFor(result.Path, tx.Store.NewTree(), shipped)
-	c, err := tx.Build(change.Intent{Action: change.Install, Skills: []string{result.Path}, Writes: writes})
+	built, err := tx.Build(change.Intent{Action: change.Install, Skills: []string{result.Path}, Writes: writes})
 	if err != nil {
 		return err
 	}
-	for _, skill := range append(change.Nested(c.Tree, result.Path), result.Path) {
-		name := change.Name(c.Tree, skill)
+	for _, skill := range append(change.Nested(built.Tree, result.Path), result.Path) {
+		name := change.Name(built.Tree, skill)
 		if others := tx.Library.Named(name); len(others) > 0 {
 			tx.Warn(hint.Errorf("an agent that asks by name may get either",
 				"%s has the same name as %s: %s", skill, others[0].Path, name))
 		}
 	}
 	result.Status = Installed
-	in := g.record(result.Path)
+	in := g.record(tx, result.Path)
 	// History will not hold the version whole if it has a key file.
 	if repo.WithoutKeyFiles(shipped).ID() != shipped.ID() {
 		keepBase(tx, in, shipped)
 	}
-	return g.commit(tx, c, in, result)
+	return g.commit(tx, built, in, result)
 }
 
 // destination returns a path at which agents will find the skill.
-func destination(req Request, b *hub.Bundle) (string, error) {
-	name := cmp.Or(req.Name, strings.Join(strings.Fields(b.Name), "-"))
+func destination(name, category string, b *hub.Bundle) (string, error) {
+	name = cmp.Or(name, strings.Join(strings.Fields(b.Name), "-"))
 	skill := name
-	if category := strings.Trim(cmp.Or(req.Category, b.Category), "/"); category != "" {
+	if category := strings.Trim(cmp.Or(category, b.Category), "/"); category != "" {
 		skill = category + "/" + name
 	}
-	if !hub.IsPlainName(name) ||
+	if !hub.IsPlainName(name) || layout.InHostFolder(skill) ||
 		slices.ContainsFunc(strings.Split(skill, "/"), func(part string) bool { return !hub.IsPlainName(part) }) {
 		return "", hint.Errorf("choose a plain one with --name or --category",
 			"%q cannot be the path of a skill", skill)
@@ -172,13 +185,20 @@ const elsewhere = "install it elsewhere with --name NAME or --category FOLDER"
 // checkVacant holds even with --force: what is in the way may be a whole category.
 func checkVacant(tx *repo.Tx, skill string, installed map[string]records.Installation) error {
 	for _, in := range installed {
-		if path.Base(in.Path) == path.Base(skill) && in.Kind != records.BundledSource {
+		if strings.EqualFold(path.Base(in.Path), path.Base(skill)) && in.Kind != records.BundledSource {
 			return hint.Run("give this one another name with --name NAME, or first run:", "uninstall", in.Path).Errorf(
 				"%s is already installed, from %s", in.Path, sourceOf(in))
 		}
 	}
 	if owner := tx.Library.Owner(path.Dir(skill)); owner != nil {
 		return hint.Errorf(elsewhere, "%s would be inside the skill %s", skill, owner.Path)
+	}
+	// An earlier skill of the same call is not on disk yet.
+	if owner := change.Owner(tx.Tree, path.Dir(skill)); owner != "" {
+		return hint.Errorf(elsewhere, "%s would be inside the skill %s", skill, owner)
+	}
+	if tx.Tree.HasDir(skill) && !regular.Exists(tx.Abs(skill)) {
+		return hint.Errorf(elsewhere, "%s is taken", skill)
 	}
 	siblings, _ := os.ReadDir(tx.Abs(path.Dir(skill)))
 	for _, sibling := range siblings {

@@ -7,11 +7,11 @@ import (
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/gitstore"
-	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/history"
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
+	"curator/internal/npxlock"
 	"curator/internal/scan"
 	"curator/internal/text"
 	"curator/repo"
@@ -39,7 +39,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	}
 	was, _ := installationOf(tx.View, skill, installed)
 	upstream := treeOf(tx.Store, m.bundle)
-	if hermes.HasHash(upstream.Contents(), was.Content) && m.bundle.Source.Ref == was.Ref {
+	if records.HasHash(upstream, was.Content) && m.bundle.Source.Ref == was.Ref {
 		m.result.Status = Current
 		return nil
 	}
@@ -47,11 +47,23 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if err != nil {
 		return err
 	}
+	if found && base.ID() == upstream.ID() && m.bundle.Source.Ref == was.Ref {
+		m.result.Status = Current
+		return nil
+	}
 	local := tx.WithShippedKeys(tx.Tree.Dir(skill.Path), base)
-	if err := m.checkSameSkill(was, upstream, base, local); err != nil {
+	versions := []gitstore.Tree{base, local}
+	if found && !sameSource(was, m.bundle.Source) {
+		// A name that was given here says nothing of a skill elsewhere in the source.
+		versions = versions[:1]
+	}
+	if err := m.checkSameSkill(was, upstream, versions...); err != nil {
 		return err
 	}
-	merged, conflicts, err := m.threeWay(tx.Store).Apply(ctx, local, base.Diff(upstream))
+	deltas := slices.DeleteFunc(base.Diff(upstream), func(delta gitstore.Delta) bool {
+		return skill.Npx != nil && npxlock.LeavesOut(delta.New.Path) && !local.File(delta.New.Path).Exists()
+	})
+	merged, conflicts, err := m.threeWay(tx.Store).Apply(ctx, local, deltas)
 	if err != nil {
 		return err
 	}
@@ -60,7 +72,11 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 		return conflictError(skill.Path, conflicts, found)
 	}
 	m.result.Patch = patch(skill.Path, local, merged)
-	if err := m.pass(ctx, tx, &m.result,
+	accepted, err := records.AcceptedIDs(ctx, tx.Store, tx.Head)
+	if err != nil {
+		return err
+	}
+	if err := m.pass(tx, accepted, &m.result,
 		func(report scan.Report) scan.Report { return whatIsNew(report, local, merged) }); err != nil {
 		return err
 	}
@@ -73,7 +89,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if err := checkName(tx, c); err != nil {
 		return err
 	}
-	in := m.record(skill.Path)
+	in := m.record(tx, skill.Path)
 	in.WasContent, in.WasRevision = was.Content, was.Revision
 	if in.Kind == records.BundledSource {
 		in.WasContent = tx.Library.Manifest[skill.Name]
@@ -81,7 +97,7 @@ func (m *merger) run(ctx context.Context, tx *repo.Tx) error {
 	if repo.WithoutKeyFiles(merged).ID() != upstream.ID() {
 		keepBase(tx, in, upstream)
 	}
-	m.result.Status = Updated
+	m.result.Status, m.result.Lacks = Updated, lacking(tx, skill.Path, m.bundle)
 	return m.commit(tx, c, in, &m.result)
 }
 

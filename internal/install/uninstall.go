@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,7 +10,9 @@ import (
 	"curator/internal/hint"
 	"curator/internal/install/records"
 	"curator/internal/library"
+	"curator/internal/npxlock"
 	"curator/internal/skillmd"
+	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -31,6 +34,9 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 		}
 		for _, skill := range skills {
 			in, ok := installed[skill.Path]
+			if skill.IsNpxLink() {
+				return npxRemove(skill).Errorf("%s is a link to a skill that npx skills keeps elsewhere", skill.Path)
+			}
 			if !ok || in.Kind == records.BundledSource {
 				return notInstalled(skill, installed, hint.Run("to put it away, run:", "archive", skill.Path))
 			}
@@ -49,10 +55,21 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 				return err
 			}
 			landed = append(landed, done)
+			if skill.Npx != nil {
+				tx.Warn(npxRemove(skill).Errorf("npx skills still lists %s, and may bring it back", skill.Path))
+			}
 		}
 		return nil
 	})
 	return landed, err
+}
+
+func npxRemove(skill *library.Skill) hint.Hint {
+	words := []string{"npx", "skills", "remove", skill.Npx.Name}
+	if filepath.Base(skill.Npx.File) == npxlock.UserFile {
+		words = append(words, "--global")
+	}
+	return hint.Say("remove it there with: " + text.ShellWords(words))
 }
 
 func notInstalled(skill *library.Skill, installed map[string]records.Installation, next hint.Hint) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -15,6 +16,8 @@ import (
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
+	"curator/internal/npxlock"
+	"curator/internal/regular"
 	"curator/repo"
 )
 
@@ -25,6 +28,8 @@ type UpdateRequest struct {
 	Ref string
 	// Theirs takes the source's version of each file that conflicts. The local one stays in history.
 	Theirs bool
+	// Open opens another library: the one in which "npx skills" keeps a skill that this one links to.
+	Open func(dir string) (*repo.Repo, error)
 	Options
 }
 
@@ -51,15 +56,44 @@ func Update(ctx context.Context, r *repo.Repo, client *hub.Client, req UpdateReq
 	targets, err := u.targets(ctx)
 	outcomes := make([]Outcome, len(targets))
 	var group errgroup.Group
-	group.SetLimit(4)
+	group.SetLimit(maxFetches)
 	for i, t := range targets {
+		if t.skill.IsNpxLink() && !t.skill.Locked {
+			continue
+		}
 		group.Go(func() error {
 			outcomes[i].Result, outcomes[i].Err = u.update(ctx, t)
 			return nil
 		})
 	}
 	_ = group.Wait()
+	for i, t := range targets {
+		if t.skill.IsNpxLink() && !t.skill.Locked {
+			outcomes[i] = u.updateLinked(ctx, t)
+		}
+	}
 	return outcomes, err
+}
+
+// updateLinked updates a skill of "npx skills" in the folder that it is really in, and so in that folder's history.
+func (u *updater) updateLinked(ctx context.Context, t target) Outcome {
+	dir, folder := filepath.Split(regular.RealPath(t.skill.Dir))
+	dir = filepath.Clean(dir)
+	req := u.UpdateRequest
+	req.Skills = []string{folder}
+	var outcomes []Outcome
+	other, err := u.Open(dir)
+	if err == nil {
+		outcomes, err = Update(ctx, other, u.client, req)
+	}
+	if err != nil {
+		return Outcome{Result{Path: t.Path, Status: Failed}, fmt.Errorf("%s: %w", t.Path, err)}
+	}
+	outcomes[0].Library = dir
+	if outcomes[0].Status == Locked && len(u.Skills) == 0 {
+		outcomes[0].Err = nil
+	}
+	return outcomes[0]
 }
 
 type target struct {
@@ -88,6 +122,8 @@ func (u *updater) targets(ctx context.Context) ([]target, error) {
 		in, ok := installationOf(v, skill, installed)
 		isHermesOwn := ok && in.Kind == records.BundledSource && isAsShipped(skill, v.Library.Manifest[skill.Name])
 		switch {
+		case skill.IsNpxLink():
+			targets = append(targets, target{skill, records.Installation{Path: skill.Path}})
 		case ok && !isHermesOwn:
 			targets = append(targets, target{skill, in})
 		case len(u.Skills) > 0 && isHermesOwn:
@@ -120,7 +156,7 @@ func (u *updater) update(ctx context.Context, t target) (Result, error) {
 	case u.Ref != "":
 		source = source.At(u.Ref)
 	}
-	bundle, err := u.client.Fetch(ctx, source)
+	bundle, err := u.client.FetchNamed(ctx, source, t.skill.Name)
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", t.Path, err)
 	}
@@ -128,12 +164,13 @@ func (u *updater) update(ctx context.Context, t target) (Result, error) {
 }
 
 // missingBaseError reports that the installed version is not in this clone, and that its source may still have it.
-type missingBaseError struct{ source hub.Source }
+type missingBaseError struct{ records.Installation }
 
 func (missingBaseError) Error() string { return "the installed version is not in history" }
 
 func (u *updater) apply(ctx context.Context, skill string, bundle *hub.Bundle) (Result, error) {
-	m := &merger{gate: newGate(bundle, u.Options), result: newResult(bundle), theirs: u.Theirs}
+	m := &merger{gate: newGate(bundle, u.Options), theirs: u.Theirs}
+	m.result.fill(bundle)
 	m.result.Path = skill
 	u.writing.Lock()
 	defer u.writing.Unlock()
@@ -143,11 +180,25 @@ func (u *updater) apply(ctx context.Context, skill string, bundle *hub.Bundle) (
 	err := write()
 	if missing := new(missingBaseError); errors.As(err, missing) {
 		// If that fails too, the merge goes on without a base.
-		m.fetchedBase, _ = u.client.Fetch(ctx, missing.source)
+		m.fetchedBase, _ = u.fetchBase(ctx, missing.Installation, bundle.Source)
 		m.triedFetch = true
 		err = write()
 	}
 	return m.audit(u.repo, m.result, err)
+}
+
+// fetchBase asks the source for the installed version, where it was and else where the skill is now.
+func (u *updater) fetchBase(ctx context.Context, in records.Installation, now hub.Source) (*hub.Bundle, error) {
+	source := sourceOf(in)
+	if !npxlock.IsHash(in.Content) {
+		source.Ref = in.Revision
+		return u.client.Fetch(ctx, source)
+	}
+	b, err := u.client.FetchVersion(ctx, source, in.Content)
+	if err != nil && now != source {
+		return u.client.FetchVersion(ctx, now, in.Content)
+	}
+	return b, err
 }
 
 // checkName keeps an update from renaming a skill so that it stands in for another.

@@ -21,6 +21,10 @@ const (
 	maxSkillSize  = 50 << 20
 	maxIndexSize  = 100 << 20
 	maxQuarantine = 1 << 30
+	// An archive may hold a whole pack.
+	maxArchiveSize  = 100 << 20
+	maxUnpackedSize = 250 << 20
+	maxMembers      = 10_000
 )
 
 // lfsPointer starts the stand-in that git holds for a file in Git LFS.
@@ -51,9 +55,10 @@ type Bundle struct {
 	Trust  Trust
 	// Flagged reports whether the source itself calls the skill suspicious.
 	Flagged bool
+	// Reads are the paths outside the skill that its files name.
+	Reads []Outside
 
-	size  int
-	links map[string]string
+	size int
 }
 
 // Contents returns the files' bytes by path.
@@ -110,7 +115,7 @@ func (b *Bundle) add(f File) error {
 		return tooLarge(f.Path, maxFileSize)
 	case b.size > maxSkillSize:
 		return tooLarge("the skill", maxSkillSize)
-	case len(b.Files)+len(b.links)+len(b.LeftOut) >= maxFiles:
+	case len(b.Files)+len(b.LeftOut) >= maxFiles:
 		return tooManyFiles()
 	case isClutter(f.Path) || bytes.HasPrefix(f.Data, []byte(lfsPointer)):
 		b.LeftOut = append(b.LeftOut, f.Path)
@@ -120,19 +125,8 @@ func (b *Bundle) add(f File) error {
 	return nil
 }
 
-// finish turns each link to one of the skill's own files into a copy, and checks the whole.
+// finish checks the whole.
 func (b *Bundle) finish() error {
-	links, contents := b.links, b.Contents()
-	b.links = nil
-	for name, target := range links {
-		data, ok := contents[path.Join(path.Dir(name), target)]
-		if !ok || path.IsAbs(target) {
-			return hint.Errorf(refusedHint, "%q is a link to %q, which is not a file of the skill", name, target)
-		}
-		if err := b.add(File{Path: name, Data: data}); err != nil {
-			return err
-		}
-	}
 	slices.SortFunc(b.Files, func(x, y File) int { return strings.Compare(x.Path, y.Path) })
 	if _, ok := b.Contents()[skillmd.FileName]; !ok {
 		return hint.Errorf("see what it holds with --list", "it has no %s", skillmd.FileName)

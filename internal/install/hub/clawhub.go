@@ -58,7 +58,7 @@ func (c *Client) fetchClawHub(ctx context.Context, b *Bundle) error {
 	}
 	data, _, err := v.get(ctx, address("/download", url.Values{"slug": {slug}, "version": {b.Revision}}), maxSkillSize)
 	if err == nil {
-		return b.addZip(data)
+		return b.addArchive(ctx, data)
 	}
 	if !errors.Is(err, errNotFound) {
 		return err

@@ -20,18 +20,29 @@ type Client struct {
 	getenv func(string) string
 	// cacheDir holds listings for searches, or is "".
 	cacheDir string
+	// trees and indexes are what has been fetched so far, so that a pack costs one fetch.
+	trees   memo[*tree]
+	indexes memo[*siteIndex]
 
 	lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	dial   func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // NewClient returns a client for a Hermes home, which need not exist. It reads its CURATOR_*_URL settings with getenv.
+// It fetches each repository, archive or index once. Close it when done.
 func NewClient(home string, getenv func(string) string) *Client {
 	c := &Client{home: home, getenv: getenv, lookup: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext}
 	if dir, err := os.UserCacheDir(); err == nil {
 		c.cacheDir = filepath.Join(dir, "curator", "search")
 	}
 	return c
+}
+
+// Close removes what the client has downloaded.
+func (c *Client) Close() {
+	for _, t := range c.trees.drain() {
+		t.close()
+	}
 }
 
 // service is a public service, and the variable that points at a mirror of it.
@@ -63,6 +74,9 @@ type Listing struct {
 // A bare name needs exactly one skill of that name among all sources and taps.
 func (c *Client) Resolve(ctx context.Context, typed, ref string, taps []Tap) (Source, error) {
 	source, err := parse(typed)
+	if err == nil {
+		source = c.skillAfterAt(ctx, source, ref)
+	}
 	ref = cmp.Or(ref, source.Ref)
 	if err == nil && source.Kind == "" {
 		source, err = c.byName(ctx, source.ID, taps)
@@ -72,8 +86,12 @@ func (c *Client) Resolve(ctx context.Context, typed, ref string, taps []Tap) (So
 
 // Fetch gets the one skill that source names.
 func (c *Client) Fetch(ctx context.Context, source Source) (*Bundle, error) {
-	b := &Bundle{Source: source, Trust: Community, links: map[string]string{}}
-	err := c.fill(ctx, b)
+	b := &Bundle{Source: source, Trust: Community}
+	return b.checked(source, c.fill(ctx, b))
+}
+
+// checked ends a fetch of source, whose filling of b gave err.
+func (b *Bundle) checked(source Source, err error) (*Bundle, error) {
 	if err == nil {
 		err = b.finish()
 	}
@@ -89,20 +107,23 @@ func (c *Client) Fetch(ctx context.Context, source Source) (*Bundle, error) {
 }
 
 func (c *Client) fill(ctx context.Context, b *Bundle) error {
-	if b.Source.Kind == ClawHub {
-		return c.fetchClawHub(ctx, b)
-	}
-	fetch, ok := map[Kind]func(context.Context, *Bundle) error{
-		URL: c.fetchURL, WellKnown: c.fetchWellKnown, LobeHub: c.fetchLobeHub, BrowseSh: c.fetchBrowseSh,
-	}[b.Source.Kind]
-	switch {
-	case !ok:
+	if b.Source.hasFolders() {
 		return c.fetchFromTree(ctx, b)
-	case b.Source.Ref != "":
-		return hint.Errorf("leave the ref out", "this kind of source has no revisions")
 	}
-	return fetch(ctx, b)
+	if b.Source.Ref != "" && b.Source.Kind != ClawHub {
+		return errNoRevisions
+	}
+	err := map[Kind]func(context.Context, *Bundle) error{
+		URL: c.fetchURL, WellKnown: c.fetchWellKnown, ClawHub: c.fetchClawHub, LobeHub: c.fetchLobeHub,
+		BrowseSh: c.fetchBrowseSh,
+	}[b.Source.Kind](ctx, b)
+	if b.Source.Kind != WellKnown {
+		b.findReads(inSkillFolder)
+	}
+	return err
 }
+
+var errNoRevisions = hint.Errorf("leave the ref out", "this kind of source has no revisions")
 
 // List returns the skills that source holds.
 func (c *Client) List(ctx context.Context, source Source) (listings []Listing, err error) {

@@ -17,13 +17,17 @@ import (
 // maxEntries stops the walk of a folder that was named by mistake, such as a home folder.
 const maxEntries = 200_000
 
-func openFolder(named string, trust Trust) (*tree, error) {
+func (c *Client) openFolder(named string, trust Trust) (*tree, error) {
+	return c.trees.get(string(trust)+" "+named, func() (*tree, error) { return readFolder(named, trust) })
+}
+
+func readFolder(named string, trust Trust) (*tree, error) {
 	top, err := filepath.EvalSymlinks(named)
 	if info, statErr := os.Stat(top); err != nil || statErr != nil || !info.IsDir() {
 		return nil, hint.Errorf("name a folder that holds a "+skillmd.FileName, "there is no such folder")
 	}
 	t := &tree{name: filepath.Base(named), trust: trust, close: func() {}}
-	t.read = func(_ context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error {
+	t.load = func(_ context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error {
 		for _, f := range entries {
 			data, err := readEntry(filepath.Join(top, f.Path), f.Mode)
 			if err == nil {
@@ -35,7 +39,9 @@ func openFolder(named string, trust Trust) (*tree, error) {
 		}
 		return nil
 	}
-	return t, fs.WalkDir(os.DirFS(top), ".", t.visit)
+	err = fs.WalkDir(os.DirFS(top), ".", t.visit)
+	t.sortEntries()
+	return t, err
 }
 
 func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
@@ -107,7 +113,7 @@ const officialDir = "optional-skills"
 // openOfficial reads the installed Hermes, or else its repository: the package on PyPI has no optional skills.
 func (c *Client) openOfficial(ctx context.Context, ref string) (t *tree, root string, err error) {
 	if dir := shipped(c.home, c.getenv, "HERMES_OPTIONAL_SKILLS", officialDir); dir != "" && ref == "" {
-		t, err = openFolder(dir, Builtin)
+		t, err = c.openFolder(dir, Builtin)
 		return t, "", err
 	}
 	t, err = c.openGitHub(ctx, hermesRepository, ref)
@@ -119,7 +125,7 @@ func (c *Client) openBundled() (*tree, error) {
 	if dir == "" {
 		return nil, hint.Errorf("set HERMES_BUNDLED_SKILLS to the skills folder of your Hermes install", "cannot find the skills that ship with Hermes")
 	}
-	return openFolder(dir, Builtin)
+	return c.openFolder(dir, Builtin)
 }
 
 // BundledDir returns the folder of the skills that ship with the Hermes of a home, or "".

@@ -26,8 +26,12 @@ func (c *Client) openGitHub(ctx context.Context, repository, ref string) (*tree,
 	return c.openRepository(ctx, c.base(githubService)+"/"+repository, ref)
 }
 
-// openRepository fetches one commit's listing. Files come when they are read, and nothing is checked out.
-func (c *Client) openRepository(ctx context.Context, address, ref string) (t *tree, err error) {
+func (c *Client) openRepository(ctx context.Context, address, ref string) (*tree, error) {
+	return c.trees.get(address+" "+ref, func() (*tree, error) { return c.fetchRepository(ctx, address, ref) })
+}
+
+// fetchRepository fetches one commit's listing. Files come when they are read, and nothing is checked out.
+func (c *Client) fetchRepository(ctx context.Context, address, ref string) (t *tree, err error) {
 	if strings.HasPrefix(address, "-") || strings.HasPrefix(ref, "-") || strings.ContainsAny(ref, ":+*^~ \n") {
 		return nil, hint.Errorf("name a branch, a tag or a commit", "%q is not a ref", ref)
 	}
@@ -40,6 +44,7 @@ func (c *Client) openRepository(ctx context.Context, address, ref string) (t *tr
 			q.remove()
 		}
 	}()
+	q.isWhole = ctx.Value(wholeKey{}) != nil
 	commit, err := q.fetchCommit(ctx, address, ref)
 	if err != nil && strings.Contains(err.Error(), "returned error: 30") {
 		// Git would follow a redirect anywhere, so it follows none, and the guard does it instead.
@@ -54,12 +59,24 @@ func (c *Client) openRepository(ctx context.Context, address, ref string) (t *tr
 		}
 		return nil, err
 	}
-	t = &tree{read: q.read, close: q.remove, revision: commit, name: strings.TrimSuffix(path.Base(filepath.ToSlash(address)), ".git")}
+	t = &tree{close: q.remove, git: q, name: strings.TrimSuffix(path.Base(filepath.ToSlash(address)), ".git")}
 	fetched, _ := os.ReadFile(filepath.Join(q.dir, "FETCH_HEAD"))
 	isBranch := ref == "" || ref == "HEAD" || bytes.HasPrefix(fetched, []byte(commit+"\t\tbranch '"))
-	t.pinned, t.trust = !isBranch, trustOf(q.effectiveURL(ctx), isBranch || bytes.Contains(fetched, []byte("\t\ttag '")))
-	t.entries, err = q.entries(ctx, commit)
-	return t, err
+	t.pinned = !isBranch
+	t.trust = trustOf(q.effectiveURL(ctx), isBranch || bytes.Contains(fetched, []byte("\t\ttag '")))
+	return t.at(ctx, commit)
+}
+
+// at returns a repository's tree at another of its commits.
+func (t *tree) at(ctx context.Context, commit string) (*tree, error) {
+	other := &tree{close: t.close, git: t.git, name: t.name, trust: t.trust, pinned: t.pinned, revision: commit}
+	other.load = func(ctx context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error {
+		return t.git.read(ctx, commit, entries, use)
+	}
+	var err error
+	other.entries, err = t.git.entries(ctx, commit)
+	other.sortEntries()
+	return other, err
 }
 
 func (c *Client) followRedirect(ctx context.Context, address string) (string, error) {
@@ -80,15 +97,18 @@ func (q *quarantine) fetchCommit(ctx context.Context, address, ref string) (stri
 	if _, err := q.git(ctx, "", "config", "remote.origin.url", address); err != nil {
 		return "", err
 	}
-	wanted := "FETCH_HEAD"
-	err := q.fetch(ctx, "", "--depth=1", "--filter=blob:none", "origin", cmp.Or(ref, "HEAD"))
+	wanted, filter := "FETCH_HEAD", "--filter=blob:none"
+	if q.isWhole {
+		filter = "--no-filter"
+	}
+	err := q.fetch(ctx, "", "--depth=1", filter, "origin", cmp.Or(ref, "HEAD"))
 	switch {
 	case err == nil:
 	case strings.Contains(err.Error(), "dumb http"):
 		err = q.fetch(ctx, "", "origin", cmp.Or(ref, "HEAD"))
 	case len(ref) >= 7 && strings.Trim(strings.ToLower(ref), "0123456789abcdef") == "":
 		// No server gives a commit by a short name, and some by no name at all.
-		wanted, err = ref, q.fetch(ctx, "", "--filter=blob:none", "--no-write-fetch-head", "origin", "+refs/heads/*:refs/remotes/origin/*")
+		wanted, err = ref, q.fetch(ctx, "", filter, "--no-write-fetch-head", "origin", "+refs/heads/*:refs/remotes/origin/*")
 	}
 	if err != nil {
 		return "", err
@@ -120,27 +140,45 @@ func (q *quarantine) entries(ctx context.Context, commit string) (entries []gits
 		}
 		return hint.Errorf("clone it yourself, and install from the folder", "the repository has over %d files", maxEntries)
 	}, "ls-tree", "-r", "-z", commit)
-	q.commit = commit
 	return entries, err
 }
 
-func (q *quarantine) read(ctx context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error {
-	listed, err := q.git(ctx, "", "rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", q.commit)
+// fetchMissing gets the files that the first fetch left out. Left to itself, git would make a request for each.
+func (q *quarantine) fetchMissing(ctx context.Context, commit string, entries []gitstore.File) error {
+	if q.isWhole {
+		return nil
+	}
+	q.fetching.Lock()
+	defer q.fetching.Unlock()
+	listed, err := q.git(ctx, "", "rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk", commit)
 	if err != nil {
 		return err
 	}
-	var all, missing strings.Builder
+	lines := map[string]bool{}
+	for line := range strings.FieldsSeq(string(listed)) {
+		lines[line] = true
+	}
+	var missing strings.Builder
 	for _, f := range entries {
-		fmt.Fprintln(&all, f.ID)
-		if bytes.Contains(listed, []byte("?"+f.ID.String())) {
+		if lines["?"+f.ID.String()] {
 			fmt.Fprintln(&missing, f.ID)
 		}
 	}
-	// Left to itself, git would make a request for each file.
-	if missing.Len() > 0 {
-		if err := q.fetch(ctx, missing.String(), "--filter=blob:none", "--no-write-fetch-head", "--stdin", "origin"); err != nil {
-			return err
-		}
+	if missing.Len() == 0 {
+		return nil
+	}
+	return q.fetch(ctx, missing.String(), "--filter=blob:none", "--no-write-fetch-head", "--stdin", "origin")
+}
+
+func (q *quarantine) read(
+	ctx context.Context, commit string, entries []gitstore.File, use func(gitstore.File, []byte) error,
+) error {
+	if err := q.fetchMissing(ctx, commit, entries); err != nil {
+		return err
+	}
+	var all strings.Builder
+	for _, f := range entries {
+		fmt.Fprintln(&all, f.ID)
 	}
 	return q.stream(ctx, all.String(), func(out *bufio.Reader) error {
 		for _, f := range entries {
@@ -149,14 +187,15 @@ func (q *quarantine) read(ctx context.Context, entries []gitstore.File, use func
 			if err != nil {
 				return fmt.Errorf("the server did not send %q", f.Path)
 			}
-			if size > maxFileSize {
-				return tooLarge(text.Line(f.Path), maxFileSize)
-			}
-			data := make([]byte, size+1)
+			data := make([]byte, min(size, maxFileSize+1))
 			if _, err := io.ReadFull(out, data); err != nil {
 				return err
 			}
-			if err := use(f, data[:size]); err != nil {
+			if err := use(f, data); err != nil {
+				return err
+			}
+			// The rest of a file that is too large, and the line's end.
+			if _, err := out.Discard(size - len(data) + 1); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,6 @@ package hub
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -20,6 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func newClient(t *testing.T, s *hubtest.Server) *Client {
 	c := NewClient(t.TempDir(), s.Getenv)
 	c.cacheDir = t.TempDir()
+	t.Cleanup(c.Close)
 	return c
 }
 
@@ -130,26 +130,6 @@ func TestUnsafeOrOversizedSkillsAreRefused(t *testing.T) {
 	}
 }
 
-func TestOnlyLinksToTheSkillsOwnFilesAreKept(t *testing.T) {
-	t.Parallel()
-	s := hubtest.New(t)
-	testenv.Write(t, s.Dir("acme/links"), map[string]string{"in/SKILL.md": "in", "out/SKILL.md": "out"})
-	for link, target := range map[string]string{"in/README.md": "SKILL.md", "out/README.md": "../in/SKILL.md"} {
-		if err := os.Symlink(target, filepath.Join(s.Dir("acme/links"), link)); err != nil {
-			t.Skip(err)
-		}
-	}
-	s.Commit("acme/links", nil)
-	for _, top := range []string{"acme/links", s.Dir("acme/links")} {
-		if b, err := fetch(t, newClient(t, s), top+"/in"); err != nil || string(b.Contents()["README.md"]) != "in" {
-			t.Errorf("%s/in: %v", top, err)
-		}
-		if _, err := fetch(t, newClient(t, s), top+"/out"); err == nil || !strings.Contains(err.Error(), "is a link") {
-			t.Errorf("%s/out: %v", top, err)
-		}
-	}
-}
-
 func TestAMovedOrPrivateRepositoryIsFetched(t *testing.T) {
 	t.Parallel()
 	s := hubtest.New(t)
@@ -230,7 +210,7 @@ func FuzzArchive(f *testing.F) {
 	f.Add([]byte(hubtest.Zip(map[string]string{"SKILL.md": "x", "a/b": "y"})))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var b Bundle
-		if b.addZip(data) != nil || b.finish() != nil {
+		if b.addArchive(t.Context(), data) != nil || b.finish() != nil {
 			return
 		}
 		for _, file := range b.Files {

@@ -38,8 +38,7 @@ func TestFilesWithinTheLimitCanMakeASkillThatIsOverIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	b.links = map[string]string{"SKILL.md": "0"}
-	wantError(t, "the copy of a link", b.finish(), "the skill is over the limit of 50 MiB")
+	wantError(t, "one byte more", b.add(File{Path: "SKILL.md", Data: []byte("x")}), "the skill is over the limit of 50 MiB")
 }
 
 func TestAnAnswerWithNoEndIsCutOff(t *testing.T) {

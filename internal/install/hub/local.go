@@ -20,6 +20,10 @@ func (s Source) At(ref string) Source {
 
 // parseLocal reads a path on this machine, which may have a folder and a ref after it as a git URL does.
 func parseLocal(typed string) (Source, bool) {
+	if file, inner, _ := strings.Cut(typed, "#"); isArchiveName(file) && isFile(file) {
+		file, err := filepath.Abs(file)
+		return Source{Kind: Archive, ID: strings.TrimSuffix(file+"#"+inner, "#")}, err == nil
+	}
 	if regular.Exists(typed) {
 		dir, err := filepath.Abs(typed)
 		if isBare(dir) {
@@ -59,6 +63,11 @@ func inRepository(scheme, dir, folder string) string {
 	}
 	inside := strings.Trim(path.Join(filepath.ToSlash(dir[len(top):]), folder), "/")
 	return strings.TrimSuffix(scheme+top+"#"+inside, "#")
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.Mode().IsRegular()
 }
 
 func isBare(dir string) bool {

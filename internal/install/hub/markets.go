@@ -1,12 +1,9 @@
 package hub
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"path"
 	"strings"
@@ -14,40 +11,9 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"curator/internal/hint"
-	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
-
-// addZip believes none of the sizes that the archive states.
-func (b *Bundle) addZip(data []byte) error {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return hint.Errorf(refusedHint, "the download is not a usable ZIP file: %w", err)
-	}
-	if len(archive.File) > 2*maxFiles {
-		return tooManyFiles()
-	}
-	for _, member := range archive.File {
-		if member.Mode().IsDir() {
-			continue
-		}
-		// One byte more than a file may have, so that add sees the excess.
-		content, err := regular.ReadAtMost(member.Open, maxFileSize+1)
-		name := strings.TrimPrefix(member.Name, "./")
-		switch {
-		case err != nil:
-			return hint.Errorf(refusedHint, "cannot unpack %q: %w", name, err)
-		case member.Mode()&fs.ModeSymlink != 0:
-			b.links[name] = text.Cut(string(content), 512)
-		default:
-			if err := b.add(File{name, content, member.Mode()&0o100 != 0}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
 
 type lobeAgent struct {
 	Identifier string

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"curator/internal/gitstore"
@@ -22,8 +23,11 @@ const (
 
 // quarantine is a private, bare, temporary repository. With no work tree, no filter or hook has anything to run on.
 type quarantine struct {
-	dir    string
-	commit string
+	dir string
+	// isWhole says that files come with the commit, rather than when they are read.
+	isWhole  bool
+	fetching sync.Mutex
+	deepen   sync.Once
 	// options and env go to every git command.
 	options, env []string
 }
@@ -104,7 +108,7 @@ func (q *quarantine) fetch(ctx context.Context, stdin string, args ...string) er
 			}
 		}
 	}()
-	_, err := q.git(ctx, stdin, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}, args...)...)
+	_, err := q.git(ctx, stdin, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}, args...)...)
 	return cmp.Or(context.Cause(ctx), err)
 }
 

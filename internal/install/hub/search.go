@@ -33,6 +33,8 @@ type Query struct {
 	Only string
 	// Taps are searched beside the default ones.
 	Taps []Tap
+	// Refresh reads every listing afresh.
+	Refresh bool
 }
 
 // SearchSources are the values of [Query.Only]. "github" is the taps.
@@ -65,7 +67,7 @@ func (c *Client) Search(ctx context.Context, q Query) (hits []Listing, failures 
 	found, errs := make([][]Listing, len(catalogues)), make([]error, len(catalogues))
 	var group sync.WaitGroup
 	for i, cat := range catalogues {
-		group.Go(func() { found[i], errs[i] = c.cached(ctx, cat) })
+		group.Go(func() { found[i], errs[i] = c.cached(ctx, cat, q.Refresh) })
 	}
 	group.Wait()
 	words, seen := strings.Fields(strings.ToLower(q.Words)), map[string]bool{}
@@ -108,8 +110,13 @@ func (c *Client) catalogues(q Query) []catalogue {
 		official.key = c.base(githubService) + "/official"
 	}
 	all := []catalogue{official}
-	for _, tap := range slices.Concat(q.Taps, DefaultTaps()) {
-		all = append(all, catalogue{source: string(GitHub), label: "tap " + tap.String(), key: c.base(githubService) + "/" + tap.String(), read: listing(tap.source())})
+	for i, tap := range slices.Concat(q.Taps, DefaultTaps()) {
+		cat := catalogue{source: string(GitHub), label: "tap " + tap.String(), read: listing(tap.source())}
+		// People push to their own taps, and then look for the skill at once.
+		if i >= len(q.Taps) {
+			cat.key = c.base(githubService) + "/" + tap.String()
+		}
+		all = append(all, cat)
 	}
 	words := url.QueryEscape(q.Words)
 	return append(all,
@@ -173,12 +180,12 @@ func (c *Client) market(source, address string, ranked bool, identify func(marke
 	}, ranked}
 }
 
-func (c *Client) cached(ctx context.Context, cat catalogue) (listings []Listing, err error) {
+func (c *Client) cached(ctx context.Context, cat catalogue, refresh bool) (listings []Listing, err error) {
 	if cat.key == "" || c.cacheDir == "" {
 		return cat.read(ctx)
 	}
 	file := filepath.Join(c.cacheDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(cat.key))))
-	if info, err := os.Stat(file); err == nil && time.Since(info.ModTime()).Abs() < cacheLife {
+	if info, err := os.Stat(file); err == nil && !refresh && time.Since(info.ModTime()).Abs() < cacheLife {
 		if data, err := os.ReadFile(file); err == nil && json.Unmarshal(data, &listings) == nil {
 			return listings, nil
 		}

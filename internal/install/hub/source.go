@@ -5,6 +5,7 @@ package hub
 import (
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"curator/internal/hint"
@@ -14,7 +15,7 @@ import (
 // Kind is a sort of source, spelled as in Hermes's lock.json.
 type Kind string
 
-// The kinds. Hermes knows all but Local, Git and Bundled.
+// The kinds. Hermes knows all but Local, Git, Archive and Bundled.
 const (
 	Local     Kind = "local"
 	Git       Kind = "git"
@@ -26,6 +27,8 @@ const (
 	ClawHub   Kind = "clawhub"
 	LobeHub   Kind = "lobehub"
 	BrowseSh  Kind = "browse-sh"
+	// Archive is a ZIP or tar file, by its path or URL.
+	Archive Kind = "archive"
 	// Bundled is a skill that ships with Hermes. Its ID is the skill's name.
 	Bundled Kind = "bundled"
 )
@@ -38,6 +41,11 @@ type Source struct {
 	ID string
 	// Ref is a branch, tag, commit or version, or "" for the newest.
 	Ref string
+}
+
+// hasFolders reports whether the source is read as a tree.
+func (s Source) hasFolders() bool {
+	return !slices.Contains([]Kind{URL, WellKnown, ClawHub, LobeHub, BrowseSh}, s.Kind)
 }
 
 // String spells the source as a person would type it, less any password.
@@ -133,7 +141,9 @@ func parseURL(typed string) (Source, error) {
 	}
 	parts := strings.Split(strings.Trim(parsed.Path, "/"), "/")
 	switch {
-	case marked || strings.Contains(parsed.Path, wellKnownDir):
+	case isArchiveName(parsed.Path) && !marked:
+		return Source{Kind: Archive, ID: address}, nil
+	case marked || parts[0] == "" || siteDirIn(parsed.Path) != "":
 		return Source{Kind: WellKnown, ID: "well-known:" + address}, nil
 	case parsed.Host == "skills.sh" && len(parts) >= 2:
 		return parseIdentifier("skills-sh/" + strings.Join(parts, "/"))

@@ -7,19 +7,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/skillmd"
-	"curator/internal/text"
 )
 
-// tree is a source with folders: a folder on disk, or a commit of a git repository.
+// tree is a source with folders: a folder on disk, an archive, or a commit of a git repository.
 type tree struct {
+	// entries are in path order.
 	entries []gitstore.File
-	// read calls use with the bytes of each entry, in order. It stops a byte past the limit for a file.
-	read  func(ctx context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error
+	// load calls use with the bytes of each entry, in order. It stops a byte past the limit for a file.
+	load  func(ctx context.Context, entries []gitstore.File, use func(gitstore.File, []byte) error) error
 	close func()
+	// git is nil unless the tree is a commit.
+	git *quarantine
+	// kept holds, by path, the bytes of files that were read ahead.
+	kept sync.Map
 
 	// name is what to call a skill at the top.
 	name     string
@@ -43,7 +48,11 @@ func (c *Client) open(ctx context.Context, source Source) (p place, err error) {
 	case Local:
 		top := strings.TrimSuffix(source.ID, string(filepath.Separator)+skillmd.FileName)
 		p.identify = func(dir string) string { return filepath.Join(top, dir) }
-		p.tree, err = openFolder(top, Community)
+		p.tree, err = c.openFolder(top, Community)
+	case Archive:
+		address, dir, _ := strings.Cut(source.ID, "#")
+		p.dir, p.identify = dir, func(dir string) string { return strings.TrimSuffix(address+"#"+dir, "#") }
+		p.tree, err = c.openArchive(ctx, address, source.Ref)
 	case Git:
 		address, dir, _ := strings.Cut(source.ID, "#")
 		p.dir, p.identify = dir, func(dir string) string { return strings.TrimSuffix(address+"#"+dir, "#") }
@@ -65,10 +74,6 @@ func (c *Client) open(ctx context.Context, source Source) (p place, err error) {
 		p.tree, err = c.openBundled()
 	default:
 		err = hint.Errorf("install it again from a source that curator knows", "curator cannot fetch from %q", source.Kind)
-	}
-	// The repository is Hermes's own, but only its official skills are shipped as such.
-	if err == nil && p.trust == Builtin && source.Kind != Official && source.Kind != Bundled {
-		p.trust = Trusted
 	}
 	return p, err
 }
@@ -94,6 +99,7 @@ func (p place) dirOf(manifest gitstore.File) string {
 }
 
 func (p place) list(ctx context.Context, source Source, manifests []gitstore.File) (listings []Listing, err error) {
+	p.readAhead(ctx, manifests)
 	err = p.read(ctx, manifests, func(f gitstore.File, data []byte) error {
 		doc, dir := skillmd.Parse(data), p.dirOf(f)
 		source.ID = p.identify(dir)
@@ -108,13 +114,15 @@ func (c *Client) listTree(ctx context.Context, source Source) ([]Listing, error)
 	if err != nil {
 		return nil, err
 	}
-	defer p.close()
 	manifests, err := p.candidates(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	return p.list(ctx, source, manifests)
 }
+
+// usualFolders decide between the copies of one skill that a repository keeps for several agents.
+var usualFolders = []string{"skills", ".agents/skills", ".claude/skills"}
 
 // named returns the skills that have this name, or else those whose folder has it.
 func (p place) named(ctx context.Context, source Source, name string) ([]gitstore.File, error) {
@@ -134,8 +142,7 @@ func (p place) named(ctx context.Context, source Source, name string) ([]gitstor
 	if len(found) == 0 {
 		found = byFolder
 	}
-	// Repositories keep copies of one skill for several agents.
-	for _, usual := range []string{"skills", ".agents/skills", ".claude/skills"} {
+	for _, usual := range usualFolders {
 		if i := slices.IndexFunc(found, func(f gitstore.File) bool { return path.Dir(p.dirOf(f)) == usual }); i >= 0 {
 			return found[i : i+1], nil
 		}
@@ -172,14 +179,11 @@ func (c *Client) fetchFromTree(ctx context.Context, b *Bundle) error {
 	if err != nil {
 		return err
 	}
-	defer p.close()
 	found, err := p.candidates(ctx, b.Source)
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(found, func(f gitstore.File) bool { return p.dirOf(f) == p.dir }); i >= 0 {
-		found = found[i : i+1]
-	}
+	found = p.outermost(found)
 	if len(found) > 1 {
 		listings, err := p.list(ctx, b.Source, found)
 		if err != nil {
@@ -187,32 +191,45 @@ func (c *Client) fetchFromTree(ctx context.Context, b *Bundle) error {
 		}
 		return severalSkills(listings)
 	}
-	dir := p.dirOf(found[0])
-	b.Source.ID, b.Name, b.Revision, b.Pinned, b.Trust = p.identify(dir), path.Base(cmp.Or(dir, p.name)), p.revision, p.pinned, p.trust
+	return c.fillFrom(ctx, p, p.dirOf(found[0]), b)
+}
+
+// outermost drops the skills that are nested in others, and so come with those.
+func (p place) outermost(manifests []gitstore.File) []gitstore.File {
+	isSkill := map[string]bool{}
+	for _, f := range manifests {
+		isSkill[path.Dir(f.Path)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(manifests), func(f gitstore.File) bool {
+		for dir := path.Dir(f.Path); dir != "."; {
+			dir = path.Dir(dir)
+			if isSkill[dir] {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// fillFrom makes b the skill in a folder of the place.
+func (c *Client) fillFrom(ctx context.Context, p place, dir string, b *Bundle) error {
+	b.Source.ID, b.Name = p.identify(dir), path.Base(cmp.Or(dir, p.name))
+	b.Revision, b.Pinned, b.Trust = p.revision, p.pinned, p.trust
+	// The repository is Hermes's own, but only its official skills are shipped as such.
+	if b.Trust == Builtin && b.Source.Kind != Official && b.Source.Kind != Bundled {
+		b.Trust = Trusted
+	}
 	if b.Source.Kind == Official && strings.Contains(dir, "/") {
 		b.Category = path.Dir(dir)
 	}
-	return p.copyFolder(ctx, path.Dir(found[0].Path), b)
-}
-
-func (t *tree) copyFolder(ctx context.Context, dir string, b *Bundle) error {
-	var wanted []gitstore.File
-	for _, f := range t.entries {
-		if name, ok := within(f.Path, dir); ok && f.Mode == gitstore.Gitlink {
-			b.LeftOut = append(b.LeftOut, name)
-		} else if ok {
-			wanted = append(wanted, f)
-		}
+	folder := path.Join(".", p.root, dir)
+	copying := copier{tree: p.tree, bundle: b}
+	if b.Source.Kind == Local {
+		copying.outer = func(link string) (*tree, string) { return c.committed(ctx, p.identify(link)) }
 	}
-	if len(wanted) > maxFiles {
-		return tooManyFiles()
+	if err := copying.folder(ctx, folder, ""); err != nil {
+		return err
 	}
-	return t.read(ctx, wanted, func(f gitstore.File, data []byte) error {
-		name, _ := within(f.Path, dir)
-		if f.Mode == gitstore.Symlink {
-			b.links[name] = text.Cut(string(data), 512)
-			return nil
-		}
-		return b.add(File{name, data, f.Mode == gitstore.Executable})
-	})
+	b.findReads(p.outside(dir, b.Source))
+	return nil
 }

@@ -24,8 +24,9 @@ const (
 )
 
 var (
-	errNotFound = errors.New("not found")
-	errConflict = errors.New("409 Conflict")
+	errNotFound  = errors.New("not found")
+	errForbidden = errors.New("403 Forbidden")
+	errConflict  = errors.New("409 Conflict")
 )
 
 // isPrivate reports whether an address belongs to this machine or its network, rather than to the internet.
@@ -59,6 +60,13 @@ func (c *Client) visit() *visit {
 	v := &visit{client: c}
 	v.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: v.dial, ForceAttemptHTTP2: true, IdleConnTimeout: time.Second}
 	return v
+}
+
+// resumed returns a visit that goes on under the rules that this one has reached, and can run beside others.
+func (v *visit) resumed() *visit {
+	next := v.client.visit()
+	next.started, next.public, next.secure = v.started, v.public, v.secure
+	return next
 }
 
 // admit applies the rule to the next request's addresses.
@@ -139,6 +147,8 @@ func (v *visit) get(ctx context.Context, address string, limit int) ([]byte, *ur
 	case http.StatusOK:
 	case http.StatusNotFound, http.StatusGone:
 		return nil, resp.Request.URL, hint.Run("check the spelling, or look with:", "search", "WORDS").Errorf("%s: %w", where, errNotFound)
+	case http.StatusForbidden:
+		return nil, resp.Request.URL, hint.Errorf("check the address", "%s answered %w", where, errForbidden)
 	case http.StatusConflict:
 		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %w", where, errConflict)
 	default:
@@ -165,6 +175,10 @@ func (v *visit) getJSON(ctx context.Context, address string, into any) error {
 	if err != nil {
 		return err
 	}
+	return decodeJSON(data, from, into)
+}
+
+func decodeJSON(data []byte, from *url.URL, into any) error {
 	if err := json.Unmarshal([]byte(text.Decode(data)), into); err != nil {
 		return hint.Errorf("check the address; the service may also have changed", "%s%s did not answer as expected: %w", from.Host, from.Path, err)
 	}
