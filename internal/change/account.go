@@ -37,7 +37,8 @@ func checkMerge(before gitstore.Tree, c Change, library string) error {
 		return err
 	}
 	records, sources := map[string]record{}, []string{}
-	isFused, isWidened := false, HasSkill(before, c.Into) && !platformsOf(before, c.Into).covers(platformsOf(c.Tree, c.Into))
+	isFused, isWidened := false, HasSkill(before, c.Into) &&
+		!platformsOf(before, c.Into).covers(platformsOf(c.Tree, c.Into))
 	for _, copied := range c.Copies {
 		r, _, isRecorded := recordOf(c.Tree, copied.To)
 		if isRecorded && !r.IsFused && !is.hasRoute(r.File) {
@@ -54,7 +55,8 @@ func checkMerge(before gitstore.Tree, c Change, library string) error {
 	}
 	superseded := 0
 	if isFused {
-		w := newRewriter(relocation{tree: before, library: library, names: oddNamesIn(before)}, c.Into, sources, records)
+		w := newRewriter(relocation{tree: before, library: library, names: oddNamesIn(before)}, c.Into, sources,
+			records)
 		if superseded, err = checkBlocks(c, w, is, sources, records); err != nil {
 			return err
 		}
@@ -72,7 +74,9 @@ func checkMerge(before gitstore.Tree, c Change, library string) error {
 
 // checkBlocks finds each block's words in the umbrella's own text or in a file that its router names.
 // It returns how many blocks are not there, but declared superseded by one that is.
-func checkBlocks(c Change, w *rewriter, is *umbrella, sources []string, records map[string]record) (superseded int, err error) {
+func checkBlocks(
+	c Change, w *rewriter, is *umbrella, sources []string, records map[string]record,
+) (superseded int, err error) {
 	outline, err := outlineWith(w.tree, c.Into, sources, func(content, file, skill string) string {
 		// The rewriter is the builder's too, so it is trusted with nothing but paths and names.
 		rewritten := w.rewrite(content, file, skill)
@@ -106,7 +110,8 @@ func checkBlocks(c Change, w *rewriter, is *umbrella, sources []string, records 
 		case digests[replacement[digest(block.words)]]:
 			superseded++
 		default:
-			return 0, fmt.Errorf("%s would lose block %d: it is neither in %s nor superseded", block.Skill, block.Number, c.Into)
+			return 0, fmt.Errorf("%s would lose block %d: it is neither in %s nor superseded", block.Skill,
+				block.Number, c.Into)
 		}
 	}
 	return superseded, nil
@@ -124,7 +129,10 @@ func checkUmbrella(before gitstore.Tree, c Change, was, is *umbrella, isFused bo
 		}
 	}
 	for _, r := range was.Sources {
-		if !slices.ContainsFunc(is.Sources, func(other record) bool { return other.Folder == r.Folder && other.File == r.File }) {
+		if !slices.ContainsFunc(is.Sources, func(other record) bool {
+			return other.Folder == r.Folder &&
+				other.File == r.File
+		}) {
 			return fmt.Errorf("%s would forget that it holds %s", c.Into, text.Line(r.Name))
 		}
 	}
@@ -153,7 +161,8 @@ func keepsFile(before gitstore.Tree, c Change, file gitstore.File, inner string)
 			return true
 		}
 	}
-	return file.Mode == now.Mode && checkLines(before, c, string(before.Read(file.Path)), string(c.Tree.Read(file.Path))) == nil
+	return file.Mode == now.Mode && checkLines(before, c, string(before.Read(file.Path)),
+		string(c.Tree.Read(file.Path))) == nil
 }
 
 // checkLines finds each line of one text in another, in order.
@@ -177,7 +186,8 @@ func checkLines(before gitstore.Tree, c Change, was, is string) error {
 		if found < 0 {
 			// The model reads this, and it may be another line that shows this one to hold a secret.
 			shown := text.Cut(strings.Split(secrets.Mask(was), "\n")[i], 60)
-			return fmt.Errorf("%s would lose the line %q: an umbrella keeps all its text", path.Join(c.Into, skillmd.FileName), shown)
+			return fmt.Errorf("%s would lose the line %q: an umbrella keeps all its text",
+				path.Join(c.Into, skillmd.FileName), shown)
 		}
 		remaining = remaining[found+1:]
 	}

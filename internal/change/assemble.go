@@ -43,7 +43,10 @@ type assembledFile struct {
 
 // assemble reports every fault of a plan at once, each with what to do about it.
 func assemble(o Outline, in Intent) (*assembly, error) {
-	a := &assembly{Outline: o, filesWith: map[string][]string{}, placed: map[int]bool{}, superseded: map[int]Supersession{}}
+	a := &assembly{
+		Outline: o, filesWith: map[string][]string{}, placed: map[int]bool{},
+		superseded: map[int]Supersession{},
+	}
 	plan := o.planOf(in)
 	if len(plan.Files) == 0 && in.kind() == Fuse {
 		return nil, errors.New(`a fuse needs a plan with "files", whose parts list the blocks in their new order`)
@@ -64,7 +67,8 @@ func assemble(o Outline, in Intent) (*assembly, error) {
 	for _, conflict := range in.Conflicts {
 		for _, side := range conflict.Sides {
 			if len(a.faults) == 0 && !a.keeps(side.Block) {
-				a.fault("block %d is a side of the conflict %q: keep both sides, and a person will pick one", side.Block, conflict.Topic)
+				a.fault("block %d is a side of the conflict %q: keep both sides, and a person will pick one",
+					side.Block, conflict.Topic)
 			}
 		}
 	}
@@ -97,7 +101,8 @@ func (a *assembly) addFile(planned PlanFile, taken namer) {
 	if name != "" && name != "SKILL" {
 		file.path = referenceFile(name)
 		switch {
-		case mention.PlainName(name) != name || strings.ContainsAny(name, `/\${}~%`) || name[0] == '.' || len(name) > 64:
+		case mention.PlainName(name) != name || strings.ContainsAny(name, `/\${}~%`) || name[0] == '.' ||
+			len(name) > 64:
 			a.fault("%q cannot name a file: use up to 64 letters, digits and hyphens", text.Cut(name, 70))
 		case taken.take(name) != name:
 			a.fault("the name %q is taken under references/: choose another", name)
@@ -121,7 +126,8 @@ func (a *assembly) addFile(planned PlanFile, taken namer) {
 			}
 			block := a.block(number)
 			isHere[number], a.placed[number] = true, true
-			file.blocks, a.filesWith[block.words] = append(file.blocks, block), append(a.filesWith[block.words], file.path)
+			file.blocks, a.filesWith[block.words] = append(file.blocks, block), append(a.filesWith[block.words],
+				file.path)
 		}
 	}
 	if len(twice) > 0 {
@@ -141,15 +147,18 @@ func (a *assembly) written(part Part) (blocks []Block) {
 	}
 	joining := strings.TrimSpace(text.Safe(text.Decode([]byte(part.Text))))
 	if utf8.RuneCountInString(heading) > maxHeading || utf8.RuneCountInString(joining) > maxJoining {
-		a.fault("%q is too long: a heading has up to %d characters and joining text %d. Place blocks, and do not retell them",
+		a.fault("%q is too long: a heading has up to %d characters and joining text %d. "+
+			"Place blocks, and do not retell them",
 			text.Cut(text.Line(heading+" "+joining), 40), maxHeading, maxJoining)
 		return nil
 	}
 	for _, written := range []string{heading, joining} {
 		for _, block := range skillmd.Blocks(written) {
-			if block.Kind == skillmd.Code || block.Kind == skillmd.Table || strings.HasPrefix(block.Standalone(), "<") ||
+			if block.Kind == skillmd.Code || block.Kind == skillmd.Table ||
+				strings.HasPrefix(block.Standalone(), "<") ||
 				strings.Contains(written, routerIntro) {
-				a.fault("%q is not joining text: code, tables, HTML and routers come only from blocks", text.Cut(text.Line(written), 40))
+				a.fault("%q is not joining text: code, tables, HTML and routers come only from blocks",
+					text.Cut(text.Line(written), 40))
 			}
 			blocks, a.added = append(blocks, Block{Block: block}), append(a.added, strings.TrimSpace(block.Text))
 		}
@@ -200,9 +209,11 @@ func (a *assembly) accountForTheRest() {
 		case !isDropped:
 			missing = append(missing, block.Number)
 		case !a.keeps(dropped.By):
-			a.fault(`blocks %s are superseded by %d, which is not kept: "by" must name a block that is placed`, dropped.Blocks, dropped.By)
+			a.fault(`blocks %s are superseded by %d, which is not kept: "by" must name a block that is placed`,
+				dropped.Blocks, dropped.By)
 		case text.Line(dropped.Reason) == "":
-			a.fault(`blocks %s are superseded with no "reason": say why block %d replaces them`, dropped.Blocks, dropped.By)
+			a.fault(`blocks %s are superseded with no "reason": say why block %d replaces them`, dropped.Blocks,
+				dropped.By)
 		default:
 			a.superseded[block.Number] = dropped
 		}
@@ -256,7 +267,8 @@ func (a *assembly) render(file assembledFile, where map[string]platforms, shown 
 			out.WriteString("\n**On " + cmp.Or(label, "every platform") + ":**\n")
 			current, previous = label, Block{}
 		}
-		isTight := block.Kind == skillmd.ListItem && previous.Kind == skillmd.ListItem && !strings.HasSuffix(previous.Text, "\n\n")
+		isTight := block.Kind == skillmd.ListItem && previous.Kind == skillmd.ListItem &&
+			!strings.HasSuffix(previous.Text, "\n\n")
 		if !isTight {
 			out.WriteString("\n")
 		}

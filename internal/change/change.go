@@ -185,7 +185,8 @@ func (b *Builder) archiveOne(tree gitstore.Tree, skill string) (Move, gitstore.T
 		if attempt > 0 {
 			move.To += b.Now.UTC().Add(time.Duration(attempt-1) * time.Second).Format("-20060102150405")
 		}
-		if len(OwnFiles(tree, move.To)) > 0 || obstacle(tree, rebased(files, move)) != "" || b.Collides != nil && b.Collides(move) {
+		if len(OwnFiles(tree, move.To)) > 0 || obstacle(tree, rebased(files, move)) != "" ||
+			b.Collides != nil && b.Collides(move) {
 			continue
 		}
 		// Among other archives, a folder's name could hide this skill or one of them.
@@ -194,12 +195,14 @@ func (b *Builder) archiveOne(tree gitstore.Tree, skill string) (Move, gitstore.T
 			return move, archived, nil
 		}
 	}
-	return Move{}, tree, hint.Errorf("see that "+layout.ArchiveDir+" is a plain folder", "found no free place in the archive for %s", skill)
+	return Move{}, tree, hint.Errorf("see that "+layout.ArchiveDir+" is a plain folder",
+		"found no free place in the archive for %s", skill)
 }
 
 func requireLive(tree gitstore.Tree, skill string) error {
 	if Owner(tree, skill) != skill || skill == "" || layout.IsArchived(skill) {
-		return hint.Errorf("if it is on disk, see why git ignores it: git check-ignore -v "+text.ShellWord(skill+"/SKILL.md"),
+		return hint.Errorf("if it is on disk, see why git ignores it: git check-ignore -v "+
+			text.ShellWord(skill+"/SKILL.md"),
 			"%s is not a skill that git tracks", skill)
 	}
 	return nil
@@ -216,7 +219,8 @@ func SetMark(tree gitstore.Tree, skills []string, mark layout.Mark, on bool) Cha
 		// Each mark has its own content, so that git never takes one for another renamed.
 		edits[i].Path = mark.File(skill)
 		if on {
-			edits[i] = tree.Store().NewFile(edits[i].Path, []byte(strings.TrimPrefix(edits[i].Path, layout.MarksDir+"/")+"\n"))
+			edits[i] = tree.Store().NewFile(edits[i].Path,
+				[]byte(strings.TrimPrefix(edits[i].Path, layout.MarksDir+"/")+"\n"))
 		}
 	}
 	return Change{Header{Action: action, Subject: Subject(action, skills, ""), Skills: skills}, tree.With(edits...)}

@@ -67,7 +67,9 @@ func (s evalSet) holds(other evalSet) bool {
 		return string(data)
 	}
 	return !slices.ContainsFunc(other.evals, func(wanted json.RawMessage) bool {
-		return !slices.ContainsFunc(s.evals, func(have json.RawMessage) bool { return compact(have) == compact(wanted) })
+		return !slices.ContainsFunc(s.evals, func(have json.RawMessage) bool {
+			return compact(have) == compact(wanted)
+		})
 	})
 }
 
@@ -81,11 +83,13 @@ func addEvals(tree, before gitstore.Tree, in Intent) (gitstore.Tree, error) {
 	}
 	for i, eval := range in.Evals {
 		if !slices.Contains(in.Subjects(), eval.Source) || strings.TrimSpace(eval.Prompt) == "" {
-			return tree, fmt.Errorf("request %d needs a prompt, and a source among %s", i+1, strings.Join(in.Subjects(), ", "))
+			return tree, fmt.Errorf("request %d needs a prompt, and a source among %s", i+1,
+				strings.Join(in.Subjects(), ", "))
 		}
 		described := cmp.Or(Doc(before, eval.Source).Description, Name(before, eval.Source))
 		eval.Prompt = secrets.Mask(eval.Prompt)
-		eval.Expected = secrets.Mask(cmp.Or(eval.Expected, "It follows the skill's instructions for: "+text.Line(described)))
+		eval.Expected = secrets.Mask(cmp.Or(eval.Expected,
+			"It follows the skill's instructions for: "+text.Line(described)))
 		// The source goes by its name, since a later merge would respell its path.
 		eval.Source = Name(before, eval.Source)
 		data, err := json.Marshal(eval)
@@ -104,7 +108,8 @@ func dropEvals(tree gitstore.Tree, merge Landed, home string, names []string) gi
 	count := len(now.evals)
 	now.evals = slices.DeleteFunc(now.evals, func(raw json.RawMessage) bool {
 		var eval Eval
-		return json.Unmarshal(raw, &eval) == nil && slices.Contains(names, eval.Source) && !was.holds(evalSet{evals: []json.RawMessage{raw}})
+		return json.Unmarshal(raw, &eval) == nil && slices.Contains(names, eval.Source) &&
+			!was.holds(evalSet{evals: []json.RawMessage{raw}})
 	})
 	file := home + "/" + evalsFile
 	switch {

@@ -34,12 +34,14 @@ func dropFromIndex(content, link string) string {
 		}
 	}
 	content = kept.String()
-	if head, rest, found := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content)))); found && !strings.HasPrefix(rest, "- [") {
+	if head, rest, found := strings.Cut(content, indexOpening(skillmd.Newline([]byte(content)))); found &&
+		!strings.HasPrefix(rest, "- [") {
 		return head + rest
 	}
 	// A later merge has moved the line into the router.
 	newline := skillmd.Newline([]byte(content))
-	if head, rest, found := strings.Cut(content, newline+routerIntro+newline+newline); found && !strings.HasPrefix(rest, "- ") {
+	if head, rest, found := strings.Cut(content, newline+routerIntro+newline+newline); found &&
+		!strings.HasPrefix(rest, "- ") {
 		return head + strings.TrimPrefix(rest, newline)
 	}
 	return content

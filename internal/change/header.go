@@ -95,7 +95,8 @@ func (h Header) Message() string {
 	prose := func(s string) string { return secrets.Excerpt(s, maxReason) }
 	var out strings.Builder
 	out.WriteString(prose(h.Subject) + "\n\n")
-	if reason := prose(h.Reason); strings.HasPrefix(strings.ToLower(reason), "curator-") || strings.HasPrefix(reason, "-") {
+	if reason := prose(h.Reason); strings.HasPrefix(strings.ToLower(reason), "curator-") ||
+		strings.HasPrefix(reason, "-") {
 		out.WriteString("Reason: " + reason + "\n\n")
 	} else if reason != "" {
 		out.WriteString(reason + "\n\n")
@@ -137,7 +138,8 @@ func (h Header) Message() string {
 }
 
 func quote(value string) string {
-	if value == text.Line(value) && utf8.ValidString(value) && !strings.HasPrefix(value, `"`) && !strings.Contains(value, "->") {
+	if value == text.Line(value) && utf8.ValidString(value) && !strings.HasPrefix(value, `"`) &&
+		!strings.Contains(value, "->") {
 		return value
 	}
 	return strings.ReplaceAll(strconv.Quote(value), "->", `-\x3e`)

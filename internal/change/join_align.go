@@ -26,7 +26,8 @@ func (j *Join) align() []Kept {
 			for _, side := range []*gitstore.Tree{&j.Base, &j.Ours, &j.Theirs} {
 				*side = side.With(removals(OwnFiles(*side, skill))...)
 			}
-			j.Ours, j.Theirs = j.Ours.With(OwnFiles(original.Ours, skill)...), j.Theirs.With(OwnFiles(original.Theirs, skill)...)
+			j.Ours, j.Theirs = j.Ours.With(OwnFiles(original.Ours, skill)...), j.Theirs.With(OwnFiles(original.Theirs,
+				skill)...)
 		}
 	}
 	return kept
@@ -121,7 +122,9 @@ func (j *Join) gather(at places, end string) bool {
 				return false
 			}
 		} else {
-			files = slices.DeleteFunc(files, func(file gitstore.File) bool { return obstacle(trees[i], []gitstore.File{file}) != "" })
+			files = slices.DeleteFunc(files, func(file gitstore.File) bool {
+				return obstacle(trees[i], []gitstore.File{file}) != ""
+			})
 		}
 		trees[i] = trees[i].With(files...)
 	}

@@ -69,7 +69,8 @@ func (j *Join) mergeUmbrella(ctx context.Context, base, ours, theirs gitstore.Fi
 		body = newline + routerIntro + newline + newline + strings.Join(routes, newline) + newline + body
 	}
 	if index := joinSets(was.index, here.index, there.index); len(index) > 0 {
-		body = strings.TrimSuffix(body, newline) + newline + indexOpening(newline) + strings.Join(index, newline) + newline
+		body = strings.TrimSuffix(body, newline) + newline + indexOpening(newline) + strings.Join(index, newline) +
+			newline
 	}
 	merged.ID = store.PutBlob([]byte(front + body))
 	return merged, true, nil

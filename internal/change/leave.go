@@ -103,7 +103,8 @@ func unfuse(c *Change, u *umbrella, merge Landed, parts []string) {
 	}
 	u.own = own
 	for _, part := range parts {
-		if file := u.dir + "/" + part; !exists(c.Tree, file) || c.Tree.File(file).Same(merge.After.File(merge.Into+"/"+part)) {
+		if file := u.dir + "/" + part; !exists(c.Tree, file) ||
+			c.Tree.File(file).Same(merge.After.File(merge.Into+"/"+part)) {
 			c.Tree = c.Tree.With(gitstore.File{Path: file})
 			u.dropRoute(part)
 		}
@@ -168,7 +169,8 @@ func (b *Builder) carryEditsBack(ctx context.Context, c *Change, merge Landed, c
 		}
 		edited := file.At(base.Path)
 		if content, isText := readText(c.Tree, file); isText || front != "" {
-			content = unrewrite(front+content, front+string(merge.After.Read(asMerged.Path)), string(merge.Before.Read(base.Path)),
+			content = unrewrite(front+content, front+string(merge.After.Read(asMerged.Path)),
+				string(merge.Before.Read(base.Path)),
 				func(line string) string {
 					return back.respell(renameInBody(line, name, rename), file.Path, Owner(c.Tree, file.Path))
 				})
@@ -188,7 +190,8 @@ func (b *Builder) carryEditsBack(ctx context.Context, c *Change, merge Landed, c
 }
 
 func bothEdited(file string) error {
-	return hint.Errorf("make the two agree, then try again", "%s and its archived original were both edited, and the edits conflict", file)
+	return hint.Errorf("make the two agree, then try again",
+		"%s and its archived original were both edited, and the edits conflict", file)
 }
 
 // unrewrite gives each line of an edited copy its spelling from before the merge, which adds and removes no lines.
@@ -227,16 +230,17 @@ func (b *Builder) removeCopy(ctx context.Context, c *Change, merge Landed, u *um
 	originals := filesOf(c.Tree, merge, r, u.dir)
 	maps.DeleteFunc(originals, func(file, _ string) bool { return u.uses(file) })
 	rename := renameBack(Name(merge.After, merge.Into), r, originals)
-	c.Tree = c.Tree.With(b.editLoads(c.Tree, []string{Name(merge.After, merge.Into)}, u.dir, func(content, file, _ string) string {
-		original, was := strings.Split(string(merge.Before.Read(file)), "\n"), strings.Split(content, "\n")
-		lines := strings.Split(renameInBody(content, file, rename), "\n")
-		for i, line := range lines {
-			if !slices.Contains(was, line) {
-				lines[i] = asSpelledIn(original, line)
+	c.Tree = c.Tree.With(b.editLoads(c.Tree, []string{Name(merge.After, merge.Into)}, u.dir,
+		func(content, file, _ string) string {
+			original, was := strings.Split(string(merge.Before.Read(file)), "\n"), strings.Split(content, "\n")
+			lines := strings.Split(renameInBody(content, file, rename), "\n")
+			for i, line := range lines {
+				if !slices.Contains(was, line) {
+					lines[i] = asSpelledIn(original, line)
+				}
 			}
-		}
-		return strings.Join(lines, "\n")
-	})...)
+			return strings.Join(lines, "\n")
+		})...)
 	if r.isInFolder() {
 		return b.takeOut(ctx, c, merge, Move{r.Path, merge.Into + "/" + r.Folder}, u.dir+"/"+r.Folder)
 	}
@@ -289,7 +293,8 @@ func isWrittenBy(merge Landed, delta gitstore.Delta) bool {
 	if !hasManifest(merge) || !layout.Within(delta.Old.Path, merge.Into) || inner == skillmd.CodexFile {
 		return false
 	}
-	return !delta.New.Exists() || inner == ManifestFile || inner == evalsFile || inner == manifestOf(merge.After, merge.Into).Own
+	return !delta.New.Exists() || inner == ManifestFile || inner == evalsFile ||
+		inner == manifestOf(merge.After, merge.Into).Own
 }
 
 // rewindUmbrella makes the undo exact, if nothing has changed in the umbrella since the merge.

@@ -74,7 +74,8 @@ func renameInBody(content, file string, rename func(mention.Load, bool) mention.
 	return front + mention.RenameLoads(body, rename)
 }
 
-// renameBack is the reverse of [rewriter.renameLoads] for one source. It takes the source's files by their merged paths.
+// renameBack is the reverse of [rewriter.renameLoads] for one source. It takes the source's files by their merged
+// paths.
 func renameBack(umbrellaName string, r record, originals map[string]string) func(mention.Load, bool) mention.Load {
 	return func(load mention.Load, _ bool) mention.Load {
 		original, isItsFile := originals[load.File]
@@ -90,7 +91,9 @@ func renameBack(umbrellaName string, r record, originals map[string]string) func
 
 // editLoads passes through edit each live file that loads one of the names, if its skill may be changed.
 // In any other skill the old name stays, and the way back leads from it to the umbrella.
-func (b *Builder) editLoads(tree gitstore.Tree, names []string, umbrella string, edit func(content, file, skill string) string) []gitstore.File {
+func (b *Builder) editLoads(
+	tree gitstore.Tree, names []string, umbrella string, edit func(content, file, skill string) string,
+) []gitstore.File {
 	var edits []gitstore.File
 	for _, file := range b.index.candidates(tree, names, nil) {
 		skill := Owner(tree, file.Path)

@@ -74,7 +74,9 @@ func checkArchived(before gitstore.Tree, c Change, move Move, goesBack bool) err
 
 // compareCopy compares a file of a source with its copy. Of a fused SKILL.md it takes only the frontmatter,
 // and leaves the rest to [checkBlocks].
-func compareCopy(before gitstore.Tree, c Change, copied Move, file gitstore.File, name string) ([]mention.Rewrite, bool) {
+func compareCopy(
+	before gitstore.Tree, c Change, copied Move, file gitstore.File, name string,
+) ([]mention.Rewrite, bool) {
 	is := c.Tree.File(name)
 	if file.Path == copied.From+"/"+skillmd.FileName {
 		r, umbrella, isRecorded := recordOf(c.Tree, copied.To)

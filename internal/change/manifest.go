@@ -200,7 +200,9 @@ func MergedTexts(dir string) []string {
 		files = append(files, source.File)
 	}
 	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == "" || file == skillmd.FileName })
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+		return file == "" || file == skillmd.FileName
+	})
 }
 
 // SourcesOnDisk is [Sources] for a skill's folder on disk. It passes over what it cannot read.

@@ -146,7 +146,8 @@ func (m *merging) moveFiles(c *Change) error {
 		return err
 	}
 	c.Tree = c.Tree.With(edits...)
-	c.Tree = c.Tree.With(m.editLoads(c.Tree, slices.Collect(maps.Keys(m.writer.byName)), m.in.Into, m.writer.renameLoads)...)
+	c.Tree = c.Tree.With(m.editLoads(c.Tree, slices.Collect(maps.Keys(m.writer.byName)), m.in.Into,
+		m.writer.renameLoads)...)
 	if blocked := obstacle(c.Tree, copies); blocked != "" {
 		return hint.Errorf("choose another umbrella", "%s is in the way of the merged files", blocked)
 	}
@@ -161,7 +162,9 @@ func (m *merging) copyFiles(apart map[string]bool) (copies []gitstore.File, clas
 	m.placeSources(apart)
 	written := map[string]gitstore.File{}
 	rewritten := func(file gitstore.File, skill string) gitstore.File {
-		return m.writer.carryWith(file, func(content string) string { return m.writer.rewrite(content, file.Path, skill) })
+		return m.writer.carryWith(file, func(content string) string {
+			return m.writer.rewrite(content, file.Path, skill)
+		})
 	}
 	for _, source := range m.sources {
 		r := m.records[source]
@@ -203,12 +206,14 @@ func (m *merging) placeSources(apart map[string]bool) {
 		if r.IsFused {
 			r.File, r.Parts = m.assembly.filesOf(source)[0], parts
 		}
-		r.HasNamesake = slices.ContainsFunc(slices.Concat(m.index.byName[r.Name], m.index.byName[path.Base(source)]), func(other string) bool {
-			return other != m.in.Into && !slices.Contains(m.sources, other) && Owner(m.before, other) == other
-		}) || r.Name == Name(m.before, m.in.Into)
+		r.HasNamesake = slices.ContainsFunc(slices.Concat(m.index.byName[r.Name], m.index.byName[path.Base(source)]),
+			func(other string) bool {
+				return other != m.in.Into && !slices.Contains(m.sources, other) && Owner(m.before, other) == other
+			}) || r.Name == Name(m.before, m.in.Into)
 		m.records[source] = r
 	}
-	m.writer = newRewriter(relocation{tree: m.before, library: m.Library, names: names}, m.in.Into, m.sources, m.records)
+	m.writer = newRewriter(relocation{tree: m.before, library: m.Library, names: names}, m.in.Into, m.sources,
+		m.records)
 }
 
 // cutFrontmatter moves the frontmatter of a source's text into its record, so that no task pays for it, unless it
@@ -279,7 +284,8 @@ func (m *merging) checkMergeable() error {
 			return err
 		}
 		if m.in.isAssembled() && (isUmbrella(tree, source) || !tree.File(source+"/"+skillmd.FileName).IsRegular()) {
-			return hint.Errorf("merge the others into it, or route it", "%s is an umbrella or a link, and cannot be taken apart", source)
+			return hint.Errorf("merge the others into it, or route it",
+				"%s is an umbrella or a link, and cannot be taken apart", source)
 		}
 	}
 	if off := m.Disabled[Name(tree, sources[0])]; isNew && len(off) > 0 {

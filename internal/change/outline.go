@@ -46,7 +46,9 @@ func NewOutline(tree gitstore.Tree, in Intent) (Outline, error) {
 }
 
 // outlineWith passes each text through respell, with the file and the skill that it is in.
-func outlineWith(tree gitstore.Tree, into string, sources []string, respell func(content, file, skill string) string) (Outline, error) {
+func outlineWith(
+	tree gitstore.Tree, into string, sources []string, respell func(content, file, skill string) string,
+) (Outline, error) {
 	o, basis, firsts := Outline{tree: tree}, sha256.New(), map[string]int{}
 	if HasSkill(tree, into) {
 		sources = append([]string{into}, sources...)
@@ -57,7 +59,8 @@ func outlineWith(tree gitstore.Tree, into string, sources []string, respell func
 		}
 		file, content := textOf(tree, skill, skill == into)
 		if len(content) > maxOutlined {
-			return o, hint.Errorf("route it instead", "%s is over %d KiB, too long to split into blocks", file, maxOutlined>>10)
+			return o, hint.Errorf("route it instead", "%s is over %d KiB, too long to split into blocks", file,
+				maxOutlined>>10)
 		}
 		fmt.Fprintf(basis, "%q %q\n", skill, withoutPlaces(tree, content, file, skill))
 		name := lettersOf(Name(tree, skill))

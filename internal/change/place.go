@@ -106,7 +106,10 @@ func (p *placer) takeName(skill string) string {
 // place decides where a source goes. One that must stay apart shares no file with another.
 func (p *placer) place(source string, isFused, staysApart bool) record {
 	name := p.takeName(source)
-	r := record{Name: Name(p.tree, source), Path: source, Folder: "references/" + name, File: referenceFile(name), IsFused: isFused}
+	r := record{
+		Name: Name(p.tree, source), Path: source, Folder: "references/" + name, File: referenceFile(name),
+		IsFused: isFused,
+	}
 	if !isFused {
 		p.add(gitstore.File{Path: r.File})
 	}
@@ -176,13 +179,17 @@ func (p *placer) expectsFiles(file gitstore.File, source string) bool {
 // needsOwnFolder reports whether a file of this name acts on the others around it.
 func needsOwnFolder(name string) bool {
 	return strings.HasPrefix(name, ".") || slices.Contains([]string{
-		skillmd.FileName, MergedFile, "package.json", "tsconfig.json", "go.mod", "pyproject.toml", "__init__.py", "conftest.py",
+		skillmd.FileName, MergedFile,
+		"package.json", "tsconfig.json", "go.mod", "pyproject.toml", "__init__.py", "conftest.py",
 	}, name)
 }
 
 func (p *placer) fits(file gitstore.File, target string) bool {
 	lower := strings.ToLower(target)
-	if slices.ContainsFunc(p.folders, func(folder string) bool { return layout.Within(lower, strings.ToLower(folder)) }) {
+	if slices.ContainsFunc(p.folders, func(folder string) bool {
+		return layout.Within(lower,
+			strings.ToLower(folder))
+	}) {
 		return false
 	}
 	if there, isTaken := p.files[lower]; isTaken {
@@ -205,7 +212,8 @@ func isScript(file gitstore.File) bool {
 // mayRename reports whether every use of a file is a path that will be respelled. A script can work a name out.
 func (p *placer) mayRename(file gitstore.File, source string, files []gitstore.File) bool {
 	inner := strings.TrimPrefix(file.Path, source+"/")
-	isForReaders := path.Ext(inner) == ".md" && !layout.Within(inner, "templates") || strings.HasPrefix(inner, "LICENSE") ||
+	isForReaders := path.Ext(inner) == ".md" && !layout.Within(inner, "templates") ||
+		strings.HasPrefix(inner, "LICENSE") ||
 		inner == skillmd.CodexFile || inner == evalsFile
 	if !isForReaders && slices.ContainsFunc(files, isScript) {
 		return false
@@ -237,7 +245,8 @@ func (p *placer) shadows(scripts, others map[string]gitstore.File) bool {
 			continue
 		}
 		for _, found := range pythonImport().FindAllStringSubmatch(string(p.tree.Store().Blob(script.ID)), -1) {
-			for module := range strings.FieldsFuncSeq(found[1]+found[2], func(r rune) bool { return strings.ContainsRune(", .", r) }) {
+			for module := range strings.FieldsFuncSeq(found[1]+found[2],
+				func(r rune) bool { return strings.ContainsRune(", .", r) }) {
 				file := path.Join(path.Dir(name), strings.ToLower(module)+".py")
 				if others[file].Exists() && !scripts[file].Exists() {
 					return true

@@ -202,7 +202,10 @@ func (o Outline) planOf(in Intent) Plan {
 	case Route:
 		names := newNamer(o.tree, in.Into)
 		for _, skill := range skills {
-			plan.Files = append(plan.Files, PlanFile{names.take(path.Base(skill)), in.routeOf(o.tree, skill), whole(skill)})
+			plan.Files = append(plan.Files, PlanFile{
+				names.take(path.Base(skill)), in.routeOf(o.tree, skill),
+				whole(skill),
+			})
 		}
 	case Fuse:
 	}
@@ -231,7 +234,8 @@ func parseBlocks(list string, count int) ([]int, error) {
 		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
 		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
 		if firstErr != nil || lastErr != nil || first < 1 || last < first || last > count {
-			return nil, fmt.Errorf(`%q is no block or rising range from 1 to %d: write them like "3-9,14"`, text.Cut(item, 20), count)
+			return nil, fmt.Errorf(`%q is no block or rising range from 1 to %d: write them like "3-9,14"`,
+				text.Cut(item, 20), count)
 		}
 		for number := first; number <= last; number++ {
 			numbers = append(numbers, number)

@@ -269,8 +269,12 @@ func TestTheCheckNeedsNoPlan(t *testing.T) {
 		t.Error("a fuse that keeps all needs consent")
 	}
 	for _, edit := range [][2]string{
-		{"Never use", "Use"}, {"-f`", "-F`"}, {"a.test/x", "a.test/y"}, {"out/a.sql", "out/b.sql"},
-		{"- references/more.md: More\n", ""}, {"Stop the app.", "<!--\n\nStop the app."},
+		{"Never use", "Use"},
+		{"-f`", "-F`"},
+		{"a.test/x", "a.test/y"},
+		{"out/a.sql", "out/b.sql"},
+		{"- references/more.md: More\n", ""},
+		{"Stop the app.", "<!--\n\nStop the app."},
 	} {
 		damaged := merge
 		damaged.Tree = merge.Tree.With(before.Store().NewFile("u/SKILL.md", []byte(strings.Replace(string(merge.Tree.Read("u/SKILL.md")), edit[0], edit[1], 1))))

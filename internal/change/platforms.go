@@ -31,7 +31,9 @@ func platformsIn(fields []skillmd.Field) platforms {
 func platformsOf(tree gitstore.Tree, skill string) platforms { return platformsIn(Fields(tree, skill)) }
 
 func (p platforms) covers(other platforms) bool {
-	return p == nil || other != nil && !slices.ContainsFunc(other, func(name string) bool { return !slices.Contains(p, name) })
+	return p == nil || other != nil && !slices.ContainsFunc(other, func(name string) bool {
+		return !slices.Contains(p, name)
+	})
 }
 
 func unite(all ...platforms) platforms {

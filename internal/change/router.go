@@ -89,7 +89,8 @@ func (u *umbrella) readIndex(tree gitstore.Tree) {
 	lines, below := cutLines(below, "- [")
 	for _, line := range lines {
 		link, when, _ := strings.Cut(line, "): ")
-		if described := skillmd.Parse(tree.Read(u.dir + "/" + routeTarget(line))).Description; text.Line(described) == when && when != "" {
+		if described := skillmd.Parse(tree.Read(u.dir + "/" +
+			routeTarget(line))).Description; text.Line(described) == when && when != "" {
 			line = link + "): " + shortWhen(when)
 		}
 		u.routes = append(u.routes, line+pathsFromFolder)

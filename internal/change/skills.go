@@ -19,7 +19,8 @@ func HasSkill(tree gitstore.Tree, dir string) bool {
 func Owner(tree gitstore.Tree, file string) string {
 	owner, dir := "", ""
 	for name := range strings.SplitSeq(file, "/") {
-		if isArchive := dir == "" && name == layout.ArchiveDir; !isArchive && layout.Hidden(name, dir != "" && dir == owner) {
+		if isArchive := dir == "" && name == layout.ArchiveDir; !isArchive &&
+			layout.Hidden(name, dir != "" && dir == owner) {
 			break
 		}
 		dir = path.Join(dir, name)

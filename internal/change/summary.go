@@ -146,7 +146,8 @@ func factsIn(block skillmd.Block) []Fact {
 func replaced(old, by Block, reason string) Replaced {
 	staying := factsIn(by.Block)
 	return Replaced{
-		Skill: old.Skill, Old: strings.TrimSpace(old.Standalone()), New: strings.TrimSpace(by.Standalone()), Reason: reason,
+		Skill: old.Skill, Reason: reason,
+		Old: strings.TrimSpace(old.Standalone()), New: strings.TrimSpace(by.Standalone()),
 		Gone: slices.DeleteFunc(factsIn(old.Block), func(fact Fact) bool { return slices.Contains(staying, fact) }),
 	}
 }
@@ -197,7 +198,10 @@ func joinKeys(a, b map[string]string) map[string]bool {
 // costOf takes the umbrella's files that hold a skill's text, the main one first.
 func costOf(before, after gitstore.Tree, skill, into string, files []string) Cost {
 	tokens := func(tree gitstore.Tree, file string) int { return terms.Tokens(string(tree.Read(file))) }
-	cost := Cost{Skill: skill, Before: tokens(before, skill+"/"+skillmd.FileName), After: tokens(after, into+"/"+skillmd.FileName)}
+	cost := Cost{
+		Skill: skill, Before: tokens(before, skill+"/"+skillmd.FileName),
+		After: tokens(after, into+"/"+skillmd.FileName),
+	}
 	if own := manifestOf(before, skill).Own; own != "" {
 		cost.Before += tokens(before, skill+"/"+own)
 	}

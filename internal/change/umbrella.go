@@ -77,7 +77,8 @@ func (m *merging) writeFrontmatter(u *umbrella) error {
 		names = append(names, Name(m.before, source))
 	}
 	joined.Tags = joined.Tags[:min(len(joined.Tags), max(maxTags, len(own.Tags)))]
-	joined.License = strings.Join(slices.DeleteFunc(licenses, func(license string) bool { return license == "" }), " AND ")
+	joined.License = strings.Join(slices.DeleteFunc(licenses, func(license string) bool { return license == "" }),
+		" AND ")
 	if !u.file.Exists() && m.in.kind() == Supersede {
 		description = cmp.Or(description, text.Line(Doc(m.before, m.sources[0]).Description))
 	}
@@ -146,7 +147,8 @@ func (m *merging) addParts(c *Change, u *umbrella) error {
 		return err
 	}
 	if len(outline.Blocks) != len(m.assembly.Blocks) {
-		return hint.Errorf("route them instead", "respelling the paths in %s would change their blocks", text.List(m.members, 3))
+		return hint.Errorf("route them instead", "respelling the paths in %s would change their blocks",
+			text.List(m.members, 3))
 	}
 	if m.assembly, err = assemble(outline, m.in); err != nil {
 		return err
@@ -212,7 +214,10 @@ func (u *umbrella) uses(file string) bool {
 func (a *assembly) droppedFrom(skill string) (list []dropped) {
 	for _, block := range a.Blocks {
 		if s, ok := a.superseded[block.Number]; ok && block.Skill == skill {
-			list = append(list, dropped{digest(block.words), digest(a.block(s.By).words), secrets.Excerpt(s.Reason, maxWhen)})
+			list = append(list, dropped{
+				digest(block.words), digest(a.block(s.By).words),
+				secrets.Excerpt(s.Reason, maxWhen),
+			})
 		}
 	}
 	return list

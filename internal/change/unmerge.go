@@ -162,7 +162,8 @@ func (b *Builder) revertOtherFiles(
 	for _, delta := range merge.After.Diff(merge.Before) {
 		file := delta.Old.Path
 		inCopy := slices.ContainsFunc(merge.Copies, func(copied Move) bool { return layout.Within(file, copied.To) })
-		if inCopy || isWrittenBy(merge, delta) || !delta.Old.Exists() || layout.IsArchived(file) || file == merge.Into+"/"+skillmd.FileName {
+		if inCopy || isWrittenBy(merge, delta) || !delta.Old.Exists() || layout.IsArchived(file) ||
+			file == merge.Into+"/"+skillmd.FileName {
 			continue
 		}
 		now := followFile(c.Tree, file, Owner(merge.After, file), follow)
@@ -206,7 +207,8 @@ func dropMergedKeys(data []byte, merge Landed, hasSources bool) []byte {
 	if hasSources {
 		return data
 	}
-	if original != nil && !slices.Equal(before.Platforms, after.Platforms) && slices.Equal(now.Platforms, after.Platforms) {
+	if original != nil && !slices.Equal(before.Platforms, after.Platforms) &&
+		slices.Equal(now.Platforms, after.Platforms) {
 		data = skillmd.CopyList(data, original, platformsKey)
 	}
 	if before.License != after.License && now.License == after.License {

@@ -89,7 +89,7 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 	if next.view != nil {
 		onDisk = next.view.Library
 		next.commitLog, err = readCommitLog(ctx, next.view, last.commitLog)
-		next.readProposals()
+		next.readProposals(ctx)
 	} else {
 		// The skills can be shown without their history.
 		onDisk = library.Load(library.Input{Location: s.Location})
@@ -121,8 +121,10 @@ func (s *libraryState) card(at library.Location, skill *library.Skill) *card {
 	return c
 }
 
-func (s *libraryState) readProposals() {
-	for _, p := range slices.Backward(review.Waiting(s.view)) {
+func (s *libraryState) readProposals(ctx context.Context) {
+	// If git cannot say what was edited, an outdated proposal is listed, and accepting it is refused.
+	waiting, _ := review.WaitingOnDisk(ctx, s.view)
+	for _, p := range slices.Backward(waiting) {
 		e := newEntry(history.ProposalEntry(p))
 		e.proposal = &p
 		s.proposals, s.proposalEvents = append(s.proposals, e), append(s.proposalEvents, e.event("proposal"))

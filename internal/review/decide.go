@@ -108,7 +108,8 @@ func Reject(ctx context.Context, r *repo.Repo, which Selection) (Outcome, error)
 
 // Decide carries out decisions in one write. A proposal that has left the queue since does not stop the others.
 func Decide(ctx context.Context, r *repo.Repo, decisions []Decision) (Outcome, error) {
-	return decide(ctx, r, "decide on a proposal", func(*repo.Tx, *Outcome) ([]Decision, error) { return decisions, nil })
+	return decide(ctx, r, "decide on a proposal",
+		func(*repo.Tx, *Outcome) ([]Decision, error) { return decisions, nil })
 }
 
 func decideSelected(ctx context.Context, r *repo.Repo, which Selection, verdict Verdict) (Outcome, error) {

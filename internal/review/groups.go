@@ -59,7 +59,8 @@ func Items(lib *library.Library, proposals []change.Proposal) []Item {
 		for _, path := range p.Subjects() {
 			if skill := lib.At(path); skill != nil {
 				description := text.Line(secrets.Mask(skill.Doc().Description))
-				items[i].Subjects = append(items[i].Subjects, Subject{path, description, skill.Uses(), skill.LastActivity()})
+				items[i].Subjects = append(items[i].Subjects,
+					Subject{path, description, skill.Uses(), skill.LastActivity()})
 			}
 		}
 		items[i].Group = groupOf(items[i])

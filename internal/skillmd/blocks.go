@@ -201,7 +201,8 @@ func Instructions(data []byte) string {
 	front, _, _ := split(text.Decode(data))
 	lines := slices.Collect(strings.Lines(front))
 	var found []string
-	for key := range strings.FieldsSeq("usage examples workflow notes compatibility setup setup_steps prerequisites argument-hint") {
+	const keys = "usage examples workflow notes compatibility setup setup_steps prerequisites argument-hint"
+	for key := range strings.FieldsSeq(keys) {
 		from, to, _ := fieldLines(lines, key, true)
 		// Under keys of their own, prerequisites are needs. Otherwise they are prose.
 		if key == "prerequisites" && to > from+1 && !strings.HasPrefix(strings.TrimSpace(lines[from+1]), "-") {

@@ -74,7 +74,8 @@ func proseWords(line string) []string {
 func foldCase(prose string) string {
 	words, previous := strings.Split(prose, " "), ""
 	for i, word := range words {
-		isValue := len(previous) > 1 && previous[0] == '-' || previous != "" && unicode.IsDigit(rune(previous[len(previous)-1]))
+		isValue := len(previous) > 1 && previous[0] == '-' ||
+			previous != "" && unicode.IsDigit(rune(previous[len(previous)-1]))
 		if !isValue && plainWord().MatchString(word) {
 			words[i] = strings.ToLower(word)
 		}

@@ -95,7 +95,8 @@ func (b *board) footer() []review.Line {
 	case reading:
 		first.Text, second.Text = "a accept  r reject  u unmark", "j k space scroll  esc back"
 		if e := b.current(); b.hasOpenConflict(e) {
-			first.Text = fmt.Sprintf("conflict %d: 1 keep left  2 keep right  b keep both   r reject  u unmark", len(e.picks)+1)
+			first.Text = fmt.Sprintf("conflict %d: 1 keep left  2 keep right  b keep both   r reject  u unmark",
+				len(e.picks)+1)
 		}
 	case listing:
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v3"
+	"github.com/gdamore/tcell/v3/color"
 
 	"curator/internal/change"
 	"curator/internal/review"
@@ -91,9 +92,9 @@ func draw(terminal tcell.Screen, f frame) {
 		case review.Faint:
 			style = style.Dim(true)
 		case review.Bad:
-			style = style.Foreground(tcell.ColorMaroon)
+			style = style.Foreground(color.Maroon)
 		case review.Good:
-			style = style.Foreground(tcell.ColorGreen)
+			style = style.Foreground(color.Green)
 		case review.Plain:
 		}
 		terminal.PutStrStyled(0, y, line.Text, style)
