@@ -135,8 +135,8 @@ func (r *Repo) CheckFolder() error {
 	case IsGitDir(r.gitDir):
 		return r.deleted()
 	case !exists(r.Home):
-		return hint.Errorf("set HERMES_HOME, or name a skills folder with --dir",
-			"there is no Hermes home at %s", r.Home)
+		return hint.Run("set HERMES_HOME, name a skills folder with --dir, or start one for your agents with:",
+			"setup").Errorf("there is no Hermes home at %s", r.Home)
 	}
 	return nil
 }

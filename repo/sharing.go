@@ -75,7 +75,11 @@ func (r *Repo) followLinks(edit func(*links.Record)) error {
 	if err != nil {
 		return err
 	}
-	return hint.Run("fix the cause, then bring the agents' links in step with:", "doctor", "--fix").Wrap(plan.Apply())
+	err = plan.Apply()
+	if hint.Of(err) != "" {
+		return err
+	}
+	return hint.Run("fix the cause, then bring the agents' links in step with:", "doctor", "--fix").Wrap(err)
 }
 
 // isShareOfAnother reports whether a path is a link by which another library is shared with the agent that reads

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -33,7 +34,11 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 		target := setup.Target{Agent: a, Location: v.Location, Getenv: os.Getenv}
 		configured, err := target.Prove(ctx)
 		anyConfigured = anyConfigured || configured
-		if err != nil {
+		if errors.Is(err, setup.ErrOutdated) {
+			findings = append(findings, Finding{
+				Advice: true, Message: a.Name + ": " + err.Error(), Next: "run: curator setup " + a.Name,
+			})
+		} else if err != nil {
 			findings = append(findings, Finding{
 				Message: fmt.Sprintf("locks do not hold against %s: %v", a.Name, err),
 				Next:    "run: curator setup " + a.Name,

@@ -12,8 +12,9 @@ import (
 	"curator/internal/skillmd"
 )
 
-// usualFolders, in the user's home, cover the dozens of agents that other tools link skills into.
-var usualFolders = []string{".*/skills", ".*/*/skills", ".hermes/profiles/*/skills"}
+// usualHomes, in the user's home, hold the skills folders of the dozens of agents that other tools link skills into.
+// The patterns stop short of "skills", or every cache folder would be listed in search of it.
+var usualHomes = []string{".*", ".*/*", ".hermes/profiles/*"}
 
 // maxCategories is how many folders deep links are looked for in a skills folder.
 const maxCategories = 3
@@ -21,13 +22,15 @@ const maxCategories = 3
 // find returns the library path that each link into the library leads to, by where the link is.
 func (r *Record) find(userHome string, more []string) map[string]string {
 	folders := map[string]bool{}
-	for _, pattern := range usualFolders {
+	for _, pattern := range usualHomes {
 		if userHome == "" {
 			break
 		}
 		matches, _ := fs.Glob(os.DirFS(userHome), pattern)
 		for _, match := range matches {
-			folders[Resolve(filepath.Join(userHome, match))] = true
+			if folder := filepath.Join(userHome, match, "skills"); regular.Exists(folder) {
+				folders[Resolve(folder)] = true
+			}
 		}
 	}
 	for _, folder := range more {

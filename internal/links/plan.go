@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -10,7 +11,9 @@ import (
 	"slices"
 
 	"curator/internal/durable"
+	"curator/internal/hint"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
@@ -143,8 +146,11 @@ func (p *Plan) add(at string, link Link) {
 	p.Make, p.after[at] = append(p.Make, Step{at, link.Skill}), link
 }
 
+// removes reports whether a path is, or lies behind, a link that is to go.
 func (p *Plan) removes(at string) bool {
-	return slices.ContainsFunc(p.Remove, func(step Step) bool { return step.At == at })
+	return slices.ContainsFunc(p.Remove, func(step Step) bool {
+		return layout.Within(filepath.ToSlash(at), filepath.ToSlash(step.At))
+	})
 }
 
 // isFree reports whether nothing will be at a path.
@@ -204,7 +210,8 @@ func (p *Plan) Apply() error {
 		errs = append(errs, p.make(step))
 	}
 	r.Links = p.after
-	return errors.Join(append(errs, r.Save())...)
+	// One cause, such as a folder that is read-only, fails hundreds of links.
+	return errors.Join(cmp.Or(errs...), r.Save())
 }
 
 func (p *Plan) remove(step Step) error {
@@ -242,12 +249,21 @@ func (p *Plan) make(step Step) error {
 	if err != nil {
 		target = p.target(step.Skill)
 	}
-	err = os.MkdirAll(filepath.Dir(step.At), 0o755)
-	if err == nil {
-		err = os.Symlink(target, step.At)
-	}
-	if err != nil {
+	if err := symlink(target, step.At); err != nil {
 		p.after[step.At] = p.record.Links[step.At]
+		return err
 	}
-	return err
+	return nil
+}
+
+// symlink makes no link behind another, which might lead into a library.
+func symlink(target, at string) error {
+	dir := filepath.Dir(at)
+	if now := Resolve(dir); now != dir {
+		return hint.Run("share the library again with:", "setup").Errorf("%s now leads to %s", dir, now)
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	return os.Symlink(target, at)
 }

@@ -110,10 +110,7 @@ func (p *Plan) readIndex(share Share) index {
 		}
 		for _, skill := range skills {
 			at := filepath.Join(folder, filepath.FromSlash(skill.Path))
-			isLeaving := slices.ContainsFunc(p.Remove, func(step Step) bool {
-				return layout.Within(filepath.ToSlash(at), filepath.ToSlash(step.At))
-			})
-			if !isLeaving && !filepath.IsAbs(skill.Path) && (!who.Flat || skill.Category() == "") {
+			if !p.removes(at) && !filepath.IsAbs(skill.Path) && (!who.Flat || skill.Category() == "") {
 				x.add(at, skill.Name)
 			}
 		}

@@ -161,8 +161,9 @@ func (t Target) keepOursOn(p *Plan, was *receipt, install bool) {
 	})
 }
 
-// hermesHook returns the configured hook, and what keeps Hermes from running it everywhere.
-func (t Target) hermesHook(config []byte) (commands []string, problem string) {
+// hermesHook returns the configured hook of each event, and what keeps Hermes from running it everywhere.
+func (t Target) hermesHook(config []byte) (commands map[string]string, problem string) {
+	commands = map[string]string{}
 	doc := splice.NewYAML(config, nil)
 	consent, _ := read(filepath.Join(t.Home, agent.ConsentFile))
 	var approvals []approval
@@ -176,7 +177,7 @@ func (t Target) hermesHook(config []byte) (commands []string, problem string) {
 		if i < 0 {
 			continue
 		}
-		commands = append(commands, hooks[i].Command)
+		commands[event] = hooks[i].Command
 		allows := func(a approval) bool { return a.Event == event && a.Command == hooks[i].Command }
 		if !autoAccept && !slices.ContainsFunc(approvals, allows) {
 			problem = "Hermes has no consent for the hook, and skips it"

@@ -17,6 +17,9 @@ import (
 // ProbeSession is the session of the calls that Prove makes. The hook answers them and records nothing.
 const ProbeSession = "curator-probe"
 
+// ErrOutdated is for the hook of an earlier setup. Locks hold with it.
+var ErrOutdated = errors.New("its hook is from an earlier setup, and does not bring archived skills back")
+
 // Prove runs the hook as the agent's configuration spells it, on a write that it must refuse.
 // It reports configured = false if the agent has no hook for this library.
 func (t Target) Prove(ctx context.Context) (configured bool, err error) {
@@ -33,20 +36,27 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 		return false, nil
 	case problem != "":
 		return true, errors.New(problem)
-	case len(commands) < len(t.events()):
+	}
+	missing := slices.DeleteFunc(t.events(), func(event string) bool { return commands[event] != "" })
+	if slices.ContainsFunc(missing, func(event string) bool { return agent.Call{Event: event}.AtTool() }) {
 		return true, fmt.Errorf("%s does not call the hook both before and after a tool", t.Files()[0])
 	}
-	return true, t.probe(ctx, words(commands[0]))
+	err = t.probe(ctx, words(commands[t.events()[0]]))
+	if err == nil && len(missing) > 0 {
+		err = ErrOutdated
+	}
+	return true, err
 }
 
-func (t Target) settingsHook(config []byte) (commands []string, problem string) {
+func (t Target) settingsHook(config []byte) (commands map[string]string, problem string) {
+	commands = map[string]string{}
 	doc := splice.NewJSON(config)
 	for _, event := range t.events() {
 		var groups []group
 		doc.Get("hooks."+event, &groups)
 		for _, g := range groups {
 			if i := slices.IndexFunc(g.Hooks, func(h handler) bool { return t.serves(h.Command) }); i >= 0 {
-				commands = append(commands, g.Hooks[i].Command)
+				commands[event] = g.Hooks[i].Command
 				break
 			}
 		}
