@@ -15,6 +15,7 @@ import (
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/links"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -62,14 +63,28 @@ func (h *hook) askByFile(file string, creates bool) []ask {
 		if !a.Sends(h.call.Event) || !slices.Contains(h.read, h.Repo) {
 			continue
 		}
-		rel, err := filepath.Rel(regular.RealPath(a.SkillsFolder(h.Home, os.Getenv)), file)
-		name, _, isInside := strings.Cut(rel, string(filepath.Separator))
-		if err == nil && filepath.IsLocal(rel) && isInside && !h.agentHas(name) {
-			// A folder with other things in it is a category, or a skill that is still being written.
-			if dir := strings.TrimSuffix(file, rel) + name; !regular.Exists(dir) || rel == filepath.Join(name, skillmd.FileName) {
-				return []ask{{name: name, linked: file, creates: creates}}
+		for _, folder := range a.SkillsFolders(h.Home, os.Getenv) {
+			if asks := h.askByLink(a, links.Resolve(folder), file, creates); asks != nil {
+				return asks
 			}
 		}
+	}
+	return nil
+}
+
+func (h *hook) askByLink(a *agent.Agent, folder, file string, creates bool) []ask {
+	rel, err := filepath.Rel(folder, file)
+	name, _, isInside := strings.Cut(rel, string(filepath.Separator))
+	if err != nil || !filepath.IsLocal(rel) || !isInside || h.agentHas(name) {
+		return nil
+	}
+	// Where categories are kept, a link has the skill's whole path.
+	if dir := filepath.Dir(rel); !a.Flat && dir != name && filepath.Base(rel) == skillmd.FileName {
+		return []ask{{name: filepath.ToSlash(dir), linked: file, creates: creates}}
+	}
+	// A folder with other things in it is a category, or a skill that is still being written.
+	if !regular.Exists(filepath.Join(folder, name)) || rel == filepath.Join(name, skillmd.FileName) {
+		return []ask{{name: name, linked: file, creates: creates}}
 	}
 	return nil
 }
@@ -86,7 +101,7 @@ func (h *hook) agentHas(name string) bool {
 	return slices.ContainsFunc(agent.All(), func(a *agent.Agent) bool {
 		inProject := filepath.Join(h.call.Dir, cmp.Or(a.UserSkills, "."+a.Name+"/skills"))
 		has := func(dir string) bool { return regular.Exists(filepath.Join(dir, name, skillmd.FileName)) }
-		return a.Sends(h.call.Event) && (has(a.SkillsFolder(h.Home, os.Getenv)) || has(inProject))
+		return a.Sends(h.call.Event) && slices.ContainsFunc(append(a.SkillsFolders(h.Home, os.Getenv), inProject), has)
 	})
 }
 

@@ -54,3 +54,17 @@ func TestOneEntryHoldsTheLocksOfEveryLibrary(t *testing.T) {
 		t.Errorf("doctor: %s", out)
 	}
 }
+
+func TestLinksFollowInsideAHook(t *testing.T) {
+	w := newWorld(t)
+	w.person(`mkdir -p .claude .codex $S/food/tea; echo Warm the pot. > $S/food/tea/SKILL.md; curator setup --yes`)
+	w.idle("tea")
+	w.person("test ! -e .codex/skills/food")
+	if out, code := w.claude("PreToolUse", "1", "Bash", args{"command": "cat ~/.codex/skills/food/tea/SKILL.md"}); code != 0 {
+		t.Errorf("the read was refused: %s", out)
+	}
+	w.want(w.person("cat .codex/skills/food/tea/SKILL.md"), "Warm the pot.")
+
+	w.script(`printf -- '---\ndisable-model-invocation: true\n---\n' > $S/food/tea/SKILL.md`)
+	w.person("test ! -e .codex/skills/food; test -e .claude/skills/tea")
+}

@@ -3,11 +3,13 @@ package repo
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/skillmd"
 )
 
 // PrivateHead changes whenever a private skill does. It is zero if nothing was ever private.
@@ -70,10 +72,19 @@ func staysInPlace(before gitstore.Tree, edits []Edit, approve func(before, after
 		if edit.Locked || layout.IsArchived(skill) || !change.HasSkill(before, skill) || !change.HasSkill(after, skill) {
 			return false
 		}
-		if !seen[skill] && (change.Name(before, skill) != change.Name(after, skill) || !approve(before, after, skill)) {
+		if !seen[skill] && (listedAs(before, skill) != listedAs(after, skill) || !approve(before, after, skill)) {
 			return false
 		}
 		seen[skill] = true
 	}
 	return true
+}
+
+// listedAs spells what decides which agents get a skill, and under which name.
+func listedAs(tree gitstore.Tree, skill string) string {
+	spelled := change.Name(tree, skill)
+	for _, file := range skillmd.FieldFiles {
+		spelled += fmt.Sprint(skillmd.OfClass(skillmd.Fields(file, tree.Read(skill+"/"+file)), skillmd.Gate))
+	}
+	return spelled
 }

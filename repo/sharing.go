@@ -62,7 +62,13 @@ func (r *Repo) Share(ctx context.Context, edit func(*links.Record)) error {
 	return r.WithLock(ctx, StaleLockAge, func(*gitstore.Store) error { return r.followLinks(edit) })
 }
 
-// followLinks ends every write, failed or not. It needs no journal: the next write makes the same comparison.
+// tryLinks ends every write, failed or not. It needs no journal: the next write makes the same comparison.
+func (r *Repo) tryLinks() {
+	if err := r.followLinks(nil); err != nil {
+		r.Warn(err)
+	}
+}
+
 func (r *Repo) followLinks(edit func(*links.Record)) error {
 	record, err := r.Links()
 	if err != nil {

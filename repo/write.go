@@ -65,6 +65,7 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 		return r.dryRun(ctx, fn)
 	}
 	return r.whenReady(ctx, func(store *gitstore.Store) error {
+		defer r.tryLinks()
 		tx, err := r.begin(ctx, store, mode)
 		if err == nil && (tx.Head.IsZero() || tx.stateRef.IsZero()) && mode != NoCommit {
 			// The first import stands even if the command that set it off fails.
@@ -101,8 +102,9 @@ func (r *Repo) whenReady(ctx context.Context, fn func(*gitstore.Store) error) er
 	}
 	return r.WithLock(ctx, StaleLockAge, func(store *gitstore.Store) error {
 		err := r.setUp(ctx, store)
-		if err == nil {
+		if err == nil && r.IsInterrupted() {
 			err = r.finishLanding(ctx, store)
+			r.tryLinks()
 		}
 		if err == nil && r.Prepare != nil {
 			err = r.Prepare(ctx, r)
@@ -110,11 +112,7 @@ func (r *Repo) whenReady(ctx context.Context, fn func(*gitstore.Store) error) er
 		if err = cmp.Or(store.Err(), err); err != nil {
 			return err
 		}
-		err = fn(store)
-		if linkErr := r.followLinks(nil); linkErr != nil && err == nil {
-			r.Warn(linkErr)
-		}
-		return err
+		return fn(store)
 	})
 }
 

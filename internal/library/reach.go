@@ -9,6 +9,7 @@ import (
 
 	"curator/internal/agent/records"
 	"curator/internal/regular"
+	"curator/internal/skillmd"
 )
 
 // Reach holds the folders of a library that an agent lists skills from. "." is the whole library.
@@ -49,7 +50,7 @@ func (l Location) ReachOf(source records.Source, added []string) Reach {
 	}
 	for _, folder := range append(source.SkillsFolders(), added...) {
 		if folder = regular.RealPath(folder); !note(folder) {
-			noteLinks(folder, source.Agent == records.Hermes, note)
+			noteLinks(folder, source.Agent == records.Hermes || source.Agent == records.Codex, note)
 		}
 		if reach["."] {
 			break
@@ -63,8 +64,9 @@ func noteLinks(folder string, hasCategories bool, note func(target string) bool)
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		name := filepath.Join(folder, entry.Name())
-		if entry.IsDir() && hasCategories && !strings.HasPrefix(entry.Name(), ".") {
-			noteLinks(name, false, note)
+		isCategory := entry.IsDir() && hasCategories && !strings.HasPrefix(entry.Name(), ".")
+		if isCategory && !regular.HasEntry(filepath.Join(name, skillmd.FileName)) {
+			noteLinks(name, true, note)
 		}
 		if entry.Type()&fs.ModeSymlink == 0 {
 			continue
