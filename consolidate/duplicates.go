@@ -47,7 +47,7 @@ func (pl *planner) supersedeCopies(copies []string) {
 		pl.plan.Settled++
 		return
 	}
-	uses := func(skill string) int { return pl.View.Library.At(skill).Record.Uses }
+	uses := func(skill string) int { return pl.View.Library.At(skill).Uses() }
 	into := slices.MaxFunc(skills, func(a, b string) int { return uses(a) - uses(b) })
 	in := change.Intent{
 		Action: change.Merge, Kind: change.Supersede, Into: into,

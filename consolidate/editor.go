@@ -46,7 +46,7 @@ func (e *editor) task() judge.Task {
 	for _, skill := range e.skills {
 		card := e.card(skill)
 		card.Tokens = terms.Tokens(string(e.tree.Read(skill + "/" + skillmd.FileName)))
-		card.Uses, card.Files = e.View.Library.At(skill).Record.Uses, text.List(e.supportFiles(skill), 8)
+		card.Uses, card.Files = e.View.Library.At(skill).Uses(), text.List(e.supportFiles(skill), 8)
 		if changed := e.lastChanged(skill); !changed.IsZero() {
 			card.Changed = changed.Format(time.DateOnly)
 		}

@@ -170,7 +170,7 @@ func (e *editor) addPlan(in *change.Intent, call mergeCall) (numbering, error) {
 		}
 		for i, side := range conflict.Sides {
 			conflict.Sides[i].Changed = e.lastChanged(side.Skill)
-			conflict.Sides[i].Uses = e.View.Library.At(side.Skill).Record.Uses
+			conflict.Sides[i].Uses = e.View.Library.At(side.Skill).Uses()
 		}
 		in.Conflicts = append(in.Conflicts, conflict)
 	}

@@ -100,24 +100,26 @@ func (v *View) readUse(ctx context.Context, wanted reading) library.Evidence {
 		}
 	}
 	for _, source := range sources {
-		seen.Readers[source.Dir] = v.ReachOf(source, v.externalDirsOf(source))
+		seen.Readers[source.Dir] = v.ReachOf(source, v.foldersOf(source))
 	}
 	return seen
 }
 
-func (v *View) externalDirsOf(source records.Source) []string {
+// foldersOf lists where a source's agent searches for skills.
+func (v *View) foldersOf(source records.Source) []string {
+	folders := agent.Named(string(source.Agent)).SkillsFolders(source.Dir, v.Getenv)
 	switch {
 	case source.Agent != records.Hermes:
-		return nil
+		return folders
 	case source.Dir == v.Home:
-		return v.Settings.ExternalDirs
+		return append(folders, v.Settings.ExternalDirs...)
 	}
 	theirs, err := settings.Load(source.Dir, v.Getenv)
 	if err != nil {
 		// It may be any folder.
 		return []string{v.Dir}
 	}
-	return theirs.ExternalDirs
+	return append(folders, theirs.ExternalDirs...)
 }
 
 func (v *View) readKeptUse() (kept records.Summary, err error) {

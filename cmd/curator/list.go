@@ -100,6 +100,9 @@ func notes(skill *library.Skill) string {
 	if skill.CronJob != "" {
 		found = append(found, "cron")
 	}
+	if skill.Binding != "" {
+		found = append(found, "loaded by name")
+	}
 	if skill.Name != path.Base(skill.Path) {
 		found = append(found, "named "+skill.Name)
 	}

@@ -27,9 +27,8 @@ func (r Reach) has(skill string) bool {
 	return false
 }
 
-// ReachOf finds what a source's agent lists of the library: through its own skills folders, the links in them,
-// and the other folders that its settings add.
-func (l Location) ReachOf(source records.Source, added []string) Reach {
+// ReachOf finds what a source's agent lists of the library: the folders that it searches, and the links in them.
+func (l Location) ReachOf(source records.Source, folders []string) Reach {
 	root := regular.RealPath(l.Dir)
 	if source.ListsProject(l.Dir) || source.ListsProject(root) {
 		return Reach{".": true}
@@ -48,7 +47,7 @@ func (l Location) ReachOf(source records.Source, added []string) Reach {
 		}
 		return false
 	}
-	for _, folder := range append(source.SkillsFolders(), added...) {
+	for _, folder := range folders {
 		if folder = regular.RealPath(folder); !note(folder) {
 			noteLinks(folder, source.Agent == records.Hermes || source.Agent == records.Codex, note)
 		}

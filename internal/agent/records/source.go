@@ -101,23 +101,9 @@ func (e *UnreadableError) Hint() hint.Hint {
 	return hint.Say("make " + e.Path + " readable, or move it away")
 }
 
-// sharedFolder holds the skills that several agents list, in a home or a project.
-const sharedFolder = ".agents"
-
-func (s Source) listsShared() bool { return s.Agent == Codex || s.Agent == Gemini }
-
-// SkillsFolders lists where the source's agent finds the user's skills.
-func (s Source) SkillsFolders() []string {
-	folders := []string{filepath.Join(s.Dir, "skills")}
-	if s.listsShared() && s.Home != "" {
-		folders = append(folders, filepath.Join(s.Home, sharedFolder, "skills"))
-	}
-	return folders
-}
-
 // ListsProject reports whether dir is named as the agent's skills folder in a project.
 func (s Source) ListsProject(dir string) bool {
 	parent := filepath.Base(filepath.Dir(dir))
-	return s.Agent != Hermes && filepath.Base(dir) == "skills" &&
-		(parent == "."+string(s.Agent) || parent == sharedFolder && s.listsShared())
+	isShared := parent == ".agents" && (s.Agent == Codex || s.Agent == Gemini)
+	return s.Agent != Hermes && filepath.Base(dir) == "skills" && (parent == "."+string(s.Agent) || isShared)
 }
