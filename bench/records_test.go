@@ -53,8 +53,8 @@ const (
 // Their text is the corpus's, which mentions skills far more than most work does.
 func writeTranscripts(b *testing.B, h *home) (uses int) {
 	var remarks, results [][]byte
-	for _, document := range documentsIn(b, h.library()) {
-		data, err := os.ReadFile(document.Files[0])
+	for _, skill := range library.Load(library.Input{Location: library.Location{Dir: h.library()}}).Skills {
+		data, err := os.ReadFile(filepath.Join(skill.Dir, skillmd.FileName))
 		if err != nil {
 			b.Fatal(err)
 		}

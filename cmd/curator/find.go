@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,25 +22,34 @@ func (a *app) findCommand() *cli.Command {
 			"and what a gate or the scan holds.",
 		ArgsUsage: "WORDS...",
 		Flags:     []cli.Flag{&cli.UintFlag{Name: "limit", Value: 10, Usage: "show at most `N` skills, or all with 0"}},
-		Action: a.viewed(func(c *cli.Context, v *repo.View) error {
-			query := find.Query{
-				Words: strings.Join(c.Args().Slice(), " "), Limit: int(c.Uint("limit")),
-				ForAgent: v.Caller.Agent, Agent: agent.Running(a.getenv),
-			}
-			result, err := find.Search(c.Context, v, query)
-			if err != nil {
-				return err
-			}
-			for _, problem := range result.Unreadable {
-				a.warn(problem)
-			}
-			for _, hit := range result.Hits {
-				a.printHit(hit, query.ForAgent)
-			}
-			a.printHowToAskAgain(result)
-			return a.printJSON(result.Hits)
-		}),
+		Action:    a.opened(a.find),
 	}
+}
+
+// find works with a damaged state file, which must not keep an agent from its skills.
+func (a *app) find(c *cli.Context, r *repo.Repo) error {
+	r.Getenv = nil // It needs no records of use.
+	v, err := r.View()
+	if err != nil {
+		return err
+	}
+	query := find.Query{
+		Words: strings.Join(c.Args().Slice(), " "), Limit: int(c.Uint("limit")),
+		ForAgent: v.Caller.Agent, Agent: agent.Running(a.getenv),
+	}
+	result, err := find.Search(c.Context, v, query)
+	if err := cmp.Or(v.Close(), err); err != nil {
+		return err
+	}
+	a.warn(v.Library.Damage)
+	for _, problem := range slices.Concat(v.Library.Warnings, result.Unreadable) {
+		a.warn(problem)
+	}
+	for _, hit := range result.Hits {
+		a.printHit(hit, query.ForAgent)
+	}
+	a.printHowToAskAgain(result)
+	return a.printJSON(result.Hits)
 }
 
 func (a *app) printHit(hit find.Hit, forAgent bool) {

@@ -37,7 +37,7 @@ func (a *app) lintCommand() *cli.Command {
 			}
 			inFull := c.Bool("all") || c.NArg() > 0
 			findings := lint.Check(v.Library, chosen,
-				lint.Options{Readers: cost.Readers(v, a.getenv), Strays: c.NArg() == 0, Notes: inFull})
+				lint.Options{Readers: cost.Readers(v), Strays: c.NArg() == 0, Notes: inFull})
 			a.printLint(findings, len(chosen), inFull)
 			isFault := func(f lint.Finding) bool { return f.Severity != lint.Note }
 			return a.conclude(findings, slices.ContainsFunc(findings, isFault))

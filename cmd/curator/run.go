@@ -117,6 +117,9 @@ func (a *app) askToApply(before, after int, waiting []change.Proposal) string {
 }
 
 func (a *app) printRun(report *run.Report) {
+	for _, line := range report.Index.Lines() {
+		a.printf("%s\n", line)
+	}
 	landed, waiting := "Landed", "Waiting for review"
 	if report.DryRun {
 		landed, waiting = "Would land", "Would wait for review"

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"curator/internal/cost"
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/review"
@@ -57,6 +59,8 @@ type statusReport struct {
 	Pinned  []string               `json:"pinned"`
 	Locked  []string               `json:"locked"`
 	Waiting int                    `json:"proposals"`
+	// Index has the cost for each agent that reads the library.
+	Index []cost.Total `json:"index"`
 	repo.Private
 	// Notices are what a person should look at, each with the command that settles it.
 	Notices   []status.Notice `json:"notices"`
@@ -98,6 +102,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		v.Warn(err)
 	}
 	report.Waiting = len(waiting)
+	report.Index = cost.Totals(v)
 	report.Schedule = a.unattended()
 	report.Others = setup.NewMachine(v.Location, a.getenv).Others(v.Dir)
 	report.Notices = status.Checker{Command: a.command}.Notices(ctx, v, report.Schedule)
@@ -149,6 +154,7 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 	for _, state := range []hermes.State{hermes.Active, hermes.Stale, hermes.Archived} {
 		a.printf("  %-10s %d\n", state, report.States[state])
 	}
+	a.printIndex(report.Index)
 	if len(report.Pinned) > 0 {
 		a.printf("\npinned (%d): %s\n", len(report.Pinned), strings.Join(report.Pinned, ", "))
 	}
@@ -164,6 +170,19 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 	}
 	for _, n := range report.Notices {
 		a.printNotice(n)
+	}
+}
+
+func (a *app) printIndex(totals []cost.Total) {
+	if len(totals) > 0 {
+		a.printf("\nindex:\n")
+	}
+	for _, total := range totals {
+		a.printf("  %-10s %s\n", total.Agent, total)
+	}
+	if slices.ContainsFunc(totals, cost.Total.IsOver) {
+		a.printf("  %s, so skills go undescribed or unlisted. To propose the stale ones for the archive: %s\n",
+			a.style(yellow, "Over budget"), a.command("run"))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"curator/internal/agent"
 	"curator/internal/agent/records"
+	"curator/internal/cost"
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/text"
@@ -51,6 +52,8 @@ type usageRow struct {
 	LastViewedAt   *string               `json:"last_viewed_at"`
 	LastPatchedAt  *string               `json:"last_patched_at"`
 	LastActivityAt *string               `json:"last_activity_at"`
+	// Tokens is its share of each agent's index. Only usage sets it.
+	Tokens map[string]int `json:"tokens,omitempty"`
 }
 
 func newUsageRow(skill *library.Skill) usageRow {
@@ -118,17 +121,27 @@ func (a *app) usage(c *cli.Context) error {
 		}
 		entries := []usageRow{}
 		rows := [][]string{{"SKILL", "ORIGIN", "USES", "BY", "VIEWS", "PATCHES", "LAST ACTIVE"}}
+		indexes := cost.Load(v)
+		shares := indexes.Shares()
+		for _, name := range indexes.Agents() {
+			rows[0] = append(rows[0], strings.ToUpper(name)+" TOKENS")
+		}
 		for _, skill := range slices.SortedStableFunc(slices.Values(v.Library.Skills), order) {
 			if origin != "" && origin != skill.Origin && origin != provenance(skill) {
 				continue
 			}
 			record := skill.Record
-			entries = append(entries, newUsageRow(skill))
-			rows = append(rows, []string{
+			entry := newUsageRow(skill)
+			entry.Tokens = shares[skill.Path]
+			row := []string{
 				skill.Path, string(skill.Origin), strconv.Itoa(skill.Uses()), describeUses(skill),
 				strconv.Itoa(record.Views), strconv.Itoa(record.Patches),
 				text.Ago(skill.LastActivity(), v.Now),
-			})
+			}
+			for _, name := range indexes.Agents() {
+				row = append(row, strconv.Itoa(entry.Tokens[name]))
+			}
+			entries, rows = append(entries, entry), append(rows, row)
 		}
 		return a.printList(entries, rows, "No skills.")
 	})

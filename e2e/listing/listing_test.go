@@ -51,7 +51,11 @@ var formats = map[agenttest.Agent]format{
 // sent returns the library's entries in a real session's first request.
 func sent(t *testing.T, u *agenttest.User) string {
 	t.Helper()
-	opening := u.Session("go").Opening
+	return listIn(t, u, u.Session("go").Opening)
+}
+
+func listIn(t *testing.T, u *agenttest.User, opening string) string {
+	t.Helper()
 	if u.Agent == agenttest.Gemini {
 		opening = opening[max(0, strings.LastIndex(opening, "/bundle/builtin/")):]
 	}

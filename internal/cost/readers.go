@@ -27,22 +27,23 @@ type Reader struct {
 }
 
 // Readers lists the agents that read the library, in the order of [agent.All].
-func Readers(v *repo.View, getenv func(string) string) []Reader {
+// A view with no Getenv knows of none.
+func Readers(v *repo.View) []Reader {
+	getenv := v.Getenv
+	if getenv == nil {
+		return nil
+	}
 	// Several agents may load one folder, and only those in use count.
 	readers := findReaders(v, getenv, func(a *agent.Agent) []string {
 		if !regular.Exists(a.Folder(v.Home, getenv)) {
 			return nil
 		}
-		return skillsFolders(a, v.Home, getenv)
+		return a.SkillsFolders(v.Home, getenv)
 	})
 	if len(readers) == 0 {
 		readers = findReaders(v, getenv, func(a *agent.Agent) []string { return []string{a.SkillsFolder(v.Home, getenv)} })
 	}
 	return readers
-}
-
-func skillsFolders(a *agent.Agent, home string, getenv func(string) string) []string {
-	return slices.Compact([]string{filepath.Join(a.Folder(home, getenv), "skills"), a.SkillsFolder(home, getenv)})
 }
 
 func findReaders(v *repo.View, getenv func(string) string, folders func(*agent.Agent) []string) []Reader {
@@ -62,6 +63,7 @@ func findReaders(v *repo.View, getenv func(string) string, folders func(*agent.A
 				reader.Options.Disabled = append(reader.Options.Disabled, name)
 			}
 		}
+		slices.Sort(reader.Options.Disabled)
 		readers = append(readers, reader)
 	}
 	return readers

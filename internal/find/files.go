@@ -1,6 +1,7 @@
 package find
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,7 +29,7 @@ func listFiles(skills []*library.Skill) ([]search.Document, []error) {
 		group.Go(func() error {
 			for i := start; i < min(start+batch, len(skills)); i++ {
 				lists[i] = fileList{isSkill: isSkill, files: []string{filepath.Join(skills[i].Dir, skillmd.FileName)}}
-				lists[i].add(skills[i].Dir)
+				lists[i].add(skills[i].Dir, skills[i].Entries)
 			}
 			return nil
 		})
@@ -50,18 +51,18 @@ type fileList struct {
 	problems []error
 }
 
-func (l *fileList) add(dir string) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		l.problems = append(l.problems, err)
-	}
+func (l *fileList) add(dir string, entries []fs.DirEntry) {
 	for _, entry := range entries {
 		name := entry.Name()
 		file := dir + string(filepath.Separator) + name
 		switch {
 		case file == l.files[0]:
 		case entry.IsDir() && !l.isSkill[file] && !layout.Hidden(name, false) && name != ".env":
-			l.add(file)
+			inside, err := os.ReadDir(file)
+			if err != nil {
+				l.problems = append(l.problems, err)
+			}
+			l.add(file, inside)
 		case entry.Type().IsRegular() && !isKeyFile(name):
 			l.files = append(l.files, file)
 		}

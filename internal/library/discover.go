@@ -88,7 +88,7 @@ func (d *discovery) search(f folder) {
 	f.external = f.external || isClone || slices.Contains(d.externalDirs, f.dir)
 	before := len(d.skills)
 	if isSkill {
-		skill := &Skill{Path: f.path, Dir: f.dir}
+		skill := &Skill{Path: f.path, Dir: f.dir, Entries: entries}
 		if f.external {
 			skill.Origin = External
 		}

@@ -45,8 +45,8 @@ func (n *nameReader) wait() {
 	n.readers.Wait()
 }
 
-// usualFrontmatter is enough bytes for nearly every skill's frontmatter.
-const usualFrontmatter = 2048
+// Enough bytes for nearly every skill's frontmatter, and for the first line after it.
+const usualFrontmatter, usualHeading = 2048, 128
 
 func readName(skill *Skill, buffer []byte) (string, error) {
 	file := skill.Dir + string(filepath.Separator) + skillmd.FileName
@@ -69,6 +69,7 @@ func readName(skill *Skill, buffer []byte) (string, error) {
 				"%s is over the limit of %d MiB", file, layout.MaxFileSize>>20)
 		}
 		if end := bytes.Index(head, []byte("\n---")); end > 0 && bytes.HasPrefix(head, []byte("---")) {
+			skill.Head = bytes.Clone(head[:min(len(head), end+usualHeading)])
 			return skillmd.RecordName(head[:end]), nil
 		}
 	}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"io/fs"
 	"path"
 	"path/filepath"
 	"time"
@@ -53,6 +54,10 @@ type Skill struct {
 	Anchor string
 	// Npx is its entry in a lock of "npx skills", or nil.
 	Npx *npxlock.Entry
+	// Head is the frontmatter of its SKILL.md and a little more, or nil if that was not found near the start.
+	Head []byte
+	// Entries are what its folder held.
+	Entries []fs.DirEntry
 	// Problem says why the skill cannot be read. Curator then leaves it alone.
 	Problem error
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ func (run *runner) planMerges(ctx context.Context) error {
 			run.Progress("looking for overlaps")
 			run.merges = consolidate.Make(ctx, consolidate.Request{
 				View: tx.View, Draft: tx.Fork(), Withheld: withheld(tx), Model: model, Progress: run.showJudging,
-				Readers: cost.Readers(tx.View, os.Getenv),
+				Readers: cost.Readers(tx.View),
 			})
 			run.notePlan(model)
 			err = run.merges.Log.Err

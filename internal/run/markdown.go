@@ -14,6 +14,9 @@ const maxInline = 50
 func (r *Report) markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# Curator run — %s\n\n", r.StartedAt)
+	if lines := r.Index.Lines(); len(lines) > 0 {
+		fmt.Fprintf(&out, "- %s\n\n", strings.Join(lines, "\n- "))
+	}
 	if r.Model != "" {
 		fmt.Fprintf(&out, "Model: %s via %s · ", code(r.Model), code(r.Provider))
 	}

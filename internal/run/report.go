@@ -46,6 +46,8 @@ type Report struct {
 	Run       string `json:"run"`
 	DryRun    bool   `json:"dry_run"`
 	Scheduled bool   `json:"scheduled"`
+	// Index is empty in the reports of Hermes, and of releases that did not record it.
+	Index Index `json:"index"`
 	// Commits are the changes that landed, oldest first, and Proposals all those that now wait.
 	Commits   []history.Entry `json:"commits"`
 	Proposals []history.Entry `json:"proposals"`

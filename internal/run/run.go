@@ -13,6 +13,7 @@ import (
 
 	"curator/consolidate"
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/interrupt"
@@ -48,6 +49,8 @@ type runner struct {
 	started time.Time
 	// start is the tree before the run's first change.
 	start gitstore.Tree
+	// indexes are what each agent lists, as of the last write.
+	indexes cost.Model
 	// unreadable names the skills that could not be read. They fail the run, once the others are done.
 	unreadable error
 	// merges is what consolidation wants, and modelErr the failure that cut it short.
@@ -99,6 +102,8 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 	review.DropNeeded(tx)
 	first := len(tx.Applied)
 	run.start = tx.Tree
+	run.indexes = cost.Load(tx.View)
+	run.report.Index.Before = run.indexes.Totals()
 	idle := run.applyRules(tx)
 	if run.Yes {
 		run.acceptRoutine(ctx, tx)
@@ -106,11 +111,13 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 	if err := run.carryOut(tx, idle); err != nil {
 		return err
 	}
+	run.proposeToFit(tx)
 	run.Progress("landing")
 	if err := review.Rebuild(ctx, tx); err != nil {
 		return err
 	}
 	run.report.noteOutcome(tx, tx.Applied[first:])
+	run.noteCost(tx, run.start)
 	if run.DryRun && run.Show != nil {
 		return run.showAll(ctx, tx, tx.Applied[first:])
 	}
@@ -174,11 +181,12 @@ func (run *runner) ask(ctx context.Context) error {
 		return nil
 	}
 	return run.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		first := len(tx.Applied)
+		first, start := len(tx.Applied), tx.Tree
 		review.Prune(tx)
 		run.acceptRoutine(ctx, tx)
 		err := review.Rebuild(ctx, tx)
 		run.report.noteOutcome(tx, tx.Applied[first:])
+		run.noteCost(tx, start)
 		return err
 	})
 }

@@ -10,7 +10,7 @@ import (
 // IsGated reports whether a gate keeps a model from choosing the skill. That it is for people only, or for another
 // system, holds for every agent. Gates on an agent's own tools hold only for that agent, or for nil, an unknown one.
 func (s *Skill) IsGated(a *agent.Agent) bool {
-	fields := s.fields
+	fields := s.parse().fields
 	if fields == nil {
 		fields = claudeRepair(s.front)
 	}

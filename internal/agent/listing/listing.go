@@ -130,6 +130,7 @@ func readAll(lib Library, opt Options, read func(*Skill) Entry) (x Index, found 
 	for i, skill := range lib.Skills {
 		e := Entry{Unlisted: wrongCase}
 		if !skill.WrongCase {
+			skill.parse()
 			e = read(skill)
 		}
 		if e.Unlisted == nil && slices.Contains(opt.Disabled, e.Name) {

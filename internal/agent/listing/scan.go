@@ -113,7 +113,7 @@ func (s *scanner) add(folder, dir string, entry fs.DirEntry) {
 // ReadCategory returns the description of the folder dir, or "".
 func ReadCategory(dir string) string {
 	category := Parse("", new(scanner).read(filepath.Join(dir, categoryFile)))
-	return hermesDescription(field(category.fields, "description"))
+	return hermesDescription(field(category.parse().fields, "description"))
 }
 
 // IsExplicitOnly reads [Skill.ExplicitOnly] for the skill in dir.

@@ -64,7 +64,7 @@ func TestSimpleYAMLTakesMostOfTheCorpus(t *testing.T) {
 	}
 	taken := 0
 	for _, skill := range lib.Skills {
-		if checkSimple(t, skill.front) {
+		if checkSimple(t, skill.parse().front) {
 			taken++
 		}
 	}

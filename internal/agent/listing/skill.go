@@ -2,8 +2,10 @@ package listing
 
 import (
 	"bytes"
+	"hash/crc32"
 	"path"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
@@ -24,6 +26,16 @@ type Skill struct {
 	FileIsLink bool
 	// ExplicitOnly is set if agents/openai.yaml turns off allow_implicit_invocation.
 	ExplicitOnly bool
+	// Checksum stands for the content.
+	Checksum uint32
+
+	*parsed
+}
+
+// parsed is shared by the copies of a skill, and filled in when an index first needs it.
+type parsed struct {
+	once    sync.Once
+	content []byte
 
 	hasBOM, notUTF8, isUTF16 bool
 	// hasFront is false unless the very first line opens frontmatter, and another closes it.
@@ -39,8 +51,21 @@ type Skill struct {
 
 // Parse reads the SKILL.md of the folder at path. The file's start will do, if it reaches the first line of the
 // body; a byte that is not UTF-8 then goes unnoticed further down.
+// The work is put off until an index is predicted, so content must not change.
 func Parse(path string, content []byte) *Skill {
-	s := &Skill{Path: path, hasBOM: bytes.HasPrefix(content, []byte(text.BOM))}
+	return &Skill{Path: path, Checksum: crc32.ChecksumIEEE(content), parsed: &parsed{content: content}}
+}
+
+func (s *parsed) parse() *parsed {
+	s.once.Do(func() {
+		s.fill(s.content)
+		s.content = nil
+	})
+	return s
+}
+
+func (s *parsed) fill(content []byte) {
+	s.hasBOM = bytes.HasPrefix(content, []byte(text.BOM))
 	s.isUTF16 = bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))
 	content = withoutCutRune(content)
 	s.notUTF8 = !utf8.Valid(content)
@@ -55,7 +80,6 @@ func Parse(path string, content []byte) *Skill {
 		s.front = strings.ReplaceAll(string(front), "\r\n", "\n")
 		s.fields = parseYAML(s.front)
 	}
-	return s
 }
 
 func (s *Skill) folder() string { return path.Base(s.Path) }

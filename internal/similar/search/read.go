@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"os"
-	"syscall"
 
 	"curator/internal/text"
 )
@@ -72,8 +70,7 @@ func (r *reader) count(into *counts, data []byte) {
 
 // read returns a file's text until the next read, or nil if it is not text.
 func (r *reader) read(path string) ([]byte, error) {
-	// Without O_NONBLOCK, opening a named pipe would wait for ever.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
