@@ -111,6 +111,7 @@ func (pl *planner) askModel(ctx context.Context, found overlap.Result) {
 	}
 	parts, partsJudged := pass.Judge(ctx, pl.groupTasks(found)...)
 	groups, groupsJudged := pass.Judge(ctx, pl.editTasks(pass.Room(judge.Edit))...)
+	pass.UseTheRest()
 	pl.testMerges(ctx, &pass)
 
 	plan, log := &pl.plan, pass.Log()

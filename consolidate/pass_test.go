@@ -208,3 +208,13 @@ func TestOneGroupThatIsCutOffStopsNoOther(t *testing.T) {
 	plan, _ = f.plan(judgetest.MergeAll)
 	f.expect(plan, "merge aax-one aax-two > aax-one-kit")
 }
+
+func TestARunThatReachesALimitStillTestsItsMerges(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, pairs(36))
+	f.Settings.MaxIterations = 15
+	plan, requests := f.plan(judgetest.MergeAll)
+	if merges := len(plan.Proposals); plan.Limit == "" || merges != 33 || plan.Routing.Requests != 4*merges || len(requests) != 15 {
+		t.Errorf("%d merges in %d calls, with %+v and the limit %q", merges, len(requests), plan.Routing, plan.Limit)
+	}
+}

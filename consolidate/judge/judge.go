@@ -61,7 +61,8 @@ type Pass struct {
 	mu       sync.Mutex
 	log      Log
 	reserved int
-	deadline time.Time
+	started  time.Time
+	usesAll  bool
 	// ended is the limit or the failure after which no call is made.
 	ended error
 }
@@ -100,11 +101,12 @@ func (p *Pass) Judge(ctx context.Context, tasks ...Task) (offered, judged int) {
 		return 0, 0
 	}
 	if p.Limits.Time > 0 {
-		if p.deadline.IsZero() {
-			p.deadline = time.Now().Add(p.Limits.Time)
+		if p.started.IsZero() {
+			p.started = time.Now()
 		}
+		deadline := p.started.Add(share(p, p.Limits.Time))
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, p.deadline, limitError{"max_minutes", p.Limits.Time.String()})
+		ctx, cancel = context.WithDeadlineCause(ctx, deadline, limitError{"max_minutes", p.Limits.Time.String()})
 		defer cancel()
 	}
 	tasks = p.fit(tasks)
