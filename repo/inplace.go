@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/npxlock"
 	"curator/internal/skillmd"
 )
 
@@ -28,8 +30,12 @@ func (r *Repo) RecordInPlace(ctx context.Context, header change.Header, dirty []
 	approve func(before, after gitstore.Tree, skill string) bool,
 ) (done bool, err error) {
 	hasPrivate := !r.PrivateHead().IsZero()
+	// The commit of an update by "npx skills" says so, which takes the library to tell.
+	fromNpx, npxErr := npxlock.For(r.Dir)
 	for _, entry := range dirty {
-		if entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
+		top, _, _ := strings.Cut(entry.Path, "/")
+		_, isFromNpx := fromNpx[top]
+		if isFromNpx || npxErr != nil || entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
 			return false, nil
 		}
 	}

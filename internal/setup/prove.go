@@ -39,7 +39,7 @@ func (t Target) Prove(ctx context.Context) (configured bool, err error) {
 	}
 	missing := slices.DeleteFunc(t.events(), func(event string) bool { return commands[event] != "" })
 	if slices.ContainsFunc(missing, func(event string) bool { return agent.Call{Event: event}.AtTool() }) {
-		return true, fmt.Errorf("%s does not call the hook both before and after a tool", t.Files()[0])
+		return true, fmt.Errorf("%s does not call the hook at every event that it needs", t.Files()[0])
 	}
 	err = t.probe(ctx, words(commands[t.events()[0]]))
 	if err == nil && len(missing) > 0 {
