@@ -33,30 +33,35 @@ type card struct {
 	Patches  int       `json:"patches"`
 	Changed  time.Time `json:"changed,omitzero"`
 	LastUsed time.Time `json:"last_used,omitzero"`
+	// IdleDays is what a run goes by. It leaves out the breaks that the agents took.
+	IdleDays int `json:"idle_days"`
 
 	skill      *library.Skill
 	searchable string
 	// livePath is where the skill is, or where it was before it was archived.
 	livePath string
 	related  []string
+	idle     time.Duration
 }
 
-func newCard(at library.Location, skill *library.Skill) *card {
+func newCard(at library.Location, skill *library.Skill, now time.Time) *card {
 	c := &card{
 		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin,
 		skill: skill, livePath: layout.Unarchived(skill.Path),
 		Uses: skill.Uses(), Views: skill.Record.Views, Patches: skill.Record.Patches,
-		LastUsed: skill.LastActivity(),
+		LastUsed: skill.LastActivity(), idle: skill.Idle(now),
 	}
+	c.IdleDays = int(c.idle / (24 * time.Hour))
 	top, _, _ := strings.Cut(skill.Category(), "/")
 	c.Category = cmp.Or(top, uncategorized)
 	if folder, err := openSkill(at, skill); err == nil {
 		defer folder.Close()
-		if data, info, err := folder.read(skillmd.FileName); err == nil {
+		c.Changed = folder.lastModified()
+		if data, _, err := folder.read(skillmd.FileName); err == nil {
 			doc := skillmd.Parse(data)
 			// Clones, so that a card does not keep its whole file in memory.
 			c.Description = strings.Clone(excerpt(doc.Description, skillmd.MaxDescription))
-			c.Version, c.Changed = strings.Clone(doc.Version), info.ModTime()
+			c.Version = strings.Clone(doc.Version)
 			c.Tags, c.related = convert(doc.Tags, strings.Clone), convert(doc.Related, strings.Clone)
 		}
 	}
@@ -114,7 +119,7 @@ func newCatalog(cards []*card) catalog {
 		"name":    sorted(func(_, _ *card) int { return 0 }),
 		"changed": sorted(func(a, b *card) int { return b.Changed.Compare(a.Changed) }),
 		"used":    sorted(func(a, b *card) int { return b.Uses - a.Uses }),
-		"idle":    sorted(func(a, b *card) int { return a.LastUsed.Compare(b.LastUsed) }),
+		"idle":    sorted(func(a, b *card) int { return cmp.Compare(b.idle, a.idle) }),
 	}
 	return c
 }

@@ -94,21 +94,22 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 		// The skills can be shown without their history.
 		onDisk = library.Load(library.Input{Location: s.Location})
 	}
+	edited, editsErr := handEdits(ctx, next.view)
 	cards := convert(slices.Concat(onDisk.Skills, onDisk.Archived()), func(skill *library.Skill) *card {
-		return next.card(s.Location, skill)
+		return next.card(s.Options, skill, edited[skill.Path])
 	})
 	next.catalog = newCatalog(cards)
 	next.merges = history.FindMerges(onDisk, next.view, next.reportedMerges())
 	next.size = newSizeChart(next.sizes(s.Now()))
 	if next.view != nil {
 		// A failed read cuts a list short without a word.
-		err = cmp.Or(err, next.view.Store.Err())
+		err = cmp.Or(err, editsErr, next.view.Store.Err())
 	}
 	return next, errors.Join(openErr, err, onDisk.Damage)
 }
 
-func (s *libraryState) card(at library.Location, skill *library.Skill) *card {
-	c := newCard(at, skill)
+func (s *libraryState) card(opts Options, skill *library.Skill, edited time.Time) *card {
+	c := newCard(opts.Location, skill, opts.Now())
 	if s.view != nil && c.has("archived") {
 		c.livePath = s.view.State.LivePath(c.Path)
 	}
@@ -118,6 +119,7 @@ func (s *libraryState) card(at library.Location, skill *library.Skill) *card {
 	if i >= 0 && !revisions[i].Action.Kind().Begins {
 		c.Changed = hermes.Latest(revisions[i].Time, skill.Record.LastPatched)
 	}
+	c.Changed = hermes.Latest(c.Changed, edited)
 	return c
 }
 
