@@ -44,14 +44,22 @@ type keptUse struct {
 // useFile remembers what the agents' records showed, since agents delete them. It has this machine's paths.
 func (r *Repo) useFile() string { return filepath.Join(r.PrivateDir(), "use.json") }
 
-// recordsCache says how far each record was read. It is outside the repository, so that it also serves a library
-// that has none, and one reading serves every library.
-func recordsCache(getenv func(string) string) string {
+// CacheDir holds what may be deleted at any time. It is "" for a user who has no home.
+func CacheDir(getenv func(string) string) string {
 	base := cmp.Or(getenv("XDG_CACHE_HOME"), getenv("LOCALAPPDATA"), filepath.Join(agent.UserHome(getenv), ".cache"))
 	if !filepath.IsAbs(base) {
 		return ""
 	}
-	return filepath.Join(base, "curator", "records")
+	return filepath.Join(base, "curator")
+}
+
+// recordsCache says how far each record was read. It is outside the repository, so that it also serves a library
+// that has none, and one reading serves every library.
+func recordsCache(getenv func(string) string) string {
+	if dir := CacheDir(getenv); dir != "" {
+		return filepath.Join(dir, "records")
+	}
+	return ""
 }
 
 // subagentFolders lists where a subagent that loads the library's skills may be defined.

@@ -3,11 +3,9 @@ package history
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"curator/internal/change"
 	"curator/internal/diff"
@@ -18,7 +16,6 @@ import (
 	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/npxlock"
-	"curator/internal/text"
 	"curator/repo"
 )
 
@@ -102,10 +99,14 @@ type drifter struct {
 	acknowledged acknowledgements
 	// folders counts the live skills by the name of their folder.
 	folders map[string]int
+	// past is the whole history, or nil if only some folders are compared: git then picks their commits.
+	past     []pastCommit
+	cached   cache
+	accounts map[accountKey]account
 }
 
 func newDrifter(ctx context.Context, v *repo.View, src Sources, dirs []string) (*drifter, error) {
-	d := &drifter{view: v, calls: indexCalls(src.Calls), folders: map[string]int{}}
+	d := &drifter{view: v, calls: indexCalls(src.Calls), folders: map[string]int{}, accounts: map[accountKey]account{}}
 	d.shipped = sync.OnceValue(func() *library.Library {
 		if src.Shipped == "" {
 			return &library.Library{}
@@ -118,8 +119,39 @@ func newDrifter(ctx context.Context, v *repo.View, src Sources, dirs []string) (
 	var errs [3]error
 	d.now, errs[0] = v.Present(ctx, dirs...)
 	d.installed, errs[1] = records.Installations(ctx, v.Library, v.Store, v.Head)
-	d.acknowledged, errs[2] = readAcknowledgements(ctx, v)
+	if len(dirs) > 0 {
+		d.acknowledged, errs[2] = readAcknowledgements(ctx, v)
+	} else {
+		errs[2] = d.readAllHistory(ctx)
+	}
 	return d, cmp.Or(errs[:]...)
+}
+
+func (d *drifter) readAllHistory(ctx context.Context) (err error) {
+	d.cached = readCache(d.view)
+	d.past = d.cached.Commits
+	if d.cached.Head != d.view.Head {
+		d.past, err = readPast(ctx, d.view, nil, d.cached.Commits)
+	}
+	d.acknowledged = newAcknowledgements()
+	for i := range d.past {
+		if c := &d.past[i]; c.Header.Action == change.Acknowledge {
+			d.acknowledged.add(c.Header, d.view.Store.Tree(c.After), c.Time)
+		}
+	}
+	return err
+}
+
+// remember saves the next comparison the work of this one. What a failed read gave is never kept.
+func (d *drifter) remember() {
+	isNew := d.cached.Head != d.view.Head
+	for key := range d.accounts {
+		_, isKnown := d.cached.Accounts[key]
+		isNew = isNew || !isKnown
+	}
+	if isNew && d.view.Store.Err() == nil {
+		cache{d.view.Head, d.past, d.accounts}.write(d.view)
+	}
 }
 
 // Drifts returns the standing of every skill that is tracked or missing, in path order. It needs no repository.
@@ -132,7 +164,8 @@ func Drifts(ctx context.Context, v *repo.View, src Sources) ([]Drift, error) {
 	if err != nil {
 		return nil, err
 	}
-	missing, err := d.missing(ctx)
+	d.remember()
+	missing, err := d.missing()
 	drifts = append(drifts, missing...)
 	slices.SortStableFunc(drifts, func(a, b Drift) int { return strings.Compare(a.Path, b.Path) })
 	return drifts, err
@@ -170,7 +203,7 @@ func (d *drifter) judgeAll(ctx context.Context, skills []*library.Skill) ([]Drif
 	skills = slices.DeleteFunc(slices.Clone(skills), func(skill *library.Skill) bool {
 		return skill.Origin == library.External || !change.HasSkill(d.now, skill.Path)
 	})
-	t, err := traceSkills(ctx, d.view, d.now, library.Paths(skills), false)
+	t, err := traceSkills(ctx, d.view, d.now, library.Paths(skills), d.past, false)
 	if err != nil {
 		return nil, err
 	}
@@ -209,60 +242,14 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	if b.tree.ID() == now.ID() && !b.isVague {
 		return drift
 	}
-	notes := d.account(&drift, b, calls)
+	a := d.accountFor(now, b, calls)
+	drift.Status, drift.Unrecorded = a.Status, a.Unrecorded
+	notes := slices.Clone(a.Notes)
 	if skill.Origin == library.Bundled {
 		notes = append(notes, "Hermes now withholds its updates to it")
 	}
-	drift.Note = strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+	drift.Note = strings.Join(notes, "; ")
 	return drift
-}
-
-// account sets the status of a skill that differs from its baseline, and returns notes.
-func (d *drifter) account(drift *Drift, b driftBase, calls []stores.SkillCall) []string {
-	drift.Status = Drifted
-	if isEmpty(b.tree) {
-		if d.acknowledged.versions[drift.now.ID()] {
-			drift.Status = Patched
-		}
-		return []string{"it no longer has the hash that it came with, " +
-			"and there is no copy of that version to compare with"}
-	}
-	strays := d.straysOf(b.since, calls)
-	if !b.isVague {
-		strays.keepShared(differencesOf(b.tree, drift.now))
-	}
-	var notes []string
-	if only := onlyChange(b.tree, drift.now); only != "" {
-		notes = append(notes, "only "+only+" changed")
-	}
-	drift.Unrecorded = strays.files()
-	if len(strays) == 0 {
-		drift.Status = Patched
-		return notes
-	}
-	return append(notes, "no record of a change to "+text.List(drift.Unrecorded, 3))
-}
-
-// straysOf collects the differences that these steps made with no record, since a person last acknowledged the skill.
-func (d *drifter) straysOf(steps []step, calls []stores.SkillCall) differences {
-	all := differences{}
-	var after time.Time
-	for _, s := range steps {
-		switch {
-		case d.acknowledged.versions[s.is.ID()]:
-			clear(all)
-		case !s.isRecorded():
-			strays := explain(s.was, s.is, between(calls, after, s.time)).strays
-			if s.joined != nil {
-				strays.keepShared(differencesOf(*s.joined, s.is))
-			}
-			maps.Copy(all, strays)
-		}
-		if s.was.ID() != s.is.ID() {
-			after = hermes.Latest(after, s.time)
-		}
-	}
-	return all
 }
 
 // bridged drops the times when a skill was deleted: what comes back is a change from what went.

@@ -36,14 +36,11 @@ func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, e
 	if err != nil {
 		return nil, err
 	}
-	s := goneSearch{view: v, now: now, settled: map[string]bool{}}
-	if s.acknowledged, err = readAcknowledgements(ctx, v); err != nil {
+	acknowledged, err := readAcknowledgements(ctx, v)
+	if err != nil {
 		return nil, err
 	}
-	latest := uncommitted(v, now)
-	for _, skill := range change.Touched(latest.Before, now) {
-		s.consider(skill, func() change.Landed { return latest })
-	}
+	s := newGoneSearch(v, now, acknowledged)
 	var commit gitstore.ID
 	for field := range strings.SplitSeq(string(out), "\x00") {
 		field = strings.TrimPrefix(field, "\n")
@@ -53,8 +50,22 @@ func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, e
 			s.consider(skill, func() change.Landed { return change.Load(v.Store, commit) })
 		}
 	}
-	slices.SortFunc(s.gone, func(a, b Gone) int { return cmp.Compare(a.Path, b.Path) })
-	return s.gone, nil
+	return s.sorted(), nil
+}
+
+// gone is [GoneSkills] from a history that has been read.
+func (d *drifter) gone() []Gone {
+	s := newGoneSearch(d.view, d.now, d.acknowledged)
+	for i := range d.past {
+		c := &d.past[i]
+		for _, skill := range c.Touched {
+			// A git merge only passes on what a commit of one side deleted.
+			if skill.Is.IsZero() && len(c.Parents) == 1 {
+				s.consider(skill.Path, func() change.Landed { return c.landed(d.view.Store) })
+			}
+		}
+	}
+	return s.sorted()
 }
 
 type goneSearch struct {
@@ -64,6 +75,21 @@ type goneSearch struct {
 	gone    []Gone
 
 	acknowledged acknowledgements
+}
+
+// newGoneSearch starts with what has gone since the view's head.
+func newGoneSearch(v *repo.View, now gitstore.Tree, acknowledged acknowledgements) *goneSearch {
+	s := &goneSearch{view: v, now: now, settled: map[string]bool{}, acknowledged: acknowledged}
+	latest := uncommitted(v, now)
+	for _, skill := range change.Touched(latest.Before, now) {
+		s.consider(skill, func() change.Landed { return latest })
+	}
+	return s
+}
+
+func (s *goneSearch) sorted() []Gone {
+	slices.SortFunc(s.gone, func(a, b Gone) int { return cmp.Compare(a.Path, b.Path) })
+	return s.gone
 }
 
 // consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.

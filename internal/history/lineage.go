@@ -29,7 +29,7 @@ func Lineage(ctx context.Context, v *repo.View, calls []stores.SkillCall, name s
 	if err != nil {
 		return nil, err
 	}
-	t, err := traceSkills(ctx, v, now, []string{skill}, true)
+	t, err := traceSkills(ctx, v, now, []string{skill}, nil, true)
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +188,7 @@ func formerSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]*libr
 		former = append(former, &library.Skill{Path: skill.Path, Name: skill.Name, Dir: skill.Dir})
 	}
 	live := change.Skills(now)
-	t, err := traceSkills(ctx, v, now, live, false)
+	t, err := traceSkills(ctx, v, now, live, nil, false)
 	if err != nil {
 		return nil, err
 	}

@@ -24,19 +24,29 @@ type acknowledgements struct {
 	absences map[string]time.Time
 }
 
+func newAcknowledgements() acknowledgements {
+	return acknowledgements{map[gitstore.ID]bool{}, map[string]time.Time{}}
+}
+
 func readAcknowledgements(ctx context.Context, v *repo.View) (acknowledgements, error) {
-	a := acknowledgements{map[gitstore.ID]bool{}, map[string]time.Time{}}
+	a := newAcknowledgements()
 	commits, err := v.Log(ctx, nil, "--grep=^Curator-Action: "+string(change.Acknowledge))
 	for _, commit := range commits {
-		for _, skill := range change.ParseHeader(commit).Skills {
-			if version := own(v.Store.Tree(commit.Tree), skill); isEmpty(version) {
-				a.absences[skill] = hermes.Latest(a.absences[skill], commit.Time)
-			} else {
-				a.versions[version.ID()] = true
-			}
+		if header := change.ParseHeader(commit); header.Action == change.Acknowledge {
+			a.add(header, v.Store.Tree(commit.Tree), commit.Time)
 		}
 	}
 	return a, err
+}
+
+func (a acknowledgements) add(header change.Header, tree gitstore.Tree, at time.Time) {
+	for _, skill := range header.Skills {
+		if version := own(tree, skill); isEmpty(version) {
+			a.absences[skill] = hermes.Latest(a.absences[skill], at)
+		} else {
+			a.versions[version.ID()] = true
+		}
+	}
 }
 
 // covers reports whether a person has acknowledged a skill's absence since it went.
@@ -46,11 +56,10 @@ func (a acknowledgements) covers(skill string, went time.Time) bool {
 }
 
 // missing lists what history has lost outside curator, then what Hermes's own files list and no folder holds.
-func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
-	gone, err := GoneSkills(ctx, d.view, d.now)
+func (d *drifter) missing() ([]Drift, error) {
 	var missing []Drift
 	known := map[string]bool{}
-	for _, skill := range gone {
+	for _, skill := range d.gone() {
 		known[skill.Name], known[skill.Path] = true, true
 		if skill.Missing {
 			missing = append(missing, Drift{
@@ -86,7 +95,7 @@ func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 				"installed from "+cmp.Or(entry.Identifier, "a hub")+"; install it again")
 		}
 	}
-	return missing, errors.Join(err, suppressedErr, hubErr)
+	return missing, errors.Join(d.view.Store.Err(), suppressedErr, hubErr)
 }
 
 func (d *drifter) deletionNote(skill Gone) string {
@@ -112,7 +121,7 @@ func missingNamed(ctx context.Context, v *repo.View, src Sources, name string, n
 	if err != nil {
 		return Drift{}, err
 	}
-	missing, err := d.missing(ctx)
+	missing, err := d.missing()
 	if err != nil {
 		return Drift{}, err
 	}

@@ -22,6 +22,8 @@ type step struct {
 	was, is gitstore.Tree
 	// joined is the skill on the other side of a git merge.
 	joined *gitstore.Tree
+	// touched may be nil. It saves reading the trees.
+	touched []touchedSkill
 }
 
 // isRecorded reports whether the commit itself says who made the change, or what it undoes.
@@ -66,12 +68,13 @@ func uncommitted(v *repo.View, now gitstore.Tree) change.Landed {
 }
 
 // traceSkills returns a trace for each skill of the tree now, in their order, followed by those of any sources.
-func traceSkills(ctx context.Context, v *repo.View, now gitstore.Tree, skills []string,
+// past is the whole history, or nil if that has not been read.
+func traceSkills(ctx context.Context, v *repo.View, now gitstore.Tree, skills []string, past []pastCommit,
 	withSources bool,
 ) (*tracer, error) {
 	// For one skill git picks the commits. Each earlier path that turns up widens the search.
 	var within []string
-	if len(skills) == 1 {
+	if len(skills) == 1 && past == nil {
 		within = skills
 	}
 	for {
@@ -79,9 +82,14 @@ func traceSkills(ctx context.Context, v *repo.View, now gitstore.Tree, skills []
 		for _, skill := range skills {
 			t.start(skill)
 		}
-		if err := t.walk(ctx, v, now, within); err != nil {
-			return nil, err
+		commits := past
+		if past == nil {
+			var err error
+			if commits, err = readPast(ctx, v, within, nil); err != nil {
+				return nil, err
+			}
 		}
+		t.walk(v, now, commits)
 		wider := slices.Compact(slices.Sorted(slices.Values(slices.Concat(within, slices.Collect(maps.Keys(t.paths))))))
 		if within == nil || len(wider) == len(within) {
 			return t, v.Store.Err()
@@ -100,39 +108,35 @@ func (t *tracer) follow(followed *trace) {
 	t.open[followed.at], t.paths[followed.at] = append(t.open[followed.at], followed), true
 }
 
-func (t *tracer) walk(ctx context.Context, v *repo.View, now gitstore.Tree, within []string) error {
-	t.visit(step{Landed: uncommitted(v, now), time: v.Now}, nil)
-	commits, err := v.Log(ctx, within, "--full-history", "--topo-order")
-	if err != nil {
-		return err
-	}
-	for _, commit := range commits {
-		t.visit(step{Landed: change.Load(v.Store, commit.ID), time: commit.Time},
-			commit.Parents[min(1, len(commit.Parents)):])
+func (t *tracer) walk(v *repo.View, now gitstore.Tree, commits []pastCommit) {
+	onDisk := newPastCommit(uncommitted(v, now), v.Now, nil)
+	t.visit(v.Store, &onDisk)
+	for i := range commits {
+		t.visit(v.Store, &commits[i])
 	}
 	for _, followed := range t.traces {
 		slices.Reverse(followed.steps)
 	}
-	return ctx.Err()
 }
 
-func (t *tracer) visit(c step, otherParents []gitstore.ID) {
+func (t *tracer) visit(store *gitstore.Store, c *pastCommit) {
+	s := step{Landed: c.landed(store), time: c.Time, touched: c.Touched}
 	var going []*trace
-	for _, skill := range change.Touched(c.Before, c.After) {
-		for _, followed := range t.open[skill] {
-			if followed.stepBack(c, otherParents) {
+	for _, skill := range c.Touched {
+		for _, followed := range t.open[skill.Path] {
+			if followed.stepBack(s, c.Parents[min(1, len(c.Parents)):]) {
 				going = append(going, followed)
 			}
 		}
-		delete(t.open, skill)
+		delete(t.open, skill.Path)
 	}
 	for _, followed := range going {
 		t.follow(followed)
 	}
-	if !t.withSources || !c.MergesAway() || len(t.open[c.Into]) == 0 {
+	if !t.withSources || !s.MergesAway() || len(t.open[s.Into]) == 0 {
 		return
 	}
-	for _, copied := range c.Copies {
+	for _, copied := range s.Copies {
 		if len(t.open[copied.From]) == 0 {
 			t.start(copied.From)
 		}
@@ -150,7 +154,8 @@ func (t *trace) stepBack(s step, otherParents []gitstore.ID) bool {
 			from = moved.From
 		}
 	}
-	s.path, s.was, s.is = t.at, own(s.Before, from), own(s.After, t.at)
+	s.path = t.at
+	s.was, s.is = s.versions(from, t.at)
 	if len(otherParents) > 0 {
 		joined := own(s.After.Store().TreeOf(otherParents[0]), t.at)
 		s.joined = &joined
