@@ -61,7 +61,7 @@ linters:
             curator/guard, curator/internal/agent, curator/internal/change, curator/internal/diff,
             curator/internal/durable, curator/internal/gitstore, curator/internal/hermes, curator/internal/hint,
             curator/internal/install/records, curator/internal/interrupt, curator/internal/library,
-            curator/internal/links,
+            curator/internal/links, curator/internal/npxlock,
             curator/internal/regular, curator/internal/scan, curator/internal/secrets, curator/internal/settings,
             curator/internal/similar/terms, curator/internal/skillmd, curator/internal/text,
           ]

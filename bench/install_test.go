@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"curator/internal/install/hub/hubtest"
@@ -16,13 +17,17 @@ import (
 
 const packSize = 20
 
-// servePack serves, over git's HTTP protocol, the first of the corpus's optional skills that need no --force.
+var hermesGate = regexp.MustCompile(`(requires|fallback_for)_tool|environments:`)
+
+// servePack serves, over git's HTTP protocol, the first of the corpus's optional skills that need no --force
+// and have no gate that only Hermes honours.
 func servePack(b *testing.B) string {
 	server, taken := hubtest.New(b), 0
 	corpus := library.Location{Dir: filepath.Join(testenv.Corpus(b), "hermes-optional")}
 	for _, skill := range library.Load(library.Input{Location: corpus}).Skills {
 		report, err := scan.Path(skill.Dir)
-		if err != nil || report.Verdict != scan.Safe || taken == packSize {
+		content, _ := os.ReadFile(filepath.Join(skill.Dir, "SKILL.md"))
+		if err != nil || report.Verdict != scan.Safe || hermesGate.Match(content) || taken == packSize {
 			continue
 		}
 		taken++
@@ -72,4 +77,5 @@ func BenchmarkInstallPack(b *testing.B) {
 		}
 	}
 	reportRatio(b, "x-faster-than-npx-skills", timings[0].median, timings[1].median)
+	reportRatio(b, "x-less-cpu-than-npx-skills", timings[0].cpu, timings[1].cpu)
 }

@@ -14,6 +14,8 @@ import (
 // Linux starts a child's peak at its parent's, so the memory is an upper bound.
 type timing struct {
 	median time.Duration
+	// cpu is the mean processor time, with that of its children.
+	cpu    time.Duration
 	peakMB float64
 }
 
@@ -32,6 +34,7 @@ func sideBySide(b *testing.B, rounds int, contenders ...func() *exec.Cmd) []timi
 			if err != nil {
 				b.Fatalf("%s: %v\n%s", cmd, err, out)
 			}
+			timings[i].cpu += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()) / time.Duration(rounds)
 			if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 				timings[i].peakMB = max(timings[i].peakMB, float64(usage.Maxrss)/1024)
 			}

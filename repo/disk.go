@@ -26,6 +26,8 @@ type disk struct {
 	blocked map[string]error
 	// folders caches checkFolder.
 	folders map[string]error
+	// ignored caches [Draft.AskIgnored].
+	ignored map[string]bool
 }
 
 var errTooLarge = errors.New("too large")
@@ -80,6 +82,10 @@ func (d *disk) checkWritable(file gitstore.File) error {
 		return err
 	}
 	if !file.Exists() || d.tree.File(file.Path).Exists() || !exists(d.Abs(file.Path)) {
+		return nil
+	}
+	if d.isBehindLink(file.Path) {
+		// The link is tracked, and this change puts a folder in its place. What it leads to is not in the way.
 		return nil
 	}
 	if d.tree.HasDir(file.Path) {

@@ -113,12 +113,35 @@ func (d *Draft) checkPlaceTravels(c change.Change) error {
 		return nil
 	}
 	file := skill + "/" + skillmd.FileName
-	ignored, err := d.view.Store.WouldIgnore(context.Background(), file)
-	if ignored[file] {
+	err := d.AskIgnored(context.Background(), skill)
+	if d.disk.ignored[file] {
 		return hint.Errorf(next+"; to see the rule, run in the library: git check-ignore -v "+text.ShellWord(file),
 			"an ignore rule keeps %s on this machine, and this %s would be committed and pushed", skill, c.Action)
 	}
 	return err
+}
+
+// AskIgnored learns whether an ignore rule would hide new skills. A write that adds many asks for all at once,
+// which saves a git process for each.
+func (d *Draft) AskIgnored(ctx context.Context, skills ...string) error {
+	var files []string
+	for _, skill := range skills {
+		if _, isKnown := d.disk.ignored[skill+"/"+skillmd.FileName]; !isKnown {
+			files = append(files, skill+"/"+skillmd.FileName)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	ignored, err := d.view.Store.WouldIgnore(ctx, files...)
+	if err != nil {
+		return err
+	}
+	ensure(&d.disk.ignored)
+	for _, file := range files {
+		d.disk.ignored[file] = ignored[file]
+	}
+	return nil
 }
 
 func (v *View) checkNonePrivate(paths []string) error {

@@ -169,9 +169,12 @@ func (w workTree) tryUpdate(
 	if edited, err = w.writeAll(writes); err != nil {
 		return nil, err
 	}
+	var syncs errgroup.Group
+	syncs.SetLimit(16)
 	for dir := range changed {
-		_ = durable.SyncDir(w.Abs(dir))
+		syncs.Go(func() error { return durable.SyncDir(w.Abs(dir)) })
 	}
+	_ = syncs.Wait()
 	return edited, nil
 }
 

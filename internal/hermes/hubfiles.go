@@ -90,13 +90,25 @@ type Audit struct {
 	Detail                               string
 }
 
-// Append adds the line, unless the log ends with it already. No field can break the line, and only Detail holds spaces.
-func (a Audit) Append(library string) error {
+// line spells the entry. No field can break the line, and only Detail holds spaces.
+func (a Audit) line() string {
 	words := []string{a.Time.UTC().Format(time.RFC3339), a.Action, a.Name, a.Source + ":" + a.Trust, a.Verdict}
 	for i, word := range words {
 		words[i] = strings.ReplaceAll(text.Line(word), " ", "_")
 	}
-	line, path := strings.Join(append(words, text.Line(a.Detail)), " ")+"\n", hubFile(library, "audit.log")
+	return strings.Join(append(words, text.Line(a.Detail)), " ") + "\n"
+}
+
+// Append adds the line, unless the log ends with it already.
+func (a Audit) Append(library string) error { return AppendAudits(library, []Audit{a}) }
+
+// AppendAudits adds lines in one write, unless the log ends with them already.
+func AppendAudits(library string, audits []Audit) error {
+	var lines strings.Builder
+	for _, a := range audits {
+		lines.WriteString(a.line())
+	}
+	line, path := lines.String(), hubFile(library, "audit.log")
 	logged, _ := regular.ReadFile(path)
 	if strings.HasSuffix(string(logged), line) {
 		return nil

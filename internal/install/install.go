@@ -93,6 +93,12 @@ func addAll(ctx context.Context, tx *repo.Tx, all []*candidate) error {
 	if err != nil {
 		return err
 	}
+	paths := make([]string, len(all))
+	for i, c := range all {
+		paths[i] = c.Path
+	}
+	// If one path fails this, each is asked again in its turn, and only that one is refused.
+	_ = tx.AskIgnored(ctx, paths...)
 	for _, c := range all {
 		if in, ok := c.installedAs(installed); ok {
 			b := c.gate.bundle

@@ -8,6 +8,7 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/hint"
+	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
 	"curator/internal/npxlock"
@@ -44,6 +45,8 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 			nested := slices.DeleteFunc(change.Nested(tx.Tree, in.Path), func(inner string) bool {
 				return !slices.Contains(in.Files, strings.TrimPrefix(inner, in.Path+"/")+"/"+skillmd.FileName)
 			})
+			// Another tool's record may hold a password.
+			in.Identifier = hub.Source{ID: in.Identifier}.String()
 			c, err := tx.Build(change.Intent{
 				Action: change.Uninstall, Skills: append([]string{in.Path}, nested...), Extra: in.Trailers(),
 			})

@@ -58,11 +58,11 @@ func Mirror(ctx context.Context, at library.Location, store *gitstore.Store) err
 	if err != nil {
 		return err
 	}
-	for _, line := range m.audit {
-		line.Time = store.Commit(head).Time
-		if err := line.Append(at.Dir); err != nil {
-			return err
-		}
+	for i := range m.audit {
+		m.audit[i].Time = store.Commit(head).Time
+	}
+	if err := hermes.AppendAudits(at.Dir, m.audit); err != nil {
+		return err
 	}
 	return m.lock.Save()
 }
