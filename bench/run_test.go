@@ -42,7 +42,7 @@ func BenchmarkRun(b *testing.B) {
 		copyOf(bare, &last[0], func(h *home) *exec.Cmd { return h.hermes("curator", "run", "--sync") }),
 		copyOf(tracked, &last[1], ours), copyOf(bare, &last[2], ours), copyOf(tenfold, &last[3], ours))
 	b.Logf("archived: Hermes %d, curator %d, at ten times the size %d", last[0].archived(), last[1].archived(), last[3].archived())
-	if last[0].archived() == 0 || last[1].archived() < small/3 || last[3].archived() < large/3 {
+	if last[0].archived() == 0 || last[1].archived() < small/4 || last[3].archived() < large/4 {
 		b.Fatal("the runs did not do the work")
 	}
 	reportRatio(b, "x-faster-than-hermes", t[0].median, t[1].median)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"curator/internal/run"
@@ -26,16 +27,24 @@ func TestRulesOnTheCorpus(t *testing.T) {
 		idleDays[skill.Name] = []int{0, 29, 31, 89, 91, 400}[i%6]
 	}
 	w.writeUsage(idleDays)
-	var staying []string
-	for _, skill := range skills {
-		if idleDays[skill.Name] < 90 {
-			staying = append(staying, skill.Path)
-		}
-	}
 	before := w.files()
 
 	var report run.Report
 	w.decode(&report, "run")
+	needed := map[string]bool{}
+	for _, skip := range report.Skipped {
+		needed[skip.Skills[0]] = strings.Contains(skip.Reason, " is needed by ")
+	}
+	t.Logf("skipped: %v", report.Skipped)
+	if len(needed) > len(skills)/20 {
+		t.Errorf("%d idle skills are kept for their files, which few of these use", len(needed))
+	}
+	var staying []string
+	for _, skill := range skills {
+		if idleDays[skill.Name] < 90 || needed[skill.Path] {
+			staying = append(staying, skill.Path)
+		}
+	}
 	if live := w.livePaths(); !slices.Equal(live, staying) {
 		t.Fatalf("%d skills are live, want %d; skipped: %v", len(live), len(staying), report.Skipped)
 	}
@@ -62,6 +71,23 @@ func TestCapturedHome(t *testing.T) {
 	}
 
 	at("2027-12-25")
+	all := w.livePaths()
+	w.curator("run", "--yes")
+	if !slices.Equal(w.livePaths(), all) {
+		t.Errorf("after a year with no session, only %v of %v are live", w.livePaths(), all)
+	}
+
+	// With no sessions on record, a use of any skill shows that the agent was at work.
+	for _, gone := range []string{".cache", ".hermes/state.db", ".hermes/curator/skills.git/curator/use.json"} {
+		if err := os.RemoveAll(filepath.Join(w.home, gone)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	usage, err := os.ReadFile(w.lib(".usage.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.write(map[string]string{".usage.json": `{"gone": {"last_used_at": "2027-12-24"},` + string(usage[1:])})
 	w.curator("run", "--yes")
 	if live, want := w.livePaths(), []string{"tax-notes", "weekly-report"}; !slices.Equal(live, want) {
 		t.Errorf("a year on, %v are live; want only the pinned skill and the cron job's, %v", live, want)
