@@ -13,6 +13,7 @@ import (
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
+	"curator/internal/skillmd"
 	"curator/repo"
 )
 
@@ -81,7 +82,7 @@ func findReader(a *agent.Agent, v *repo.View, folders []string, getenv func(stri
 	}
 	for _, folder := range folders {
 		search := linkSearch{root: root, dir: v.Dir, links: map[string]string{}}
-		search.add(regular.RealPath(folder), "", a.OwnsHome)
+		search.add(regular.RealPath(folder), "", !a.Flat)
 		if len(search.links) > 0 {
 			return Reader{Agent: a, Dir: folder, Links: search.links}, true
 		}
@@ -105,10 +106,13 @@ type linkSearch struct {
 
 func (s linkSearch) add(dir, folder string, hasCategories bool) {
 	entries, _ := os.ReadDir(dir)
+	if folder != "" && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == skillmd.FileName }) {
+		return
+	}
 	for _, entry := range entries {
 		at, name := filepath.Join(dir, entry.Name()), path.Join(folder, entry.Name())
 		if entry.IsDir() && hasCategories && !layout.Hidden(entry.Name(), false) {
-			s.add(at, name, false)
+			s.add(at, name, true)
 		}
 		if entry.Type()&fs.ModeSymlink == 0 {
 			continue

@@ -46,7 +46,9 @@ func ReadOptions(a *agent.Agent, folder string, getenv func(string) string) (Opt
 	case agent.Codex:
 		opt = files.codex(folder)
 	case agent.Gemini:
-		for _, name := range files.json(filepath.Join(folder, "settings.json")).Get("skills.disabled").Array() {
+		// Its settings may have comments, which Get passes over.
+		settings := files.read(filepath.Join(folder, "settings.json"))
+		for _, name := range gjson.Get(settings, "skills.disabled").Array() {
 			opt.Disabled = append(opt.Disabled, name.Str)
 		}
 	}
@@ -63,7 +65,6 @@ func (f *optionFiles) read(file string) string {
 	return text.Decode(data)
 }
 
-// json is lenient, since Gemini CLI allows comments.
 func (f *optionFiles) json(file string) gjson.Result { return gjson.Parse(f.read(file)) }
 
 var claudeOlderModels = regexp.MustCompile(`claude-3|-4-[015]\b|-4-2025`)
