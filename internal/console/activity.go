@@ -49,7 +49,8 @@ func (s *Server) loadActivity(ctx context.Context, last *activity) (*activity, e
 	a := &activity{
 		byID: map[string]*session{}, children: map[string][]*session{}, dailyTokens: map[string]stores.Tokens{},
 		bySkill: map[string][]*stores.SkillCall{}, callers: map[string][]string{},
-		log: stores.NewCallLog(stores.SkillManage, stores.SkillView, stores.MemoryTool),
+		log: stores.NewCallLog(stores.SkillManage, stores.SkillView, stores.MemoryTool,
+			stores.PatchTool, stores.WriteFileTool),
 	}
 	if last != nil {
 		a.log = last.log

@@ -169,7 +169,7 @@ func changeView(r *request) (any, error) {
 		}); r.query.Has("skill") && len(own) > 0 && len(own) < len(groups) {
 			groups, skills, p.Narrowed = own, []string{skill.Path}, link{skill.Name, e.url()}
 		}
-		r.explain(&p.changeRow, skill, e)
+		r.explainer(skill)(&p.changeRow, e)
 	}
 	p.Skills, p.MoreSkills = lib.links(first(skills, shownSkills)), max(len(skills)-shownSkills, 0)
 	p.Diff = r.showDiff(groups)

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,7 @@ type memoryFile struct {
 type memoryEntry struct {
 	Text   string `json:"text"`
 	Skills []link `json:"skills"`
-	// Source is the conversation that wrote the entry, if one did.
+	// Source is the conversation that wrote the entry, if that is known.
 	Source  link      `json:"source,omitzero"`
 	Written time.Time `json:"written,omitzero"`
 }
@@ -47,11 +48,10 @@ func memoryView(r *request) (any, error) {
 	a, lib := readQuietly(r, &r.activity), readQuietly(r, &r.lib)
 	p := memoryPage{History: r.linked(first(a.memoryEvents, 20))}
 	for _, m := range memories {
+		writers := a.memoryWriters(m.Target)
 		entries := convert(m.Entries, func(entry string) memoryEntry {
 			shown := memoryEntry{Text: entry, Skills: lib.mentioned(entry)}
-			i := slices.IndexFunc(a.memoryEdits, func(edit memoryEdit) bool { return edit.wrote(m.Target, entry) })
-			if i >= 0 {
-				call := a.memoryEdits[i].call
+			if call, ok := writers[entry]; ok {
 				shown.Source, shown.Written = a.callLink(call), call.Time
 			}
 			return shown
@@ -61,6 +61,21 @@ func memoryView(r *request) (any, error) {
 	return p, nil
 }
 
-func (e memoryEdit) wrote(target, entry string) bool {
-	return e.Target == target && e.call.Outcome != stores.Failed && strings.TrimSpace(e.Content) == entry
+// memoryWriters plays the edits that are known to have worked, and gives the call that brought in each entry.
+func (a *activity) memoryWriters(target string) map[string]stores.Call {
+	writers := map[string]stores.Call{}
+	for _, edit := range slices.Backward(a.memoryEdits) {
+		if edit.Target != target || edit.call.Outcome != stores.Succeeded {
+			continue
+		}
+		content, old := strings.TrimSpace(edit.Content), strings.TrimSpace(edit.OldText)
+		if edit.Action != "add" && old != "" {
+			maps.DeleteFunc(writers, func(entry string, _ stores.Call) bool { return strings.Contains(entry, old) })
+		}
+		// A batch passes over an entry that is there already, and still succeeds.
+		if _, isThere := writers[content]; !isThere && edit.Action != "remove" {
+			writers[content] = edit.call
+		}
+	}
+	return writers
 }

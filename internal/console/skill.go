@@ -83,9 +83,10 @@ func skillView(r *request) (any, error) {
 		var shown []*entry
 		shown, p.Pager = paginate(r, revisions, rowsPerPage)
 		p.Revisions = r.changeRows(shown)
+		explain := r.explainer(c)
 		for i, e := range shown {
 			p.Revisions[i].URL = e.urlFor(c)
-			r.explain(&p.Revisions[i], c, e)
+			explain(&p.Revisions[i], e)
 		}
 	case "baseline":
 		p.Baseline = r.baselineOf(c)
@@ -174,7 +175,7 @@ func (r *request) showFile(c *card, folder skillFolder, name string) shownFile {
 		{Label: "Why does it say that?", URL: r.with("as", "origins"), Active: why},
 	}
 	if why {
-		file.Passages = r.passages(c, name, file.Text)
+		file.Passages = r.passages(c, name, text.Decode(data), file.Text)
 	} else if file.Markdown {
 		file.Text = skillmd.Parse([]byte(file.Text)).Body
 	}

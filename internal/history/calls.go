@@ -10,8 +10,10 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/hermes/stores"
+	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/skillmd"
+	"curator/repo"
 )
 
 // The actions of skill_manage.
@@ -94,19 +96,47 @@ func fileOf(call stores.SkillCall) string {
 	return ""
 }
 
-// Causes returns the skill_manage calls that made a commit's change to a skill, oldest first. at is the commit's time.
-func Causes(c change.Landed, at time.Time, skill string, calls []stores.SkillCall) []stores.SkillCall {
+// Causes returns the calls that made a commit's change to a skill, oldest first. at is the commit's time.
+// calls are those of skill_manage, and fileCalls those of Hermes's file tools.
+func Causes(v *repo.View, c change.Landed, at time.Time, skill string, calls, fileCalls []stores.SkillCall,
+) []stores.SkillCall {
 	t := &trace{at: skill}
 	t.stepBack(step{Landed: c, time: at}, nil)
-	return t.steps[0].causes(between(indexCalls(calls).of(false, t.paths()...), time.Time{}, at)).calls
+	calls = t.writes(v, calls, fileCalls)
+	if c.Action.Kind().Begins {
+		// There is no earlier version to play them on.
+		return until(calls, at)
+	}
+	return t.steps[0].causes(between(calls, time.Time{}, at)).calls
 }
 
-// causes explains a step by calls. A commit that names its session is explained only by that session's.
-func (s step) causes(calls []stores.SkillCall) explanation {
-	if s.isRecorded() {
-		calls = slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
-			return s.Actor != change.Agent || call.Session != s.Session
-		})
-	}
-	return explain(s.was, s.is, calls)
+// writes returns the successful calls that changed the traced skill, oldest first.
+func (t *trace) writes(v *repo.View, calls, fileCalls []stores.SkillCall) []stores.SkillCall {
+	paths := t.paths()
+	calls = slices.Concat(indexCalls(calls).of(hasNamesake(v, paths), paths...), onSkill(fileCalls, v.Dir, paths))
+	slices.SortStableFunc(calls, func(a, b stores.SkillCall) int { return int(a.Message - b.Message) })
+	return calls
+}
+
+// hasNamesake reports whether another live skill has the folder name of the one that has been at these paths.
+func hasNamesake(v *repo.View, paths []string) bool {
+	return slices.ContainsFunc(v.Library.Skills, func(other *library.Skill) bool {
+		return other.Folder() == path.Base(paths[len(paths)-1]) && !slices.Contains(paths, other.Path)
+	})
+}
+
+// until returns the calls that were stored by an instant, which git gives in whole seconds.
+func until(calls []stores.SkillCall, by time.Time) []stores.SkillCall {
+	return slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
+		return call.Time.After(by.Add(time.Second))
+	})
+}
+
+func (s step) causes(calls []stores.SkillCall) explanation { return explain(s.was, s.is, s.mayHold(calls)) }
+
+// mayHold returns the calls that can explain a step. A commit that names its session is explained only by that one's.
+func (s step) mayHold(calls []stores.SkillCall) []stores.SkillCall {
+	return slices.DeleteFunc(slices.Clone(calls), func(call stores.SkillCall) bool {
+		return s.isRecorded() && (s.Actor != change.Agent || call.Session != s.Session)
+	})
 }

@@ -64,7 +64,7 @@ type Leads struct {
 
 // NewLeads reads the archive, and the merges that stand.
 func NewLeads(v *repo.View) *Leads {
-	l := &Leads{view: v, merges: FindMerges(v.Library, v, reportedMerges(v.Repo.ReportsDir()))}
+	l := &Leads{view: v, merges: FindMerges(v.Library, v, ReportedMerges(v.Repo.ReportsDir()))}
 	byPath := map[string]*library.Skill{}
 	add := func(skill library.Skill) {
 		if known := byPath[skill.Path]; known == nil {
@@ -242,8 +242,8 @@ func (l *Leads) wasIdleInHermes(record hermes.Record) bool {
 	return record.ByAgent && !since.IsZero() && limit > 0 && record.ArchivedAt.Sub(since) >= limit
 }
 
-// reportedMerges reads the merges in the reports of Hermes's own runs, newest first. It passes over a damaged report.
-func reportedMerges(dir string) (merges []ReportedMerge) {
+// ReportedMerges reads the merges in the reports of Hermes's own runs, newest first. It passes over a damaged report.
+func ReportedMerges(dir string) (merges []ReportedMerge) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range slices.Backward(entries) {
 		var report struct {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"maps"
 	"slices"
+	"time"
 )
 
 // CallLog holds the tool calls of every session. It is never changed once read.
@@ -15,8 +16,15 @@ type CallLog struct {
 	detailed []string
 	seen     map[[sha256.Size]byte]int
 	// waiting lists, for each session, the calls that have no result yet.
-	waiting map[string][]int
+	waiting map[string][]attempt
 	mark    watermark
+}
+
+// attempt is one message's making of the call at a place in the log.
+type attempt struct {
+	place   int
+	message int64
+	time    time.Time
 }
 
 // watermark tells whether the rows that were read are all still there.
@@ -27,7 +35,7 @@ type watermark struct {
 
 // NewCallLog returns an empty log. It keeps arguments and outcomes for the detailed tools alone, to bound its memory.
 func NewCallLog(detailed ...string) *CallLog {
-	return &CallLog{detailed: detailed, seen: map[[sha256.Size]byte]int{}, waiting: map[string][]int{}}
+	return &CallLog{detailed: detailed, seen: map[[sha256.Size]byte]int{}, waiting: map[string][]attempt{}}
 }
 
 // Update returns a log that is up to date. It reads only new messages, unless some were deleted.
@@ -72,18 +80,18 @@ func (l *CallLog) add(r row) {
 		l.answer(session, r)
 		return
 	}
-	var waiting []int
+	var waiting []attempt
 	for _, call := range callsOf(r, session) {
 		key := sha256.Sum256([]byte(session + "\x00" + call.ID + "\x00" + call.Tool + "\x00" + call.Arguments))
 		place, repeated := l.seen[key]
 		if !repeated {
-			if !slices.Contains(l.detailed, call.Tool) {
+			if !slices.Contains(l.detailed, call.Tool) || call.writesElsewhere() {
 				call.Arguments = ""
 			}
 			place = len(l.Calls)
 			l.seen[key], l.Calls = place, append(l.Calls, call)
 		}
-		waiting = append(waiting, place)
+		waiting = append(waiting, attempt{place, call.Message, call.Time})
 	}
 	if len(waiting) > 0 {
 		l.waiting[session] = waiting
@@ -92,19 +100,22 @@ func (l *CallLog) add(r row) {
 
 func (l *CallLog) answer(session string, r row) {
 	waiting := l.waiting[session]
-	i := slices.IndexFunc(waiting, func(place int) bool {
-		return l.Calls[place].AnsweredBy(r.text("tool_call_id"), r.text("tool_name"))
+	i := slices.IndexFunc(waiting, func(a attempt) bool {
+		return l.Calls[a.place].AnsweredBy(r.text("tool_call_id"), r.text("tool_name"))
 	})
 	if i < 0 {
 		return
 	}
-	call := &l.Calls[waiting[i]]
+	call := &l.Calls[waiting[i].place]
 	l.waiting[session] = slices.Concat(waiting[:i], waiting[i+1:])
 	if call.Outcome == Succeeded || !slices.Contains(l.detailed, call.Tool) {
 		return
 	}
 	// A repeat may be a retry that worked, or a copy whose result was pruned.
 	if outcome, reason := ReadResult(r.text("result")); outcome != Unknown || call.Finished.IsZero() {
+		if call.Outcome == Failed && outcome == Succeeded {
+			call.Message, call.Time = waiting[i].message, waiting[i].time
+		}
 		call.Outcome, call.Error, call.Finished = outcome, reason, r.time("timestamp")
 	}
 }

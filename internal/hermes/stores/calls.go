@@ -19,6 +19,8 @@ const (
 	Failed    Outcome = "failed"
 	// Staged means that the write waits for approval in Hermes.
 	Staged Outcome = "staged"
+	// Unchanged means that what was to be written was there already.
+	Unchanged Outcome = "unchanged"
 )
 
 // Call is a tool call.
@@ -75,7 +77,9 @@ func ReadResult(result string) (outcome Outcome, reason string) {
 		return Failed, result
 	case fields["staged"].String() == "true":
 		return Staged, ""
-	case success == "true":
+	case strings.HasPrefix(fields["message"].Str, "Entry already exists"):
+		return Unchanged, ""
+	case success == "true" || fields["bytes_written"].Exists() && reason == "":
 		return Succeeded, ""
 	case success == "false" || reason != "" && reason != "false":
 		return Failed, reason
