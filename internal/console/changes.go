@@ -1,10 +1,13 @@
 package console
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/library/layout"
 )
@@ -26,6 +29,10 @@ type changeRow struct {
 	// Causes are the tool calls behind a commit that names no session.
 	Causes   []link    `json:"causes,omitempty"`
 	Commands []command `json:"commands"`
+	// Refusal says why the change cannot be undone now.
+	Refusal string `json:"refusal,omitempty"`
+
+	conflicts []conflict
 }
 
 type command struct {
@@ -40,23 +47,62 @@ func (r *request) command(label string, words ...string) command {
 func (r *request) changeRows(entries []*entry) []changeRow {
 	lib, a := readQuietly(r, &r.lib), readQuietly(r, &r.activity)
 	return convert(entries, func(e *entry) changeRow {
-		return changeRow{
+		row := changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
 			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits,
-			Undone: lib.isUndone(e),
-			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), Commands: r.commandsFor(lib, e),
+			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session),
 		}
+		r.offer(&row, lib, e)
+		return row
 	})
 }
 
-func (r *request) commandsFor(lib *libraryState, e *entry) []command {
-	switch {
-	case e.proposal != nil:
-		return []command{r.command("Accept", "accept", e.ID), r.command("Reject", "reject", e.ID)}
-	case e.Action.Kind().Begins || lib.isUndone(e):
-		return nil
+// offer gives a row the commands that would work.
+func (r *request) offer(row *changeRow, lib *libraryState, e *entry) {
+	if e.proposal != nil {
+		row.Commands = []command{r.command("Accept", "accept", e.ID), r.command("Reject", "reject", e.ID)}
+		if row.conflicts = r.conflictsOf(lib, e); len(row.conflicts) > 0 {
+			row.Commands[0] = r.command("Settle", "review", e.ID)
+		}
+		return
 	}
-	return []command{r.command("Undo", "revert", e.ID)}
+	if e.Action.Kind().Begins {
+		return
+	}
+	switch err := lib.undoError(r.http.Context(), e); {
+	case err == nil:
+		row.Commands = []command{r.command("Undo", "revert", e.ID)}
+	case errors.Is(err, change.ErrUndone):
+		row.Undone = true
+	default:
+		row.Refusal = err.Error()
+	}
+}
+
+// decideAll offers one decision on a list of proposals. A filtered list names them, so that no hidden one is decided.
+func (r *request) decideAll(proposals []*entry, isFiltered bool) (commands []command) {
+	// Naming one of the others would give the consent that it waits for.
+	plain := keep(proposals, func(e *entry) bool { return e.proposal.Approval != change.OneByOne })
+	add := func(label, verb string, chosen []*entry) {
+		which := []string{"--all"}
+		if isFiltered {
+			which = convert(chosen, func(e *entry) string { return e.ID })
+		}
+		switch {
+		case len(chosen) == 0:
+			return
+		case len(chosen) < len(proposals):
+			label += fmt.Sprintf(" the %d that need no decision of their own", len(chosen))
+		case isFiltered:
+			label += fmt.Sprintf(" the %d found", len(chosen))
+		default:
+			label += " all"
+		}
+		commands = append(commands, r.command(label, append([]string{verb}, which...)...))
+	}
+	add("Accept", "accept", plain)
+	add("Reject", "reject", proposals)
+	return commands
 }
 
 type changeList struct {
@@ -66,8 +112,11 @@ type changeList struct {
 	Tabs     []facet     `json:"tabs"`
 	Actors   []facet     `json:"actors"`
 	Actions  []facet     `json:"actions"`
-	Filtered bool        `json:"-"`
-	Pager    pager       `json:"pager"`
+	Commands []command   `json:"commands"`
+	// Unknown says that the history could not be read.
+	Unknown  bool  `json:"-"`
+	Filtered bool  `json:"-"`
+	Pager    pager `json:"pager"`
 }
 
 func changesView(r *request) (any, error) {
@@ -80,6 +129,7 @@ func changesView(r *request) (any, error) {
 			list.Tab = "proposals"
 		}
 	}
+	list.Unknown = isDamaged(r, &r.lib)
 	r.query.Set("tab", list.Tab)
 	list.Tabs = tabs("/changes", list.Tab,
 		facet{Label: "Proposals", Count: len(lib.proposals)}, facet{Label: "Commits", Count: len(lib.commits)},
@@ -106,6 +156,8 @@ func changesView(r *request) (any, error) {
 	})
 	if list.Tab == "commits" {
 		list.Actors, list.Actions = r.facets("actor", actors), r.facets("action", actions)
+	} else {
+		list.Commands = r.decideAll(entries, list.Filtered)
 	}
 	entries, list.Pager = paginate(r, entries, rowsPerPage)
 	list.Changes = r.changeRows(entries)
@@ -122,13 +174,14 @@ func tabs(page, active string, tabs ...facet) []facet {
 
 type changePage struct {
 	changeRow
-	Reason     string   `json:"reason"`
-	Details    []string `json:"details"`
-	MoreSkills int      `json:"more_skills"`
-	Into       []link   `json:"into"`
-	Run        link     `json:"run,omitzero"`
-	Undoes     link     `json:"undoes,omitzero"`
-	UndoneBy   link     `json:"undone_by,omitzero"`
+	Reason     string     `json:"reason"`
+	Details    []string   `json:"details"`
+	MoreSkills int        `json:"more_skills"`
+	Into       []link     `json:"into"`
+	Run        link       `json:"run,omitzero"`
+	Undoes     link       `json:"undoes,omitzero"`
+	UndoneBy   link       `json:"undone_by,omitzero"`
+	Conflicts  []conflict `json:"conflicts"`
 	// Narrowed names the one skill whose files are shown, and leads to the whole change.
 	Narrowed link     `json:"narrowed,omitzero"`
 	Diff     diffPage `json:"diff"`
@@ -147,7 +200,8 @@ func changeView(r *request) (any, error) {
 	if !e.reverts.IsZero() {
 		p.Undoes = lib.commit(e.reverts.String()).link()
 	}
-	if p.Undone {
+	p.Conflicts = p.conflicts
+	if lib.isUndone(e) {
 		p.UndoneBy = lib.undoneBy[e.Commit].link()
 	}
 	skills := keep(e.Skills, func(skill string) bool { return skill != e.Into })

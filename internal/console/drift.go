@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"curator/internal/diff"
 	"curator/internal/hermes/stores"
 	"curator/internal/history"
 	"curator/internal/install/hub"
@@ -71,7 +70,8 @@ func (s *driftStatuses) badged(c *card) *card {
 }
 
 type driftList struct {
-	// Pending says that the first check is still going on.
+	// Pending says that a check is going on, and Unknown that the last one failed.
+	Unknown bool       `json:"unknown"`
 	Pending bool       `json:"pending"`
 	Total   int        `json:"total"`
 	Skills  []driftRow `json:"skills"`
@@ -81,6 +81,8 @@ type driftRow struct {
 	Skill  link   `json:"skill"`
 	Status string `json:"status"`
 	Note   string `json:"note,omitempty"`
+	// Restore is the command that brings a missing skill back.
+	Restore string `json:"restore,omitempty"`
 }
 
 func (r *request) driftList(limit int) driftList {
@@ -88,37 +90,20 @@ func (r *request) driftList(limit int) driftList {
 	if s == nil {
 		return driftList{Pending: true}
 	}
-	return driftList{Total: len(s.toReview), Skills: convert(first(s.toReview, limit), func(d history.Drift) driftRow {
-		row := driftRow{link{Text: d.Name}, string(d.Status), d.Note}
-		if d.Status == history.Drifted {
+	list := driftList{
+		Pending: !isLatest(&r.drift, s), Unknown: s.view == nil || isDamaged(r, &r.drift), Total: len(s.toReview),
+	}
+	list.Skills = convert(first(s.toReview, limit), func(d history.Drift) driftRow {
+		row := driftRow{Skill: link{Text: d.Name}, Status: string(d.Status), Note: d.Note}
+		switch {
+		case d.Status == history.Drifted:
 			row.Skill.URL = skillURL(d.Path) + "?tab=baseline"
+		case len(d.Undo) > 0:
+			row.Restore = r.Command(d.Undo...)
+		case d.InHistory:
+			row.Skill.URL, row.Restore = skillURL(d.Path), r.Command("restore", d.Path)
 		}
 		return row
-	})}
-}
-
-type baselineTab struct {
-	Pending bool `json:"pending"`
-	// Status is "" for a skill that has no baseline: an archived or external one.
-	Status   string    `json:"status"`
-	Words    string    `json:"baseline"`
-	Note     string    `json:"note,omitempty"`
-	Commands []command `json:"commands"`
-	Diff     diffPage  `json:"diff"`
-}
-
-func (r *request) baselineOf(c *card) *baselineTab {
-	s := read(r, &r.drift)
-	if s == nil {
-		return &baselineTab{Pending: true}
-	}
-	d, ok := s.byPath[c.Path]
-	if !ok {
-		return &baselineTab{}
-	}
-	b := &baselineTab{Status: string(d.Status), Words: d.Baseline, Note: d.Note, Diff: r.showDiff(diff.Fold(d.Files()))}
-	if d.Status == history.Drifted {
-		b.Commands = []command{r.command("If it is as you want it", "acknowledge", c.Path)}
-	}
-	return b
+	})
+	return list
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"curator/internal/change"
+	"curator/internal/cost"
 	"curator/internal/diff"
 	"curator/internal/hermes"
 	"curator/internal/hermes/stores"
@@ -28,9 +28,11 @@ type libraryState struct {
 	// view is nil if the repository cannot be read.
 	view      *repo.View
 	proposals []*entry
-	runs      map[string]run
+	runs      map[string]storedRun
 	size      sizeChart
 	merges    history.Merges
+	// indexes works out what the library costs each agent, when a page first asks.
+	indexes func() []cost.Total
 
 	proposalEvents, runEvents []event
 
@@ -79,7 +81,9 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 	next := &libraryState{commitLog: &commitLog{}, diffs: map[*entry]changeFiles{}}
 	r, openErr := s.openRepo()
 	var err error
+	var reported []history.ReportedMerge
 	if r != nil {
+		reported = history.ReportedMerges(r.ReportsDir())
 		next.runs, next.runEvents = readRuns(r.ReportsDir(), last.runs)
 		if next.view, err = r.View(); err != nil {
 			next.view = nil
@@ -99,7 +103,13 @@ func (s *Server) loadLibrary(ctx context.Context, last *libraryState) (*libraryS
 		return next.card(s.Options, skill, edited[skill.Path])
 	})
 	next.catalog = newCatalog(cards)
-	next.merges = history.FindMerges(onDisk, next.view, next.reportedMerges())
+	next.merges = history.FindMerges(onDisk, next.view, reported)
+	next.indexes = sync.OnceValue(func() []cost.Total {
+		if next.view == nil {
+			return nil
+		}
+		return cost.Load(next.view).Totals()
+	})
 	next.size = newSizeChart(next.sizes(s.Now()))
 	if next.view != nil {
 		// A failed read cuts a list short without a word.
@@ -132,16 +142,6 @@ func (s *libraryState) readProposals(ctx context.Context) {
 		s.proposals, s.proposalEvents = append(s.proposals, e), append(s.proposalEvents, e.event("proposal"))
 	}
 	prepare(s.proposalEvents)
-}
-
-// reportedMerges lists the merges of the runs that made no commit, newest first.
-func (s *libraryState) reportedMerges() (merges []history.ReportedMerge) {
-	for _, id := range slices.Backward(slices.Sorted(maps.Keys(s.runs))) {
-		if len(s.byRun[id]) == 0 {
-			merges = append(merges, s.runs[id].Consolidated...)
-		}
-	}
-	return merges
 }
 
 // sizes gives the library's size over time, from git. The time before the first commit is pieced together

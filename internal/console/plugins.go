@@ -22,6 +22,8 @@ type plugin struct {
 	Calls    []facet `json:"calls"`
 	Sessions []link  `json:"sessions"`
 	Skills   []link  `json:"skills"`
+	// CallsUnknown says that the sessions could not be read.
+	CallsUnknown bool `json:"calls_unknown"`
 }
 
 func pluginsView(r *request) (any, error) {
@@ -29,6 +31,7 @@ func pluginsView(r *request) (any, error) {
 	a, lib := readQuietly(r, &r.activity), readQuietly(r, &r.lib)
 	for _, stored := range read(r, &r.plugins) {
 		p, seen := plugin{Plugin: stored, Skills: lib.mentioned(stored.Description)}, map[string]bool{}
+		p.CallsUnknown = isDamaged(r, &r.activity)
 		for _, tool := range p.Tools {
 			p.Calls = append(p.Calls,
 				facet{Label: tool, Count: len(a.callers[tool]), URL: "/sessions?tool=" + url.QueryEscape(tool)})

@@ -10,7 +10,6 @@ import (
 
 	"curator/internal/hermes/stores"
 	"curator/internal/history"
-	"curator/internal/library/layout"
 	"curator/internal/secrets"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -31,7 +30,12 @@ type skillPage struct {
 	Proposals []changeRow `json:"proposals"`
 	Restore   string      `json:"restore,omitempty"`
 
-	// The rest depends on the tab.
+	// Gone says that only history has the skill, and UseUnknown that its counts of use say nothing.
+	Gone       bool `json:"gone"`
+	UseUnknown bool `json:"use_unknown"`
+
+	// The rest depends on the tab. Unknown says that its source could not be read.
+	Unknown   bool         `json:"unknown"`
 	File      shownFile    `json:"file,omitzero"`
 	Revisions []changeRow  `json:"revisions,omitempty"`
 	Baseline  *baselineTab `json:"baseline,omitempty"`
@@ -61,16 +65,18 @@ func skillView(r *request) (any, error) {
 	lib, a := read(r, &r.lib), readQuietly(r, &r.activity)
 	asked := strings.TrimSuffix(r.http.PathValue("path"), "/")
 	c := lib.find(asked)
-	if c == nil {
-		if umbrellas := lib.merges.Umbrellas(layout.Unarchived(asked)); len(umbrellas) > 0 {
-			return nil, notFound("This skill went into " + strings.Join(umbrellas, ", which went into ") + ".")
+	isGone, lastText := c == nil, shownFile{}
+	if isGone {
+		var err error
+		if c, lastText, err = r.findGone(lib, asked); err != nil {
+			return nil, err
 		}
-		return nil, notFound("The library has no such skill. If it once did, Changes shows where it went.")
 	}
 	revisions, calls := lib.revisions(c), a.callsTo(c)
 	p := skillPage{
 		card: *readQuietly(r, &r.drift).badged(c), Tab: r.query.Get("tab"),
-		Related: lib.links(first(c.related, 12)),
+		Related: lib.links(first(c.related, 12)), Gone: isGone,
+		UseUnknown: isGone || lib.view == nil || lib.view.Library.UseUnknown != nil || lib.view.Library.Damage != nil,
 	}
 	r.relate(&p, lib)
 	folder, err := openSkill(r.Location, c.skill)
@@ -80,6 +86,7 @@ func skillView(r *request) (any, error) {
 	}
 	switch p.Tab {
 	case "history":
+		p.Unknown = isDamaged(r, &r.lib)
 		var shown []*entry
 		shown, p.Pager = paginate(r, revisions, rowsPerPage)
 		p.Revisions = r.changeRows(shown)
@@ -89,8 +96,10 @@ func skillView(r *request) (any, error) {
 			explain(&p.Revisions[i], e)
 		}
 	case "baseline":
-		p.Baseline = r.baselineOf(c)
+		p.Baseline = r.baselineOf(lib, c)
 	case "sessions":
+		read(r, &r.activity)
+		p.Unknown = isDamaged(r, &r.activity)
 		var shown []*stores.SkillCall
 		shown, p.Pager = paginate(r, calls, rowsPerPage)
 		p.Calls = convert(shown, a.use)
@@ -100,7 +109,9 @@ func skillView(r *request) (any, error) {
 			return nil, notFound("The skill has no such file, or it is one that the console does not serve.")
 		}
 		p.Tab, p.File = "text", (shownFile{Name: name, Note: fmt.Sprintf("Not shown: %v.", err)})
-		if err == nil {
+		if isGone {
+			p.File = lastText
+		} else if err == nil {
 			p.File = r.showFile(c, folder, name)
 		}
 	}
@@ -127,9 +138,9 @@ func (r *request) relate(p *skillPage, lib *libraryState) {
 	p.Proposals = r.changeRows(keep(lib.proposals, func(e *entry) bool {
 		return e.Into == p.Path || slices.Contains(e.Skills, p.Path)
 	}))
-	p.Absorbed = lib.links(convert(lib.merges.Into(p.livePath), history.Merge.Path))
-	p.WentInto = lib.links(lib.merges.Umbrellas(p.Path))
-	if p.has("archived") {
+	p.Absorbed = convert(convert(lib.merges.Into(p.livePath), history.Merge.Path), lib.linkAt)
+	p.WentInto = lib.wentInto(&p.card)
+	if p.has("archived") || p.Gone {
 		p.Restore = r.Command("restore", p.Path)
 	}
 }

@@ -40,6 +40,7 @@ func WriteSeason(ctx context.Context, home string, now time.Time) error {
 	s.repo, s.err = repo.Open(repo.Options{
 		Location: library.Location{Home: home, Dir: filepath.Join(home, "skills"), InHome: true},
 		Settings: settings.Default(), Clock: func() time.Time { return s.at },
+		Getenv: func(name string) string { return map[string]string{"HOME": filepath.Dir(home)}[name] },
 	})
 	if s.err != nil {
 		return s.err

@@ -2,12 +2,14 @@ package demo
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"curator/internal/change"
 	"curator/internal/hermes"
 	"curator/internal/hermes/stores/sample"
+	"curator/internal/history"
 	"curator/internal/library/layout"
 	"curator/internal/review"
 	"curator/internal/run"
@@ -46,7 +48,7 @@ func (s *season) story() {
 		},
 		{
 			40, 5, "shop/voucher-refunds", "payments", "Refund an order that was paid with a gift voucher.",
-			"# Voucher refunds\n\n1. Look the order up by its number.\n2. Put the amount back on the voucher.\n3. Email the receipt.",
+			"# Voucher refunds\n\n1. Look the order up by its number.\n2. Put the amount back on the voucher.\n3. Print the receipt, and never email it.",
 			"Refund onto a voucher", "Order 1342 was paid by voucher, and the cake never arrived.",
 		},
 		{
@@ -57,6 +59,8 @@ func (s *season) story() {
 	} {
 		s.learn(l)
 	}
+	s.daysAgo(30)
+	s.run()
 	s.edits()
 	s.curate()
 	s.learn(lesson{
@@ -102,12 +106,30 @@ func (s *season) edits() {
 	s.write("memories/USER.md", ownerNote)
 }
 
-func (s *season) curate() {
-	s.daysAgo(14)
+func (s *season) run() {
 	_, err := run.Run(s.ctx, s.repo, run.Options{Yes: true})
 	s.check(err)
+}
+
+// fetch has the agent ask for an archived skill, which its hook brings back.
+func (s *season) fetch(skill, title, request string) {
+	why := change.Header{Reason: "The agent asked for " + skill + ", which a run had archived.", Tool: "skill_view"}
+	why.Session = s.talk("telegram", title, sample.User(request), view(skill), sample.Agent("It has been sent."))
+	s.repo.Caller.Agent = true
+	defer func() { s.repo.Caller.Agent = false }()
+	s.check(s.repo.Write(s.ctx, repo.Manual, func(tx *repo.Tx) error {
+		lead, _ := history.NewLeads(tx.View).Follow(skill)
+		return transitions.Recall(tx, lead, why)
+	}))
+}
+
+func (s *season) curate() {
+	s.daysAgo(14)
+	s.run()
+	s.daysAgo(12)
+	s.fetch("fax-supplier-orders", "The dairy only takes faxes", "Order 40 kg of butter. The dairy still wants a fax.")
 	s.daysAgo(9)
-	_, err = transitions.Merge(s.ctx, s.repo, transitions.MergeRequest{
+	_, err := transitions.Merge(s.ctx, s.repo, transitions.MergeRequest{
 		Skills: []string{"pg-dump-nightly", "pg-restore-check", "pg-backup-rotate"}, Into: "postgres-backups",
 		Description: "Dump, verify and rotate PostgreSQL backups.", Reason: "Three parts of one routine.",
 	})
@@ -119,10 +141,23 @@ func (s *season) curate() {
 			Action: change.Merge, Skills: []string{"shop/card-refunds", "shop/voucher-refunds"},
 			Into:        "shop/refunds",
 			Description: "Refund an order, to a card or a voucher.",
-			Reason:      "Both refund an order, and differ in one step.",
+			Reason:      "Both refund an order, in nearly the same steps.",
 		}
-		_, err := tx.Enqueue(p)
+		outline, err := change.NewOutline(tx.Tree, p.Intent)
 		if err != nil {
+			return err
+		}
+		block := func(words string) int {
+			return 1 + slices.IndexFunc(outline.Blocks, func(b change.Block) bool {
+				return strings.Contains(b.Standalone(), words)
+			})
+		}
+		conflict, err := outline.Conflict("how the receipt is sent", block("Email the"), block("Print the"))
+		if err != nil {
+			return err
+		}
+		p.Basis, p.Conflicts = outline.Basis, []change.Conflict{conflict}
+		if _, err := tx.Enqueue(p); err != nil {
 			return err
 		}
 		return review.Rebuild(s.ctx, tx)
