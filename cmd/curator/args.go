@@ -100,7 +100,7 @@ func reorder(program *cli.App, args []string) ([]string, error) {
 			positional = append(positional, arg)
 		}
 	}
-	if len(positional) == 0 || slices.Contains(local, "--help") || slices.Contains(local, "-h") {
+	if len(positional) == 0 || asksForHelp(local) {
 		return slices.Concat(global, local), nil
 	}
 	return slices.Concat(global, local, []string{"--"}, positional), nil

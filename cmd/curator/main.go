@@ -150,7 +150,7 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return program.RunContext(ctx, append([]string{program.Name}, args...))
+	return program.RunContext(ctx, append([]string{program.Name}, chooseHelp(program, args)...))
 }
 
 func (a *app) program() *cli.App {
