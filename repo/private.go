@@ -101,7 +101,7 @@ func (p PrivateTx) commit(h change.Header) change.Landed {
 	p.tip = p.store.PutCommit(gitstore.Commit{
 		Tree: tree.ID(), Parents: []gitstore.ID{p.tip}, Author: Placeholder, Time: p.tx.Now, Message: h.Message(),
 	})
-	return change.Landed{Header: h, Commit: p.tip, Before: p.tx.Tree, After: p.tx.Tree}
+	return change.Landed{Header: h, Commit: p.tip, Before: p.tx.Tree, After: p.tx.Tree, IsPrivate: true}
 }
 
 // snapshot saves the private files. That stands even if the write fails.

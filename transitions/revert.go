@@ -93,7 +93,7 @@ func RevertRun(ctx context.Context, r *repo.Repo, run string) ([]change.Landed, 
 func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 	if target.Action.Kind().Begins || target.Before.ID().IsZero() {
 		return hint.Run("to put one skill away, use:", "archive", "SKILL").
-			Errorf("%s began the history, and cannot be undone", target.ID)
+			Errorf("%s began the history, and cannot be undone", target.ShownID())
 	}
 	c, err := tx.BuildRevert(ctx, target)
 	if err == nil && !target.MergesAway() {
@@ -104,7 +104,7 @@ func revert(ctx context.Context, tx *repo.Tx, target change.Landed) error {
 		_, err = tx.Apply(c, library.ByLock)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot undo %s (%s): %w", target.ID, target.Subject, err)
+		return fmt.Errorf("cannot undo %s (%s): %w", target.ShownID(), target.Subject, err)
 	}
 	if _, err := tx.Private.Revert(target.ID, tx.Applied[len(tx.Applied)-1].ID); err != nil {
 		return err

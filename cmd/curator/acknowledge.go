@@ -39,6 +39,6 @@ func (a *app) acknowledge(c *cli.Context) error {
 		return a.printLanded(landed, "Nothing is drifted or missing there.")
 	}
 	last := landed[len(landed)-1]
-	a.printf("%s  %s\n", a.style(yellow, last.ID), describe(last.Header))
+	a.printf("%s  %s\n", a.style(yellow, last.ShownID()), describe(last.Header))
 	return nil
 }

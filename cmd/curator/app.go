@@ -33,6 +33,8 @@ type app struct {
 	json         bool
 	// reading is the library while a reading command reads it.
 	reading *repo.View
+	// paged takes the place of stdout while a result is gathered for the pager.
+	paged io.Writer
 
 	// mu guards stderr, and what it has shown.
 	mu                sync.Mutex

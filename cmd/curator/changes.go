@@ -21,7 +21,7 @@ func (a *app) printLanded(landed []change.Landed, otherwise string) error {
 	entries := make([]history.Entry, len(landed))
 	for i, c := range landed {
 		entries[i] = history.NewEntry(c, a.clock())
-		a.printf("%s  %s\n", a.style(yellow, c.ID), describe(c.Header))
+		a.printf("%s  %s\n", a.style(yellow, c.ShownID()), describe(c.Header))
 	}
 	if len(landed) == 0 {
 		a.printf("%s\n", otherwise)
@@ -34,11 +34,12 @@ func (a *app) printLanded(landed []change.Landed, otherwise string) error {
 // undoArgs is the command that undoes consecutive changes, given oldest first.
 func undoArgs(entries []history.Entry) []string {
 	args := []string{"revert"}
-	if len(entries) > 8 {
+	hasNoCommit := func(e history.Entry) bool { return e.ShownID != e.Commit.Short() }
+	if len(entries) > 8 && !slices.ContainsFunc(entries, hasNoCommit) {
 		return append(args, entries[0].Commit.Short()+"~.."+entries[len(entries)-1].Commit.Short())
 	}
 	for _, entry := range slices.Backward(entries) {
-		args = append(args, entry.ID)
+		args = append(args, entry.ShownID)
 	}
 	return args
 }
@@ -55,14 +56,15 @@ func describe(h change.Header) string {
 }
 
 // writeChange writes a change's header and diff. In a pipe the header is a preamble that git apply skips.
-func (a *app) writeChange(w io.Writer, c change.Landed, notes ...string) error {
+func (a *app) writeChange(w io.Writer, id string, c change.Landed, notes ...string) error {
+	fprintf(w, "%s  ", a.style(yellow, id))
 	a.writeHeader(w, c, notes...)
 	return a.writeDiff(w, history.Files(c))
 }
 
 // writeHeader leads with a merge's summary, which must be masked already.
 func (a *app) writeHeader(w io.Writer, c change.Landed, notes ...string) {
-	fprintf(w, "%s  %s\n", a.style(yellow, c.ID), a.style(bold, text.Line(c.Subject)))
+	fprintf(w, "%s\n", a.style(bold, text.Line(c.Subject)))
 	styles := map[review.Tone]string{review.Strong: bold, review.Faint: dim, review.Bad: red, review.Good: green}
 	for _, line := range review.SummaryLines(c.Summary, nil, a.width()-4) {
 		if line.Text == "" {

@@ -107,7 +107,7 @@ func (t *tour) lastChange() (id string) {
 	if t.err == nil {
 		t.err = t.inDemo().read(func(v *repo.View) error {
 			last, err := history.Find(t.ctx, v, "HEAD")
-			id = last.ID
+			id = last.ShownID()
 			return err
 		})
 	}

@@ -172,7 +172,7 @@ func (a *app) printInstalled(result install.Result, isDry bool) error {
 		if isDry {
 			a.printf("%s %s from %s\n", verb[1], result.Path, result.Source)
 		} else {
-			a.printf("%s  %s %s from %s\n", a.style(yellow, result.ID), verb[0], result.Path, result.Source)
+			a.printf("%s  %s %s from %s\n", a.style(yellow, result.ShownID), verb[0], result.Path, result.Source)
 		}
 		a.printf("Revision: %s. Trust: %s. Scan: %s.\n", cmp.Or(revision, "none"), result.Trust,
 			a.verdict(result.Verdict))
@@ -186,7 +186,7 @@ func (a *app) printInstalled(result install.Result, isDry bool) error {
 			a.printf("It reads what the library lacks: %s\n", text.List(result.Lacks, 8))
 		}
 		if !isDry {
-			a.printf("Undo with: %s\n", a.command("revert", result.ID))
+			a.printf("Undo with: %s\n", a.command("revert", result.ShownID))
 		}
 	}
 	return nil

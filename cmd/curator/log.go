@@ -59,7 +59,7 @@ func (a *app) log(c *cli.Context, v *repo.View) error {
 			} else if entry.Session != "" {
 				session = "  session " + text.Line(entry.Session)
 			}
-			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ID, "state.db")),
+			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ShownID, "state.db")),
 				entry.Time.Local().Format("2006-01-02 15:04"),
 				text.Line(string(entry.Actor)), text.Line(entry.Subject), a.style(dim, session))
 		}

@@ -57,6 +57,9 @@ func (a *app) textOutput() io.Writer {
 	if a.json || a.failedRead() != nil {
 		return io.Discard
 	}
+	if a.paged != nil {
+		return a.paged
+	}
 	return a.stdout
 }
 

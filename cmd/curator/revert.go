@@ -12,7 +12,7 @@ func (a *app) revertCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "revert",
 		Usage: "undo changes, or a whole run, with new commits",
-		Description: "ID is a change's id, any git revision, or a range OLD..NEW. Later edits are kept. " +
+		Description: "ID is a hash from log, any git revision, or a range OLD..NEW. Later edits are kept. " +
 			"A conflict changes nothing.",
 		ArgsUsage: "[ID...]",
 		Flags:     []cli.Flag{&cli.StringFlag{Name: "run", Usage: "undo every change of this `RUN`"}},

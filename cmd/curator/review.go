@@ -71,7 +71,7 @@ func (a *app) showProposal(ctx context.Context, v *repo.View, p change.Proposal)
 		picks := strings.Repeat(" --pick 1|2|both", len(c.Summary.Conflicts))
 		notes = append(notes, "settle it with: "+a.command("accept", p.ID)+picks)
 	}
-	return a.page(func(w io.Writer) error { return a.writeChange(w, c, notes...) })
+	return a.page(func(w io.Writer) error { return a.writeChange(w, p.ID, c, notes...) })
 }
 
 // hasScreen reports whether a person is at a terminal that can be drawn on.
@@ -100,7 +100,7 @@ func (a *app) reviewOnScreen(ctx context.Context, ids ...string) error {
 			},
 		})
 		if err == nil && len(decisions) == 0 {
-			a.printf("Nothing was changed.\n")
+			a.printf("Nothing was decided. To go on later: %s\n", a.command("review"))
 		}
 		return err
 	})

@@ -152,7 +152,9 @@ func TestManyProposalsAreSortedInFewKeys(t *testing.T) {
 	records = append(records, `"gone-today": {"last_used_at": "`+time.Now().UTC().Format(time.RFC3339)+`"}`)
 	files[".usage.json"] = "{" + strings.Join(records, ",") + "}"
 	w.write(files)
-	w.curator("run", "--review")
+	if out := w.curator("run", "--review"); !strings.Contains(out, "  149 because review is on, such as archive: ") {
+		t.Errorf("many proposals should be summed up by their reason:\n%s", out)
+	}
 
 	s := w.openScreen("review")
 	s.await("149 proposals", "(79) archive idle skills: review is on", "(70) archive idle skills with no known use")
@@ -163,6 +165,23 @@ func TestManyProposalsAreSortedInFewKeys(t *testing.T) {
 		t.Fatalf("after %d keys, %v are live:\n%s", s.keys, live, out)
 	}
 	t.Logf("%d keys", s.keys)
+}
+
+func TestARunSaysWhatLandedBeforeItAsks(t *testing.T) {
+	t.Parallel()
+	const deep = "a-long-category/and-another-one/deep/the-name"
+	w := newWorld(t)
+	long := time.Now().AddDate(0, 0, -200).UTC().Format(time.RFC3339)
+	w.write(map[string]string{
+		deep + "/SKILL.md": skillText("the-name"), "old/SKILL.md": skillText("old"),
+		".usage.json": fmt.Sprintf(`{"the-name": {"last_used_at": %[1]q}, "gone-today": {"last_used_at": %[2]q},
+			"old": {"last_used_at": %[1]q, "created_by": "agent"}}`, long, time.Now().UTC().Format(time.RFC3339)),
+	})
+	s := w.openScreen("run").await("Landed 1 change that needed no review.", "Waiting for you (1):", "1 → 0 skills.")
+	out := s.press("v\n").await("1 undecided", " …/deep/the-name ").press("q").close()
+	if !strings.Contains(out, "Nothing was decided.") || !slices.Equal(w.livePaths(), []string{deep}) {
+		t.Errorf("%v are live after:\n%s", w.livePaths(), out)
+	}
 }
 
 func TestTheScreenChangesNothingUnconfirmed(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/hint"
 	"curator/internal/history"
+	"curator/internal/review"
 	"curator/internal/run"
 	"curator/internal/text"
 )
@@ -26,7 +27,7 @@ func (a *app) runCommand() *cli.Command {
 		Description: "Changes to the agent's and adopted skills land. Changes to your own wait as proposals: " +
 			"a run on a terminal asks once, and --yes applies them.",
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "dry-run", Usage: "print the diffs, and write nothing"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "print the summary and the changes, and write nothing"},
 			&cli.BoolFlag{Name: "review", Usage: "make every change a proposal"},
 			yesFlag("apply the proposals too, except those that failed a check"),
 			&cli.BoolFlag{Name: "consolidate", Usage: "merge overlapping skills, even if the settings do not say to"},
@@ -65,23 +66,23 @@ func (a *app) run(c *cli.Context) (err error) {
 		return hint.Errorf("set enabled = true under [curator] in "+filepath.Join(r.Home, "settings.toml"),
 			"curator is disabled")
 	}
+	dry := &dryRun{app: a}
 	if !a.json {
-		options.Show = func(c change.Landed) error {
-			a.clearProgress()
-			defer a.printf("\n")
-			return a.writeChange(a.stdout, c)
-		}
+		options.Show = dry.add
 	}
 	answer := ""
 	if a.canAsk() && !options.Scheduled && !r.Caller.Agent {
-		options.Ask = func(before, after int, waiting []change.Proposal) bool {
-			answer = a.askToApply(before, after, waiting)
+		options.Ask = func(sofar *run.Report, after int, waiting []change.Proposal) bool {
+			answer = a.askToApply(sofar, after, waiting)
 			return answer == "accept"
 		}
 	}
 	report, err = run.Run(c.Context, r, options)
 	if report == nil {
 		return err
+	}
+	if report.DryRun && !a.json {
+		return errors.Join(err, dry.print(report))
 	}
 	a.printRun(report)
 	switch {
@@ -104,30 +105,94 @@ func (a *app) printNotDue(why string) error {
 	}{Reason: why})
 }
 
-func (a *app) askToApply(before, after int, waiting []change.Proposal) string {
-	for _, p := range waiting[:min(len(waiting), maxListed)] {
-		a.note("  %s", history.ProposalEntry(p).Subject)
+// askToApply comes after the changes that need no review have landed, and says so.
+func (a *app) askToApply(report *run.Report, after int, waiting []change.Proposal) string {
+	if len(report.Commits) > 0 {
+		a.note("Landed %s that needed no review.", text.Count(len(report.Commits), "change"))
 	}
-	if len(waiting) > maxListed {
-		a.note("  and %d more", len(waiting)-maxListed)
+	entries := make([]history.Entry, len(waiting))
+	for i, p := range waiting {
+		entries[i] = history.ProposalEntry(p)
+	}
+	a.note("Waiting for you (%d):", len(waiting))
+	for _, line := range waitingLines(entries) {
+		a.note("  %s", text.Line(line))
 	}
 	// No choice starts with r, which rejects in review.
-	question := fmt.Sprintf("%d → %d skills. Accept, view or quit? [a/v/Q]", before, after)
+	question := fmt.Sprintf("%d → %d skills. Accept all, view them, or quit and decide later? [a/v/Q]",
+		report.Counts.After, after)
 	return a.ask(question, "accept", "view", "quit")
 }
 
+// waitGroup is the proposals that wait for one reason.
+type waitGroup struct {
+	why     string
+	entries []history.Entry
+}
+
+func byWait(proposals []history.Entry) (groups []waitGroup) {
+	for _, e := range proposals {
+		why := review.SharedReason(e.Waits, append(slices.Clone(e.Skills), e.Into))
+		i := slices.IndexFunc(groups, func(group waitGroup) bool { return group.why == why })
+		if i < 0 {
+			i, groups = len(groups), append(groups, waitGroup{why: why})
+		}
+		groups[i].entries = append(groups[i].entries, e)
+	}
+	return groups
+}
+
+// waitingLines gives each of a few proposals a line, and sums up many by their reason.
+func waitingLines(proposals []history.Entry) (lines []string) {
+	for _, group := range byWait(proposals) {
+		if len(proposals) <= maxListed || len(group.entries) == 1 {
+			for _, e := range group.entries {
+				lines = append(lines, e.ShownID+" "+e.Subject+" ("+e.Waits+")")
+			}
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("%d because %s, such as %s",
+			len(group.entries), group.why, group.entries[0].Subject))
+	}
+	if len(lines) > maxListed {
+		return append(lines[:maxListed], "and more")
+	}
+	return lines
+}
+
 func (a *app) printRun(report *run.Report) {
+	a.printTotals(report)
+	printSome(a, "Landed", report.Commits, func(e history.Entry) string { return e.ShownID + " " + e.Subject })
+	if len(report.Proposals) > 0 {
+		a.printf("%s (%d):\n", a.style(bold, "Waiting for review"), len(report.Proposals))
+	}
+	for _, line := range waitingLines(report.Proposals) {
+		a.printf("  %s\n", text.Line(line))
+	}
+	a.printRemarks(report)
+	a.printf("Report: %s\n", filepath.Join(report.Dir, "REPORT.md"))
+	if counts := report.Counts; counts.Waiting > 0 {
+		a.printf("Accepting all that waits would leave %s. Next: %s, or %s\n",
+			text.Count(counts.IfAccepted, "skill"), a.command("review"), a.command("accept", "--all"))
+	}
+	if undo := undoRun(report); len(report.Commits) > 0 {
+		a.printf("Undo with: %s\n", a.command(undo...))
+	}
+}
+
+func (a *app) printTotals(report *run.Report) {
 	for _, line := range report.Index.Lines() {
 		a.printf("%s\n", line)
 	}
-	landed, waiting := "Landed", "Waiting for review"
-	if report.DryRun {
-		landed, waiting = "Would land", "Would wait for review"
+	size, details, _ := strings.Cut(runTotals(report), ":")
+	a.printf("%s:%s.\n", a.style(bold, size), details)
+	if skipped := report.SkippedLine(); skipped != "" {
+		a.printf("%s\n", skipped)
 	}
-	printSome(a, landed, report.Commits, func(e history.Entry) string { return e.ID + "  " + e.Subject })
-	printSome(a, waiting, report.Proposals, func(e history.Entry) string {
-		return e.ID + "  " + e.Subject + " (" + e.Waits + ")"
-	})
+}
+
+// printRemarks says what there is to know of a run besides its changes.
+func (a *app) printRemarks(report *run.Report) {
 	printSome(a, "Left alone", report.Skipped, func(skip run.Skip) string { return skip.Reason })
 	printSome(a, "The model claimed, with no change behind it", report.UnbackedClaims, func(claim string) string {
 		return claim
@@ -135,29 +200,8 @@ func (a *app) printRun(report *run.Report) {
 	for _, line := range report.ConsolidationLines() {
 		a.printf("%s\n", text.Line(line))
 	}
-
-	counts, auto := report.Counts, report.AutoTransitions
-	size, details, _ := strings.Cut(runTotals(report), ":")
-	a.printf("%s:%s.\n", a.style(bold, size), details)
-	if auto.Seeded > 0 {
-		a.printf("The idle clock starts now for %s with no usage record.\n", text.Count(auto.Seeded, "skill"))
-	}
-	switch {
-	case report.DryRun && report.Model != "":
-		a.printf("This was a dry run, and the model's answers are not kept. To keep them as proposals: %s\n",
-			a.command("run", "--consolidate", "--review"))
-		return
-	case report.DryRun:
-		a.printf("This was a dry run: nothing was written.\n")
-		return
-	}
-	a.printf("Report: %s\n", filepath.Join(report.Dir, "REPORT.md"))
-	if counts.Waiting > 0 {
-		a.printf("Accepting all that waits would leave %s. Next: %s, or %s\n",
-			text.Count(counts.IfAccepted, "skill"), a.command("review"), a.command("accept", "--all"))
-	}
-	if undo := undoRun(report); len(report.Commits) > 0 {
-		a.printf("Undo with: %s\n", a.command(undo...))
+	if seeded := report.AutoTransitions.Seeded; seeded > 0 {
+		a.printf("The idle clock starts now for %s with no usage record.\n", text.Count(seeded, "skill"))
 	}
 }
 

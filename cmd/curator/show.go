@@ -16,7 +16,8 @@ func (a *app) showCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "show",
 		Usage:       "show a change or a proposal as a diff",
-		Description: "ID is a change's id or any git revision. In a pipe the output is a patch that git apply takes.",
+		Description: "ID is a hash from log, a proposal's id or any git revision. " +
+			"In a pipe the output is a patch that git apply takes.",
 		ArgsUsage:   "ID",
 		Action:      a.viewed(a.show),
 	}
@@ -45,7 +46,7 @@ func (a *app) show(c *cli.Context, v *repo.View) error {
 		}{history.NewEntry(found, at), changedFiles(history.Files(found)), found.Summary})
 	}
 	return a.page(func(w io.Writer) error {
-		return a.writeChange(w, found, at.Local().Format("2006-01-02 15:04:05 -0700"))
+		return a.writeChange(w, found.ShownID(), found, at.Local().Format("2006-01-02 15:04:05 -0700"))
 	})
 }
 

@@ -206,10 +206,18 @@ func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) 
 	if len(skills) > 0 {
 		a.printf("\n%s\n", title)
 	}
-	for _, skill := range skills {
+	names, width := make([]string, len(skills)), 0
+	for i, skill := range skills {
+		names[i] = text.Line(skill.Name)
+		if slices.ContainsFunc(skills, func(s *library.Skill) bool { return s != skill && s.Name == skill.Name }) {
+			names[i] = text.Line(skill.Path)
+		}
+		width = max(width, cells(names[i]))
+	}
+	for i, skill := range skills {
 		r := skill.Record
 		a.printf("  %s  activity=%3d  use=%3d  view=%3d  patches=%3d  last_activity=%s\n",
-			pad(text.Line(skill.Name), 40), r.Activity(), r.Uses, r.Views, r.Patches,
+			pad(names[i], width), r.Activity(), r.Uses, r.Views, r.Patches,
 			text.Ago(skill.LastActivity(), v.Now))
 		rows = append(rows, newUsageRow(skill))
 	}

@@ -40,7 +40,7 @@ func TestARunOnATerminalAsksOnce(t *testing.T) {
 	w.writeUsage(map[string]int{"a": 100, "b": 100, "c": 100})
 
 	shown := w.onTerminal("r\n\n", "run", "--review")
-	if strings.Count(shown, "4 → 1 skills. Accept, view or quit?") != 2 || len(w.livePaths()) != 4 {
+	if strings.Count(shown, "4 → 1 skills. Accept all, view them, or quit") != 2 || len(w.livePaths()) != 4 {
 		t.Fatalf("r should mean nothing here, and Enter leave everything waiting:\n%s", shown)
 	}
 	s := w.openScreen("run", "--review")

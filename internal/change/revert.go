@@ -19,12 +19,25 @@ type Landed struct {
 	Header
 	Commit        gitstore.ID
 	Before, After gitstore.Tree
+	// IsPrivate says that the commit is in the private history, which plain git in the library does not see.
+	IsPrivate bool
+}
+
+// ShownID is what text calls the change: its commit's hash, which plain git takes too.
+// A private change has no commit in the library, and goes by its id.
+func (l Landed) ShownID() string {
+	if l.IsPrivate || l.Commit.IsZero() {
+		return l.ID
+	}
+	return l.Commit.Short()
 }
 
 // Load reads a commit as a change from its first parent. It infers the moves of one that curator did not make.
 func Load(store *gitstore.Store, id gitstore.ID) Landed {
 	commit := store.Commit(id)
-	l := Landed{ParseHeader(commit), id, store.TreeOf(commit.Parent()), store.Tree(commit.Tree)}
+	l := Landed{
+		Header: ParseHeader(commit), Commit: id, Before: store.TreeOf(commit.Parent()), After: store.Tree(commit.Tree),
+	}
 	if l.IsForeign() {
 		l.Moves, l.Skills = InferMoves(l.Before, l.After), LivePaths(Touched(l.Before, l.After))
 	}
@@ -58,7 +71,7 @@ type Follow func(skill string) string
 // in.
 func (b *Builder) Revert(ctx context.Context, tree gitstore.Tree, target Landed, follow Follow) (Change, error) {
 	c := Change{Header{
-		Action: Revert, Subject: "revert: " + target.Subject, Reason: "Undoes " + target.ID + ".",
+		Action: Revert, Subject: "revert: " + target.Subject, Reason: "Undoes " + target.ShownID() + ".",
 		Skills: target.Skills, Into: target.Into, Copies: target.Copies, Reverts: target.Commit,
 	}, tree}
 	var err error

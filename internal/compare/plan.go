@@ -141,8 +141,12 @@ func (s subject) resolve(ctx context.Context, revision string) (gitstore.ID, err
 }
 
 func (s subject) committed(commit gitstore.Commit, skill string) Version {
-	header := change.Load(s.view.Store, commit.ID).Header
-	return Version{Label: header.ID + " " + header.Subject, Skill: skill, tree: s.view.Store.Tree(commit.Tree)}
+	c := change.Load(s.view.Store, commit.ID)
+	id := c.ShownID()
+	if slices.ContainsFunc(s.view.Queue, func(p change.Proposal) bool { return p.Commit == commit.ID }) {
+		id = c.ID
+	}
+	return Version{Label: id + " " + c.Subject, Skill: skill, tree: s.view.Store.Tree(commit.Tree)}
 }
 
 // before returns the newest committed version of the skill itself that differs from b.

@@ -31,6 +31,7 @@ type changeRow struct {
 	Commands []command `json:"commands"`
 	// Refusal says why the change cannot be undone now.
 	Refusal string `json:"refusal,omitempty"`
+	ShownID string `json:"-"`
 
 	conflicts []conflict
 }
@@ -50,7 +51,7 @@ func (r *request) changeRows(entries []*entry) []changeRow {
 		row := changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
 			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits,
-			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session),
+			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), ShownID: e.ShownID,
 		}
 		r.offer(&row, lib, e)
 		return row
@@ -71,7 +72,7 @@ func (r *request) offer(row *changeRow, lib *libraryState, e *entry) {
 	}
 	switch err := lib.undoError(r.http.Context(), e); {
 	case err == nil:
-		row.Commands = []command{r.command("Undo", "revert", e.ID)}
+		row.Commands = []command{r.command("Undo", "revert", e.ShownID)}
 	case errors.Is(err, change.ErrUndone):
 		row.Undone = true
 	default:

@@ -134,15 +134,16 @@ func TestAProposalIsFollowedUntilItIsUndone(t *testing.T) {
 	s.expect("/changes", "curator accept "+p.ID)
 	s.expect(page, "curator reject "+p.ID, "a person wrote it", "data/dump/ → .archive/data/dump/", "3 files, unchanged", "Back up.")
 
-	_, err := review.Accept(t.Context(), openRepo(t, home), review.Selection{All: true})
+	accepted, err := review.Accept(t.Context(), openRepo(t, home), review.Selection{All: true})
 	must(t, err)
-	s.expect(page, "curator revert "+p.ID, "!curator accept")
+	hash := accepted.Landed[0].Commit.Short()
+	s.expect(page, "curator revert "+hash, "!curator accept")
 	s.expect("/skills/data/backups", "Absorbed", `href="/skills/.archive/data/dump"`)
-	s.expect("/skills/.archive/data/dump?tab=history", "Went into", p.ID)
+	s.expect("/skills/.archive/data/dump?tab=history", "Went into", hash)
 
 	_, err = transitions.Revert(t.Context(), openRepo(t, home), []string{p.ID})
 	must(t, err)
-	s.expect(page, "Undone by", "!curator revert "+p.ID)
+	s.expect(page, "Undone by", "!curator revert "+hash)
 	s.expect("/skills/data/dump", "!Went into")
 	o, _ := fetch[overview](s, "/")
 	if got := fmt.Sprint(convert(o.Size.Points, func(p point) int { return p.Skills })); got != "[3 2 3 3]" {

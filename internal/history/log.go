@@ -33,6 +33,8 @@ type Entry struct {
 	Sessions []string `json:"sessions,omitempty"`
 	// Waits says why a proposal waits.
 	Waits string `json:"waits,omitempty"`
+	// ShownID is what text calls it: a landed change's hash, and a proposal's id, which outlasts its commit.
+	ShownID string `json:"-"`
 }
 
 // NewEntry describes a change that was made at a time.
@@ -41,7 +43,7 @@ func NewEntry(c change.Landed, at time.Time) Entry {
 		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Session: c.Session,
 		Skills: append([]string{}, c.Skills...),
 		Into:   c.Into, Subject: c.Subject, Reason: c.Reason, Run: c.Run, Tool: c.Tool,
-		Time: at.UTC().Truncate(time.Second),
+		Time: at.UTC().Truncate(time.Second), ShownID: c.ShownID(),
 	}
 }
 
@@ -52,7 +54,7 @@ func ProposalEntry(p change.Proposal) Entry {
 		Skills: p.Skills, Into: p.Into, Subject: p.Title(), Reason: p.Reason,
 	}
 	entry := NewEntry(change.Landed{Header: header, Commit: p.Commit}, p.Created)
-	entry.Waits = p.Why
+	entry.Waits, entry.ShownID = p.Why, p.ID
 	return entry
 }
 

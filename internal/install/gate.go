@@ -112,7 +112,7 @@ func (g *gate) commit(tx *repo.Tx, c change.Change, in records.Installation, res
 	records.NoteAccepted(&c.Header, g.accepted)
 	landed, err := tx.Apply(c, 0)
 	if !g.DryRun {
-		result.ID = landed.ID
+		result.ID, result.ShownID = landed.ID, landed.ShownID()
 	}
 	return err
 }

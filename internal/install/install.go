@@ -75,6 +75,8 @@ type Result struct {
 	Library string `json:"library,omitempty"`
 	// ID is the change's, once it has landed.
 	ID string `json:"id,omitempty"`
+	// ShownID is what text calls the change.
+	ShownID string `json:"-"`
 	// Patch is what an update changes.
 	Patch []diff.File `json:"-"`
 }

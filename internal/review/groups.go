@@ -76,18 +76,22 @@ func groupOf(item Item) string {
 	if item.Approval == change.OneByOne {
 		return "each needs a decision of its own"
 	}
-	what, why := string(item.Action), item.Why
+	what := string(item.Action)
 	if !item.IdleSince.IsZero() {
 		what += " idle skills"
 		if total := item.Total(); total.Uses == 0 && total.LastUsed.IsZero() {
 			what += " with no known use"
 		}
 	}
-	// Only a skill's own name tells such reasons apart.
-	for _, path := range item.Proposal.Subjects() {
-		if rest, isNamed := strings.CutPrefix(item.Why, path+" is "); isNamed {
-			why = "the skill is " + rest
+	return text.Line(what + ": " + SharedReason(item.Why, item.Proposal.Subjects()))
+}
+
+// SharedReason takes a proposal's own skills out of why it waits, since only their names tell such reasons apart.
+func SharedReason(why string, skills []string) string {
+	for _, path := range skills {
+		if rest, isNamed := strings.CutPrefix(why, path+" is "); isNamed {
+			return "the skill is " + rest
 		}
 	}
-	return text.Line(what + ": " + why)
+	return why
 }

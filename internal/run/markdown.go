@@ -32,15 +32,15 @@ func (r *Report) markdown() string {
 		}
 	}
 	section(&out, "Merged into umbrellas", r.Consolidated, func(skill Removed) string {
-		return withUndo(code(skill.Path)+" → "+code(skill.Into), skill.Reason, skill.Change)
+		return withUndo(code(skill.Path)+" → "+code(skill.Into), skill.Reason, skill.shownID)
 	})
 	section(&out, "Pruned", r.Pruned, func(skill Removed) string {
-		return withUndo(code(skill.Path), skill.Reason, skill.Change)
+		return withUndo(code(skill.Path), skill.Reason, skill.shownID)
 	})
 	var edits []string
 	for _, c := range r.Commits {
 		if c.Action == change.Edit {
-			edits = append(edits, withUndo(code(strings.Join(c.Skills, ", ")), c.Reason, c.ID))
+			edits = append(edits, withUndo(code(strings.Join(c.Skills, ", ")), c.Reason, c.ShownID))
 		}
 	}
 	section(&out, "Edited", edits, func(line string) string { return line })

@@ -60,6 +60,8 @@ type Report struct {
 	// Dir is the folder that the report is saved in.
 	Dir   string `json:"-"`
 	queue []change.Proposal
+	// kept counts the skills that stay, by why they do.
+	kept map[string]int
 }
 
 // AutoTransitions counts what the rules did.
@@ -96,6 +98,8 @@ type Removed struct {
 	Reason string `json:"reason"`
 	Path   string `json:"path"`
 	Change string `json:"change"`
+
+	shownID string
 }
 
 // Transition is a change of state that is no commit.
@@ -155,7 +159,9 @@ func (r *Report) noteOutcome(tx *repo.Tx, landed []change.Landed) {
 		}
 		for _, moved := range c.Moves {
 			name := nameOf(tx, c, moved.From)
-			removed := Removed{Name: name, Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID}
+			removed := Removed{
+				Name: name, Source: "commit", Reason: c.Reason, Path: moved.From, Change: c.ID, shownID: c.ShownID(),
+			}
 			r.Archived = append(r.Archived, removed.Name)
 			if c.Into != "" {
 				removed.Into = change.Name(c.After, c.Into)

@@ -37,9 +37,9 @@ type Options struct {
 	Progress func(string)
 	// Show is given each change of a dry run.
 	Show func(change.Landed) error
-	// Ask is called once if routine proposals wait, with the number of skills before the run and after
+	// Ask is called once if routine proposals wait, with the report so far and the number of skills after
 	// accepting them. It reports whether to accept them.
-	Ask func(before, after int, waiting []change.Proposal) bool
+	Ask func(sofar *Report, after int, waiting []change.Proposal) bool
 }
 
 type runner struct {
@@ -118,6 +118,7 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 	}
 	run.report.noteOutcome(tx, tx.Applied[first:])
 	run.noteCost(tx, run.start)
+	run.noteKept(tx)
 	if run.DryRun && run.Show != nil {
 		return run.showAll(ctx, tx, tx.Applied[first:])
 	}
@@ -126,11 +127,19 @@ func (run *runner) act(ctx context.Context, tx *repo.Tx) error {
 
 func (run *runner) showAll(ctx context.Context, tx *repo.Tx, landed []change.Landed) error {
 	for _, p := range tx.Queue {
-		if p.Run == run.report.Run && !p.Commit.IsZero() {
-			landed = append(landed, change.Load(tx.Store, p.Commit))
+		if p.Run != run.report.Run || p.Commit.IsZero() {
+			continue
 		}
+		c := change.Load(tx.Store, p.Commit)
+		// No commit holds a merge's summary.
+		if p.Action.Kind().Merges {
+			built, _ := review.Apply(ctx, tx.Fork(), p) // Rebuild has warned of any that fails.
+			c.Summary = built.Summary
+		}
+		landed = append(landed, c)
 	}
 	for _, c := range landed {
+		c.Summary = review.Summarize(tx.Library, c.Summary)
 		if err := cmp.Or(ctx.Err(), run.Show(c)); err != nil {
 			return err
 		}
@@ -177,7 +186,7 @@ func (run *runner) ask(ctx context.Context) error {
 	if run.Ask == nil || run.DryRun || run.Yes || len(waiting) == 0 {
 		return nil
 	}
-	if !run.Ask(run.report.Counts.Before, run.report.Counts.After+growth(waiting), waiting) {
+	if !run.Ask(run.report, run.report.Counts.After+growth(waiting), waiting) {
 		return nil
 	}
 	return run.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
@@ -187,6 +196,7 @@ func (run *runner) ask(ctx context.Context) error {
 		err := review.Rebuild(ctx, tx)
 		run.report.noteOutcome(tx, tx.Applied[first:])
 		run.noteCost(tx, start)
+		run.noteKept(tx)
 		return err
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"curator/internal/change"
 	"curator/internal/diff"
 	"curator/internal/history"
@@ -142,19 +144,31 @@ func (b *board) rowLine(r row) review.Line {
 		}
 		return review.Line{Text: "(" + size + ") " + e.Group, Tone: review.Strong}
 	}
-	total, name := e.Total(), e.Title()
+	total, name, width := e.Total(), e.Title(), max(b.width*3/10, 20)
 	if e.Action == change.Archive && len(e.Skills) == 1 && e.Approval != change.OneByOne {
-		name = e.Skills[0]
+		name = endOfPath(text.Line(e.Skills[0]), width)
 	}
 	about := total.Description
 	if e.Approval == change.OneByOne {
 		about = e.Why
 	}
 	return review.Line{
-		Text: fmt.Sprintf(" %-6s %s %s %s", e.verdict, review.Fit(text.Line(name), max(b.width*3/10, 20)),
+		Text: fmt.Sprintf(" %-6s %s %s %s", e.verdict, review.Fit(text.Line(name), width),
 			review.Fit(total.Use(b.Now), 23), text.Line(about)),
 		Tone: map[review.Verdict]review.Tone{review.Accepted: review.Good, review.Rejected: review.Bad}[e.verdict],
 	}
+}
+
+// endOfPath drops folders from the front of a path that is too wide: the skill's name is at its end.
+func endOfPath(path string, width int) string {
+	for displaywidth.String(path) > width {
+		_, rest, hasFolder := strings.Cut(strings.TrimPrefix(path, "…/"), "/")
+		if !hasFolder {
+			return strings.TrimPrefix(path, "…/")
+		}
+		path = "…/" + rest
+	}
+	return path
 }
 
 // details leads with a merge's summary. Only a merge is built for it, so that moving through a list is quick.
