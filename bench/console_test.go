@@ -48,14 +48,19 @@ func newServedHome(b *testing.B, tenths int) *servedHome {
 	return h
 }
 
+// writeCommits adds commits up to count, counting the import. Every fifth is a snapshot of an edit with no record.
 func (h *servedHome) writeCommits(skills []*library.Skill, count int) {
 	var stream strings.Builder
 	branch := strings.TrimSpace(h.must(h.command("git", "symbolic-ref", "HEAD")))
 	for i := 1; i < count; i++ {
 		skill := skills[i*7%len(skills)].Path
-		message := change.Header{
+		header := change.Header{
 			ID: fmt.Sprintf("%08x", i), Action: change.Edit, Actor: change.Agent, Session: fmt.Sprint("s", i), Subject: "edit: " + skill, Skills: []string{skill},
-		}.Message()
+		}
+		if i%5 == 0 {
+			header.Action, header.Actor, header.Session = change.Snapshot, change.Unknown, ""
+		}
+		message := header.Message()
 		fmt.Fprintf(&stream, "commit %s\ncommitter test <test@example.com> %d +0000\ndata %d\n%s\n", branch, time.Now().Unix(), len(message), message)
 		if i == 1 {
 			fmt.Fprintf(&stream, "from %s^0\n", branch)
@@ -81,6 +86,9 @@ func (h *servedHome) writeStores(skills []*library.Skill, tenths int) {
 		for range (messagesPerSession - 8) / 4 {
 			turns = append(turns, sample.User(prose), sample.Call("terminal", prose+prose, "command", "make report"), sample.Agent(prose))
 		}
+		if i%100 == 0 {
+			turns[0] = sample.User(fmt.Sprintf("Back up the shop database, as ticket-%d says. 请采集微信的文章。", i))
+		}
 		sessions[i] = sample.Session{ID: fmt.Sprint("s", i), Source: "cli", Start: time.Now().Add(-time.Duration(len(sessions)-i) * time.Hour), Turns: turns}
 	}
 	tasks := make([]sample.Task, 100*tenths)
@@ -104,13 +112,15 @@ func (h *servedHome) writeStores(skills []*library.Skill, tenths int) {
 	testenv.Write(h.b, h.hermesHome(), files)
 }
 
-func (h *servedHome) start() {
+// start serves until stop is called, or the benchmark ends.
+func (h *servedHome) start() (stop func()) {
 	cmd, began := h.curator("serve", "--addr", "127.0.0.1:0"), time.Now()
 	out, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
 		h.b.Fatal(err)
 	}
-	h.b.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
+	h.b.Cleanup(stop)
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	address, err := url.Parse(strings.TrimSpace(line))
 	if err != nil {
@@ -120,9 +130,10 @@ func (h *servedHome) start() {
 	h.timePage("/")
 	h.firstPage = time.Since(began)
 	for body, _ := h.get("/api/overview"); strings.Contains(string(body), `"pending": true`); body, _ = h.get("/api/overview") {
-		time.Sleep(100 * time.Millisecond)
+		time.Sleep(20 * time.Millisecond)
 	}
 	h.driftKnown = time.Since(began)
+	return stop
 }
 
 // get fails on any status but 200, and on a page that reports a problem.
@@ -163,6 +174,11 @@ func (h *servedHome) pages() [][2]string {
 		{"overview", "/"},
 		{"skills", "/skills"},
 		{"skills-search", "/skills?q=use"},
+		{"skills-search-word", "/skills?q=invoice"},
+		{"skills-search-common", "/skills?q=file"},
+		{"skills-search-sentence", "/skills?q=pull+the+text+out+of+a+scanned+PDF"},
+		{"skills-search-chinese", "/skills?q=" + url.QueryEscape("微信采集")},
+		{"skills-search-nothing", "/skills?q=zyzzyva"},
 		{"skill", skill},
 		{"skill-origins", skill + "?as=origins"},
 		{"skill-history", skill + "?tab=history"},
@@ -172,6 +188,11 @@ func (h *servedHome) pages() [][2]string {
 		{"change", "/changes/00000001"},
 		{"import", oldest.Data.Changes[0].URL},
 		{"sessions", "/sessions"},
+		{"messages-search-rare", "/sessions?q=shop+database"},
+		{"messages-search-once", "/sessions?q=ticket-0"},
+		{"messages-search-common", "/sessions?q=export"},
+		{"messages-search-chinese", "/sessions?q=" + url.QueryEscape("微信采集")},
+		{"messages-search-nothing", "/sessions?q=zyzzyva"},
 		{"session", "/sessions/s1"},
 		{"timeline", "/timeline"},
 		{"timeline-search", "/timeline?q=export"},

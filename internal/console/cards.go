@@ -10,6 +10,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/secrets"
 	"curator/internal/skillmd"
 )
 
@@ -41,7 +42,9 @@ type card struct {
 	// livePath is where the skill is, or where it was before it was archived.
 	livePath string
 	related  []string
-	idle     time.Duration
+	// tagKeys are the tags as a search compares them.
+	tagKeys []string
+	idle    time.Duration
 }
 
 func newCard(at library.Location, skill *library.Skill, now time.Time) *card {
@@ -73,6 +76,7 @@ func newCard(at library.Location, skill *library.Skill, now time.Time) *card {
 			c.Badges = append(c.Badges, string(mark))
 		}
 	}
+	c.tagKeys = convert(c.Tags, func(tag string) string { return tagKey(secrets.Mask(tag)) })
 	c.searchable = searchable(append([]string{c.Name, c.Path, c.Description}, c.Tags...)...)
 	return c
 }

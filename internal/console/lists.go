@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"curator/internal/text"
 )
 
 // link is a cross-reference. With no URL, its target is gone.
@@ -29,6 +27,7 @@ func (r *request) with(key, value string) string {
 	query := maps.Clone(r.query)
 	query.Del("page")
 	query.Del("at")
+	query.Del("before")
 	query.Del(key)
 	if value != "" {
 		query.Set(key, value)
@@ -116,20 +115,6 @@ func (r *request) facet(key, value string, count int) facet {
 		return facet{value, count, r.with(key, ""), true}
 	}
 	return facet{value, count, r.with(key, value), false}
-}
-
-// searchable folds case and width, so that ＰＤＦ finds pdf.
-func searchable(parts ...string) string {
-	return text.Fold(strings.Join(parts, "\n"))
-}
-
-// search is the words of the q parameter. Matching substrings works in scripts that have no spaces too.
-type search []string
-
-func (r *request) search() search { return strings.Fields(searchable(r.query.Get("q"))) }
-
-func (s search) finds(searchable string) bool {
-	return !slices.ContainsFunc(s, func(word string) bool { return !strings.Contains(searchable, word) })
 }
 
 // allows reports whether value passes a filter, which may be unset.

@@ -40,6 +40,7 @@ type Server struct {
 	loading  sync.WaitGroup
 	lib      cache[*libraryState]
 	drift    cache[*driftStatuses]
+	texts    cache[*skillTexts]
 	activity cache[*activity]
 	board    cache[*board]
 	schedule cache[*schedule]
@@ -69,8 +70,9 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	s.schedule.setUp(ctx, &s.loading, s.stampOf("cron/jobs.json"), s.loadSchedule)
 	s.plugins.setUp(ctx, &s.loading, s.stampOf("plugins", "config.yaml", ".env"), s.loadPlugins)
 	s.drift.setUp(ctx, &s.loading, s.driftStamp, s.loadDrift)
+	s.texts.setUp(ctx, &s.loading, s.libraryStamp, s.loadTexts)
 	// Their stamps miss a file that is edited in place.
-	s.lib.expires, s.plugins.expires, s.drift.expires = true, true, true
+	s.lib.expires, s.plugins.expires, s.drift.expires, s.texts.expires = true, true, true, true
 	s.drift.optional = true
 	return s, nil
 }
@@ -101,6 +103,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.loading.Go(func() {
 		_, _ = s.lib.get()
 		_, _ = s.drift.get()
+		_, _ = s.texts.get()
 	})
 	s.loading.Go(func() { _, _ = s.activity.get() })
 	err := server.Serve(s.listener)

@@ -24,6 +24,7 @@ type sessionList struct {
 	Total    int          `json:"total"`
 	Sources  []facet      `json:"sources"`
 	Pager    pager        `json:"pager"`
+	Messages *messageHits `json:"messages,omitempty"`
 }
 
 type sessionRow struct {
@@ -45,7 +46,7 @@ func sessionsView(r *request) (any, error) {
 		sources[s.Source]++
 		return allows(source, s.Source)
 	})
-	list := sessionList{Total: len(sessions), Sources: r.facets("source", sources)}
+	list := sessionList{Total: len(sessions), Sources: r.facets("source", sources), Messages: r.searchMessages(a)}
 	sessions, list.Pager = paginate(r, sessions, rowsPerPage)
 	list.Sessions = convert(sessions, func(s *session) sessionRow {
 		return sessionRow{*s, lib.links(first(s.skills, 3))}

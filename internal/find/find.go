@@ -6,11 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"curator/internal/agent"
 	"curator/internal/hermes"
-	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/secrets"
 	"curator/internal/similar/search"
@@ -62,21 +60,14 @@ type Result struct {
 }
 
 type finder struct {
-	view   *repo.View
-	query  Query
-	// away says where each skill that left the index leads, by the path where it lived.
-	away func() map[string]history.Lead
+	view  *repo.View
+	query Query
+	leads Leads
 }
 
 // Search returns the skills that answer a query best.
 func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
-	f := finder{view: v, query: q, away: sync.OnceValue(func() map[string]history.Lead {
-		away := map[string]history.Lead{}
-		for _, lead := range history.NewLeads(v).Away() {
-			away[lead.Path] = lead
-		}
-		return away
-	})}
+	f := finder{view: v, query: q, leads: NewLeads(v)}
 	skills := slices.Concat(v.Library.Skills, v.Library.Archived())
 	// The library has warned of these.
 	skills = slices.DeleteFunc(skills, func(skill *library.Skill) bool { return skill.Problem != nil })
@@ -103,17 +94,8 @@ func (f finder) describe(skill *library.Skill, found search.Hit) Hit {
 		Description: text.Line(secrets.Mask(skill.Doc().Description)),
 		Words:       append([]string{}, found.Words...), Line: strings.TrimSpace(found.Line.Text),
 	}
-	if lead, ok := f.lead(skill); ok && lead.Into != "" {
+	if lead, ok := f.leads.Of(skill); ok && lead.Into != "" {
 		hit.State, hit.Into, hit.File = Merged, lead.Into, f.view.Abs(lead.File)
 	}
 	return hit
-}
-
-// lead reports false for a live skill, and for a copy in the archive that a later version has replaced.
-func (f finder) lead(skill *library.Skill) (history.Lead, bool) {
-	if skill.State != hermes.Archived {
-		return history.Lead{}, false
-	}
-	lead, ok := f.away()[f.view.State.LivePath(skill.Path)]
-	return lead, ok && (lead.Into != "" || lead.Archive == skill.Path)
 }

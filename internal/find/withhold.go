@@ -22,7 +22,7 @@ func (f finder) isWithheld(ctx context.Context, skill *library.Skill) bool {
 	if skill.State != hermes.Archived {
 		return false
 	}
-	lead, ok := f.lead(skill)
+	lead, ok := f.leads.Of(skill)
 	if !ok || lead.Fate == history.PutAway {
 		return true
 	}

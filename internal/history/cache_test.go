@@ -57,7 +57,7 @@ func newLongHistory(t *testing.T) *longHistory {
 }
 
 func (h *longHistory) git(args ...string) {
-	testenv.Git(h.t, h.dir, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
+	testenv.Git(h.t, h.dir, args...)
 }
 
 func (h *longHistory) view(cacheDir string) *repo.View {

@@ -25,12 +25,20 @@ type Line struct {
 }
 
 // bestLine returns the first of the lines that have the most of the query.
-func (r *reader) bestLine(document Document, weights []float64) Line {
+func (r *reader) bestLine(document Document, s *scanned, weights []float64) Line {
 	var best Line
-	var bestScore float64
+	var bestScore, most float64
+	for term, weight := range weights {
+		if s.has(term) {
+			most += weight
+		}
+	}
 	var bestText, lowered []byte
 	for i, file := range document.Files {
-		data, _ := r.read(file) // The scan reported any failure.
+		if bestScore == most {
+			break
+		}
+		data, _ := r.read(document, file) // The scan reported any failure.
 		lowered = r.lower(append(lowered[:0], data...))
 		number, inFrontmatter := 0, false
 		for line := range bytes.Lines(lowered) {

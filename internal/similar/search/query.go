@@ -16,6 +16,8 @@ import (
 const (
 	// maxTerms bounds the work on a pasted page. Later terms are left out.
 	maxTerms = 64
+	// maxCount is where more repeats of a term would barely change a score.
+	maxCount = 32
 	// shortestStem is the length from which a term also finds the longer words that begin with it.
 	shortestStem = 4
 	// byRarity lists letters and digits from the most common in English to the least.
@@ -157,10 +159,8 @@ func (t term) isWordAt(text []byte, start, end int) bool {
 func continuesWord(r rune) bool { return unicode.IsLetter(r) && !terms.Unspaced(r) }
 
 func (t term) count(text []byte) int {
-	// More would barely change a score.
-	const enough = 32
 	n := 0
-	for at := t.index(text, 0); at >= 0 && n < enough; at = t.index(text, at+len(t.text)) {
+	for at := t.index(text, 0); at >= 0 && n < maxCount; at = t.index(text, at+len(t.text)) {
 		n++
 	}
 	return n

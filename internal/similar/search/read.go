@@ -22,24 +22,32 @@ type reader struct {
 }
 
 func (r *reader) scan(document Document) scanned {
-	var s scanned
-	all := make([]int, len(s.places)*len(r.terms))
-	for place := range s.places {
-		s.places[place].terms = all[place*len(r.terms):][:len(r.terms)]
-	}
-	r.count(&s.places[0], []byte(document.Name))
-	r.count(&s.places[1], []byte(document.Description))
+	s := newScanned(len(r.terms))
+	s.unreadable = r.eachText(document, func(place int, data []byte) {
+		data = r.lower(data)
+		s.places[place].size += len(data)
+		for i, t := range r.terms {
+			s.places[place].add(i, t.count(data))
+		}
+	})
+	return s
+}
+
+// eachText gives visit the texts of a document with their places in [scanned]. It may overwrite them.
+func (r *reader) eachText(document Document, visit func(place int, data []byte)) (unreadable []error) {
+	visit(0, []byte(document.Name))
+	visit(1, []byte(document.Description))
 	for i, file := range document.Files {
-		data, err := r.read(file)
+		data, err := r.read(document, file)
 		if err != nil {
-			s.unreadable = append(s.unreadable, err)
+			unreadable = append(unreadable, err)
 		}
 		if i == 0 && document.Description == "" {
-			r.count(&s.places[1], description(data))
+			visit(1, description(data))
 		}
-		r.count(&s.places[2+min(i, 1)], data)
+		visit(2+min(i, 1), data)
 	}
-	return s
+	return unreadable
 }
 
 // description returns the lines of that field of the frontmatter. Its YAML marks do not matter to a search.
@@ -60,16 +68,11 @@ func description(data []byte) []byte {
 	return value[:end]
 }
 
-func (r *reader) count(into *counts, data []byte) {
-	data = r.lower(data)
-	into.size += len(data)
-	for i, t := range r.terms {
-		into.terms[i] += t.count(data)
-	}
-}
-
 // read returns a file's text until the next read, or nil if it is not text.
-func (r *reader) read(path string) ([]byte, error) {
+func (r *reader) read(document Document, path string) ([]byte, error) {
+	if document.Read != nil {
+		return document.Read(path), nil
+	}
 	file, err := open(path)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 // Package search ranks skills by how well their whole text answers a few words.
 //
-// It keeps no index: each search reads the files. The ranking is BM25, with more weight on name and description.
+// [Find] reads the files each time, and an [Index] remembers their words.
+// The ranking is BM25, with more weight on name and description.
 // Words alone often miss, so a result shows what matched and what did not, for the reader to choose or ask again.
 package search
 
@@ -38,6 +39,10 @@ type Document struct {
 	Files []string
 	// IsWithheld may be nil. It can be slow: it is asked only of a document that would otherwise be returned.
 	IsWithheld func() bool
+	// Read, if it is set, gives the text of each of Files in place of the disk.
+	Read func(file string) []byte
+	// Version is for an [Index]. No other document has it, and it changes with the text.
+	Version string
 }
 
 // Hit is a document that has at least one of the words.
@@ -69,10 +74,21 @@ type counts struct {
 	size  int
 }
 
+func (c counts) add(term, n int) { c.terms[term] = min(c.terms[term]+n, maxCount) }
+
 // scanned is a document's counts in its name, its description, its first file and its other files.
 type scanned struct {
 	places     [4]counts
 	unreadable []error
+}
+
+func newScanned(terms int) scanned {
+	var s scanned
+	all := make([]int, len(s.places)*terms)
+	for place := range s.places {
+		s.places[place].terms = all[place*terms:][:terms]
+	}
+	return s
 }
 
 var placeWeights = [4]float64{nameWeight, descriptionWeight, mainFileWeight, otherFilesWeight}
@@ -114,7 +130,7 @@ func Find(ctx context.Context, documents []Document, words string, limit int) (R
 	q.each(ctx, len(result.Hits), func(r *reader, i int) {
 		hit := &result.Hits[i]
 		hit.Words = q.words(scans[hit.Document].has, true)
-		hit.Line = r.bestLine(documents[hit.Document], weights)
+		hit.Line = r.bestLine(documents[hit.Document], &scans[hit.Document], weights)
 	})
 	return result, ctx.Err()
 }

@@ -27,6 +27,14 @@ CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY AUTOINCREMENT, sessi
 CREATE INDEX IF NOT EXISTS idx_sessions_started ON sessions(started_at DESC);
 CREATE INDEX IF NOT EXISTS idx_messages_session ON messages(session_id, timestamp);`
 
+	// fullTextSchema takes the name of a table and its tokenizer.
+	fullTextSchema = `
+CREATE VIRTUAL TABLE IF NOT EXISTS %[1]s USING fts5(content, tokenize='%[2]s');
+CREATE TRIGGER IF NOT EXISTS %[1]s_insert AFTER INSERT ON messages BEGIN
+	INSERT INTO %[1]s (rowid, content) VALUES (new.id,
+		coalesce(new.content, '') || ' ' || coalesce(new.tool_name, '') || ' ' || coalesce(new.tool_calls, ''));
+END;`
+
 	kanbanSchema = `
 CREATE TABLE IF NOT EXISTS tasks (id TEXT PRIMARY KEY, title TEXT, body TEXT, assignee TEXT, status TEXT, skills TEXT,
 	created_at INTEGER, consecutive_failures INTEGER, last_failure_error TEXT);
@@ -75,7 +83,9 @@ type Run struct{ Outcome, Summary, Error, Session string }
 
 // WriteSessions adds sessions to a home's state.db.
 func WriteSessions(home string, sessions ...Session) error {
-	return write(filepath.Join(home, "state.db"), stateSchema, func(exec execFunc) {
+	schema := stateSchema + fmt.Sprintf(fullTextSchema, "messages_fts", "unicode61") +
+		fmt.Sprintf(fullTextSchema, "messages_fts_trigram", "trigram")
+	return write(filepath.Join(home, "state.db"), schema, func(exec execFunc) {
 		for _, s := range sessions {
 			s.write(exec)
 		}

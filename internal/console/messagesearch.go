@@ -1,0 +1,101 @@
+package console
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"curator/internal/hermes/stores"
+	"curator/internal/secrets"
+)
+
+const hitsPerPage = 20
+
+// messageHits are the newest messages that have the words. They have no total, which would take reading them all.
+type messageHits struct {
+	Hits []messageHit `json:"hits"`
+	// Older leads to more of them.
+	Older string  `json:"older,omitempty"`
+	Roles []facet `json:"-"`
+}
+
+type messageHit struct {
+	// Session leads to the message.
+	Session link      `json:"session"`
+	Role    string    `json:"role"`
+	Time    time.Time `json:"time,omitzero"`
+	State   string    `json:"state,omitempty"`
+	Line    string    `json:"line"`
+	Pieces  []piece   `json:"-"`
+}
+
+// searchMessages keeps to the sessions that the page's other filters allow. It returns nil if there is no search.
+func (r *request) searchMessages(a *activity) *messageHits {
+	words, role := r.search(), r.query.Get("role")
+	if len(words) == 0 {
+		return nil
+	}
+	source, tool, callers := r.query.Get("source"), r.query.Get("tool"), map[string]bool{}
+	for _, id := range a.callers[tool] {
+		callers[id] = true
+	}
+	before, _ := strconv.ParseInt(r.query.Get("before"), 10, 64)
+	hits, err := stores.SearchMessages(r.http.Context(), r.Home, stores.MessageQuery{
+		Words: words, Before: max(before, 0), Limit: hitsPerPage + 1,
+		Match: func(id string, m stores.Message) (string, bool) {
+			s := a.byID[id]
+			if s == nil || !allows(source, s.Source) || !allows(role, m.Role) || tool != "" && !callers[id] {
+				return "", false
+			}
+			return words.inMessage(m)
+		},
+	})
+	r.note(err)
+	found := &messageHits{}
+	for _, o := range [][2]string{{"", "All"}, {"user", "User"}, {"assistant", "Agent"}, {"tool", "Tools"}} {
+		found.Roles = append(found.Roles, facet{Label: o[1], URL: r.with("role", o[0]), Active: o[0] == role})
+	}
+	if len(hits) > hitsPerPage {
+		found.Older = r.with("before", strconv.FormatInt(hits[hitsPerPage-1].ID, 10))
+	}
+	found.Hits = convert(first(hits, hitsPerPage), func(hit stores.MessageHit) messageHit {
+		return messageHit{
+			link{a.link(hit.Session).Text, messageURL(hit.Session, hit.Anchor)}, hit.Role, hit.Time, hit.State,
+			hit.Line, highlight(hit.Line, slices.Concat(words...)),
+		}
+	})
+	return found
+}
+
+// inMessage matches only what a transcript shows of a message.
+func (s search) inMessage(m stores.Message) (line string, ok bool) {
+	stored := m.Text
+	for _, call := range m.Calls {
+		stored += "\n" + call.Tool + "\n" + call.Arguments
+	}
+	// Masking is slow, and adds no word. Undoing JSON's escapes can.
+	if !s.finds(strings.ToLower(stored)) && !strings.Contains(stored, `\u`) {
+		return "", false
+	}
+	shown := shownText(m)
+	// The full-text tables offer a message whose key has "red" in it. The mask's own letters must not confirm that.
+	if !s.finds(strings.ToLower(strings.ReplaceAll(shown, secrets.Redacted, "\n"))) {
+		return "", false
+	}
+	return s.bestLine(shown), true
+}
+
+func shownText(m stores.Message) string {
+	fields := func(encoded string) string {
+		return strings.Join(convert(arguments(encoded), func(a argument) string { return secrets.Mask(a.Value) }), "\n")
+	}
+	if m.Role == "tool" {
+		return fields(m.Text)
+	}
+	shown := secrets.Mask(m.Text)
+	for _, call := range m.Calls {
+		shown += "\n" + secrets.Mask(call.Tool) + "\n" + fields(call.Arguments)
+	}
+	return shown
+}
