@@ -11,6 +11,7 @@ import (
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/library"
+	"curator/internal/links"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
@@ -29,6 +30,8 @@ type Draft struct {
 	builder *change.Builder
 	disk    *disk
 	links   func() []link
+	// sharing is how the library reached the agents before this draft.
+	sharing func() (*links.Plan, error)
 	// keys are the key files that its changes would have added.
 	keys []gitstore.File
 	// onCommit is told of each commit, if this draft will land.
@@ -42,6 +45,7 @@ func (v *View) Preview() *Draft {
 	d := &Draft{Tip: v.Head, Tree: v.Store.TreeOf(v.Head), Time: v.Now, view: v, author: Placeholder}
 	d.disk = &disk{Location: v.Location, tree: d.Tree, config: v.config, blocked: map[string]error{}}
 	d.links = sync.OnceValue(func() []link { return v.links(d.disk.tree) })
+	d.sharing = sync.OnceValues(v.planSharing)
 	d.builder = &change.Builder{
 		Library:      v.Dir,
 		Now:          v.Now,

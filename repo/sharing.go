@@ -81,6 +81,9 @@ func (r *Repo) followLinks(edit func(*links.Record)) error {
 	if err != nil {
 		return err
 	}
+	for _, skips := range links.Group(plan.News) {
+		r.Warn(hint.Errorf(skips.Next(), "%s", skips))
+	}
 	err = plan.Apply()
 	if hint.Of(err) != "" {
 		return err

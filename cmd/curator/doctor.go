@@ -10,6 +10,7 @@ import (
 	"curator/internal/hermes"
 	"curator/internal/llm/provider"
 	"curator/internal/settings"
+	"curator/internal/setup"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -39,6 +40,11 @@ func (a *app) doctor(c *cli.Context, r *repo.Repo) error {
 		return err
 	}
 	a.printFindingsOfDoctor(findings)
+	for _, other := range setup.NewMachine(r.Location, a.getenv).Others(r.Dir) {
+		if other.SetUp {
+			a.printf("Check your other library with: curator doctor --dir %s\n", text.ShellWord(other.Dir))
+		}
+	}
 	return a.conclude(findings, slices.ContainsFunc(findings, doctor.Finding.Remains))
 }
 

@@ -38,12 +38,13 @@ func findLinkFaults(_ context.Context, v *repo.View) (findings []Finding) {
 		}
 	}
 	for _, group := range links.Group(plan.Skipped) {
-		if group[0].Gated {
+		if group.Next() == "" {
 			continue
 		}
 		// What has taken the place of a locked skill is what the agent loads by that name.
 		isLocked := v.Library.At(group[0].Skill) != nil && v.Library.At(group[0].Skill).Locked
-		findings = append(findings, Finding{Message: group.String(), Next: "rename or move one", Advice: !isLocked})
+		isAdvice := !isLocked || group[0].Seen
+		findings = append(findings, Finding{Message: group.String(), Next: group.Next(), Advice: isAdvice})
 	}
 	return findings
 }

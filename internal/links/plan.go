@@ -42,7 +42,7 @@ type Step struct {
 	Skill string `json:"skill"`
 }
 
-// Skip is a skill that does not reach an agent with which the library is shared.
+// Skip is a skill that does not, or should not, reach an agent with which the library is shared.
 type Skip struct {
 	Skill string `json:"skill"`
 	Agent string `json:"agent"`
@@ -50,24 +50,33 @@ type Skip struct {
 	Why string `json:"why"`
 	// Gated is set if the skill's own gates are the cause, and not its name or place.
 	Gated bool `json:"gated"`
+	// Seen is set if the agent reads the library's own folder, and so has the skill in spite of its gates.
+	Seen bool `json:"seen,omitempty"`
 }
 
 // Plan is what would bring the links in step.
 type Plan struct {
 	Remove, Make []Step
 	Skipped      []Skip
+	// News are those of Skipped that the record does not hold.
+	News []Skip
 
 	record *Record
 	in     Input
 	skills Skills
 	gates  map[*library.Skill][]skillmd.Field
+	// indexes hold what each agent will find, by its name.
+	indexes map[string]index
 	// after holds the links as they will be.
 	after map[string]Link
 }
 
 // Plan compares the links with the library. It writes nothing.
 func (r *Record) Plan(in Input) (*Plan, error) {
-	p := &Plan{record: r, in: in, after: map[string]Link{}, gates: map[*library.Skill][]skillmd.Field{}}
+	p := &Plan{
+		record: r, in: in,
+		after: map[string]Link{}, gates: map[*library.Skill][]skillmd.Field{}, indexes: map[string]index{},
+	}
 	found := r.find(in.UserHome, in.Folders)
 	if len(found)+len(r.Links)+len(r.Shares) == 0 {
 		return p, nil
@@ -88,6 +97,7 @@ func (r *Record) Plan(in Input) (*Plan, error) {
 	for _, share := range r.Shares {
 		p.share(share)
 	}
+	p.News = slices.DeleteFunc(slices.Clone(p.Skipped), func(s Skip) bool { return slices.Contains(r.Skipped, s) })
 	return p, nil
 }
 
@@ -209,7 +219,7 @@ func (p *Plan) Apply() error {
 	for _, step := range p.Make {
 		errs = append(errs, p.make(step))
 	}
-	r.Links = p.after
+	r.Links, r.Skipped = p.after, p.Skipped
 	// One cause, such as a folder that is read-only, fails hundreds of links.
 	return errors.Join(cmp.Or(errs...), r.Save())
 }

@@ -28,6 +28,8 @@ type Record struct {
 	Shares  []Share `json:"shares,omitempty"`
 	// Links go by where each link is.
 	Links map[string]Link `json:"links,omitempty"`
+	// Skipped is what the person has been told of.
+	Skipped []Skip `json:"skipped,omitempty"`
 
 	file string
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"curator/internal/agent"
+	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
@@ -129,13 +130,21 @@ func (p *Plan) share(share Share) {
 	// Several agents' folders can be links to one.
 	readers := p.readers(filepath.Join(folder, "any"))
 	isFlat := slices.ContainsFunc(readers, func(a *agent.Agent) bool { return a.Flat })
+	p.indexes[who.Name] = x
 	var waiting []*library.Skill
 	for _, skill := range p.skills.Skills {
-		if filepath.IsAbs(skill.Path) || x.reached[regular.RealPath(skill.Dir)] || p.isBorrowed(skill) {
+		if filepath.IsAbs(skill.Path) {
+			continue
+		}
+		if x.reached[regular.RealPath(skill.Dir)] {
+			p.checkSeen(share, skill)
+			continue
+		}
+		if p.isBorrowed(skill) {
 			continue
 		}
 		if why := p.gate(skill, readers); why != "" {
-			p.Skipped = append(p.Skipped, Skip{skill.Path, who.Name, why, true})
+			p.Skipped = append(p.Skipped, Skip{Skill: skill.Path, Agent: who.Name, Why: why, Gated: true})
 		} else {
 			waiting = append(waiting, skill)
 		}
@@ -150,12 +159,41 @@ func (p *Plan) share(share Share) {
 			at, why = filepath.Join(folder, skill.Folder()), collision(skill, waiting)
 		}
 		if why = cmp.Or(why, p.obstacle(skill, folder, at, x, isFlat)); why != "" {
-			p.Skipped = append(p.Skipped, Skip{skill.Path, who.Name, why, false})
+			p.Skipped = append(p.Skipped, Skip{Skill: skill.Path, Agent: who.Name, Why: why})
 			continue
 		}
 		p.add(at, Link{Skill: skill.Path, Ours: true})
 		p.addLinked(x, who, skill.Path)
 	}
+}
+
+// checkSeen reports a gate that no missing link can uphold.
+func (p *Plan) checkSeen(share Share, skill *library.Skill) {
+	if !slices.Contains(share.Folders, p.record.Library) {
+		return
+	}
+	if why := unhonoured(p.gatesOf(skill), agent.Named(share.Agent)); why != "" {
+		p.Skipped = append(p.Skipped, Skip{Skill: skill.Path, Agent: share.Agent, Why: why, Gated: true, Seen: true})
+	}
+}
+
+// CheckUmbrella refuses a merge that would take skills from an agent, and give it no umbrella because another
+// skill there has the umbrella's name.
+func (p *Plan) CheckUmbrella(umbrella, name string, sources []string) error {
+	for _, share := range p.record.Shares {
+		x := p.indexes[share.Agent]
+		reaches := func(skill string) bool { return x.reached[regular.RealPath(p.target(skill))] }
+		if slices.Contains(share.Folders, p.record.Library) || reaches(umbrella) || !slices.ContainsFunc(sources, reaches) {
+			continue
+		}
+		for _, holder := range []string{x.names[text.Fold(name)], x.names[text.Fold(path.Base(umbrella))]} {
+			if _, isOwn := inside(p.record.Library, regular.RealPath(holder)); holder != "" && !isOwn {
+				return hint.Errorf("give the umbrella another name",
+					"%s would lose these skills, because %s has the name of %s", share.Agent, holder, umbrella)
+			}
+		}
+	}
+	return nil
 }
 
 // isBorrowed reports whether a skill is only a link to another library's.

@@ -54,7 +54,8 @@ func (lib *Library) Describe() (lines []string) {
 		made = slices.DeleteFunc(made, func(step links.Step) bool {
 			return strings.HasPrefix(step.At, share.Folders[0]+string(filepath.Separator))
 		})
-		if count := before - len(made); count > 0 || lib.changesRecord {
+		readsItself := slices.Contains(share.Folders, links.Resolve(lib.Dir))
+		if count := before - len(made); count > 0 || lib.changesRecord && !readsItself {
 			lines = append(lines, fmt.Sprintf("share it with %s: %s in %s now, and more as skills come",
 				share.Agent, text.Count(count, "new link"), share.Folders[0]))
 		}

@@ -44,10 +44,7 @@ func (m Machine) planFinders(served map[*agent.Agent]Served, program string) (*P
 }
 
 func findCommand(who *agent.Agent, program, dir string) string {
-	program = text.ShellWord(filepath.ToSlash(program))
-	if runtime.GOOS == "windows" && who.Hooks.PowerShell && strings.HasPrefix(program, "'") {
-		program = "& " + program
-	}
+	program = runnable(text.ShellWord(filepath.ToSlash(program)), who, runtime.GOOS)
 	return "    " + program + " find --dir " + text.ShellWord(filepath.ToSlash(dir)) + " WORDS\n"
 }
 

@@ -69,11 +69,15 @@ func (t Target) command() string {
 	for i, word := range words {
 		words[i] = text.ShellWord(filepath.ToSlash(word))
 	}
-	// PowerShell takes a quoted path for a string unless & comes first.
-	if runtime.GOOS == "windows" && t.Agent.Hooks.PowerShell && strings.HasPrefix(words[0], "'") {
-		words[0] = "& " + words[0]
+	return runnable(strings.Join(words, " "), t.Agent, runtime.GOOS)
+}
+
+// runnable fits a command to the agent's shell. PowerShell takes a quoted path for a string unless & comes first.
+func runnable(command string, who *agent.Agent, system string) string {
+	if system == "windows" && who.Hooks.PowerShell && strings.HasPrefix(command, "'") {
+		return "& " + command
 	}
-	return strings.Join(words, " ")
+	return command
 }
 
 func words(command string) []string {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -138,5 +139,34 @@ func TestEntriesOfEarlierSetupsBecomeOne(t *testing.T) {
 	config, _ := read(target.Files()[0])
 	if bytes.Count(config, []byte("hook agent")) != len(target.events()) || !bytes.Contains(config, []byte(`"lint"`)) {
 		t.Errorf("want one entry for each event, and the user's own:\n%s", config)
+	}
+}
+
+func TestAQuotedProgramRunsInPowerShell(t *testing.T) {
+	const command = "'C:/Program Files/curator.exe' hook agent"
+	got := runnable(command, agent.Gemini, "windows")
+	if got != "& "+command || !isHook(got) {
+		t.Errorf("got %q, which is taken for the hook: %v", got, isHook(got))
+	}
+	if got := runnable(command, agent.Gemini, "linux"); got != command {
+		t.Errorf("got %q on Linux", got)
+	}
+}
+
+// Newer Hermes runs each callback on a thread of its own, and two calls can overlap.
+func TestThePluginPassesANoticeBetweenThreads(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("needs python3")
+	}
+	out, err := exec.CommandContext(t.Context(), "python3", "-B", "-c", `
+import threading, plugin
+plugin.ask = lambda event, call: {"context": "repaired " + call["tool_call_id"]}
+for id in "ab":
+    thread = threading.Thread(target=plugin.after, kwargs={"tool_call_id": id})
+    thread.start()
+    thread.join()
+print([plugin.tell("ok", tool_call_id=id) for id in "aab"])`).CombinedOutput()
+	if want := `['ok\n\nrepaired a', None, 'ok\n\nrepaired b']`; strings.TrimSpace(string(out)) != want {
+		t.Errorf("got %s, %v", out, err)
 	}
 }

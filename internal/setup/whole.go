@@ -201,14 +201,13 @@ func (m Machine) planLibrary(lib *Library, req Request, agents []*agent.Agent) e
 	before := slices.Clone(record.Shares)
 	for _, who := range agents {
 		share := m.shareFor(who, lib)
-		isNative := slices.Contains(share.Folders, record.Library)
-		needsLinks := share.Folders[0] != record.Library && (who.Flat || !isNative)
+		isOwn := share.Folders[0] == record.Library
 		i := slices.IndexFunc(record.Shares, func(s links.Share) bool { return s.Agent == who.Name })
 		switch {
 		case req.Remove && i >= 0:
 			lib.linkFolders = append(lib.linkFolders, record.Shares[i].Folders[0])
 			record.Shares = slices.Delete(record.Shares, i, i+1)
-		case req.Remove || !mayShare || !needsLinks || m.isAnotherProfiles(who, lib.Dir):
+		case req.Remove || !mayShare || isOwn || m.isAnotherProfiles(who, lib.Dir):
 		case i >= 0:
 			record.Shares[i] = share
 		default:
@@ -325,7 +324,8 @@ func (w *Whole) Apply(ctx context.Context) error {
 			continue
 		}
 		errs = append(errs, lib.Share(ctx, func(record *links.Record) {
-			record.Shares = lib.shares
+			// The plan has shown these. What only came of another library's new links is still told.
+			record.Shares, record.Skipped = lib.shares, lib.Links.Skipped
 			record.Default = record.Default && (!w.request.Remove || w.request.Agent != nil)
 		}))
 	}

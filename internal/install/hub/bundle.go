@@ -30,7 +30,7 @@ const (
 // lfsPointer starts the stand-in that git holds for a file in Git LFS.
 const lfsPointer = "version https://git-lfs.github.com/spec/"
 
-const refusedHint = "nothing was installed; tell the skill's author"
+const refusedHint = "it was not taken; tell the skill's author"
 
 // File is one file of a skill. Path is relative to the skill, with slashes.
 type File struct {

@@ -85,7 +85,7 @@ func (s clawHubSkill) check(owner string) error {
 			"ClawHub answered with the skill of %s, not of %s",
 			cmp.Or(text.Line(s.Owner.Handle), "an unnamed publisher"), owner)
 	case s.Moderation.IsMalwareBlocked:
-		return hint.Errorf("nothing was installed", "ClawHub has blocked it as malware")
+		return hint.Errorf("it was not taken", "ClawHub has blocked it as malware")
 	}
 	return nil
 }

@@ -45,6 +45,7 @@ func TestParse(t *testing.T) {
 		"https://example.com/.well-known/skills/x/":     {WellKnown, "well-known:https://example.com/.well-known/skills/x/", ""},
 		"skills.sh/acme/tools/pdf":                      {SkillsSh, "skills-sh/acme/tools/pdf", ""},
 		"clawhub/pdf@1.0.0":                             {ClawHub, "pdf", "1.0.0"},
+		"https://clawhub.ai/ann/skills/pdf":             {ClawHub, "ann/pdf", ""},
 		"acme/../etc":                                   {},
 		"./missing":                                     {},
 		"--upload-pack=x:y":                             {},

@@ -147,6 +147,8 @@ func parseURL(typed string) (Source, error) {
 		return Source{Kind: WellKnown, ID: "well-known:" + address}, nil
 	case parsed.Host == "skills.sh" && len(parts) >= 2:
 		return parseIdentifier("skills-sh/" + strings.Join(parts, "/"))
+	case parsed.Host == "clawhub.ai" && len(parts) >= 2 && parts[0] != "api":
+		return parseIdentifier("clawhub/" + strings.Join(parts, "/"))
 	case parsed.Host == "github.com" && len(parts) >= 4 && (parts[2] == "tree" || parts[2] == "blob"):
 		id := strings.TrimSuffix(strings.Join(append(parts[:2:2], parts[4:]...), "/"), "/SKILL.md")
 		return Source{GitHub, id, parts[3]}, checkPath(id)
