@@ -56,9 +56,9 @@ func TestSkillsProgramAndCuratorShareAHome(t *testing.T) {
 				}
 			}
 			m.curator("snapshot")
-			for _, u := range m.users {
-				wantListed(t, u, u.Session("go"), 1, slices.Collect(maps.Keys(m.live()))...)
-			}
+			// One agent a seed: a session costs more than many steps.
+			u := m.users[seed%uint64(len(m.users))]
+			wantListed(t, u, u.Session("go"), 1, slices.Collect(maps.Keys(m.live()))...)
 		})
 	}
 }
@@ -205,8 +205,8 @@ func (m *mix) remove() {
 // archive refuses a skill that has a source, which uninstall archives.
 func (m *mix) archive() {
 	for _, name := range m.pick(m.live(), 1) {
-		if !m.try("archive", name) {
-			m.try("uninstall", name)
+		if !m.try("archive", name) && m.try("uninstall", name) {
+			m.worked["archive"]++
 		}
 	}
 }
