@@ -147,6 +147,8 @@ func TestInABrowser(t *testing.T) {
 		b.check(`document.querySelector(":target").innerText`, "deploy-shop")
 	})
 
+	t.Run("pages say only what is true", func(t *testing.T) { testPagesSayOnlyWhatIsTrue(t, browser) })
+
 	t.Run("keyboard, theme and copying", func(t *testing.T) {
 		b := openTab(browser, serve(t, smallHome(t)))
 		b.check(`"[" + location.search + "]"`, "[]")

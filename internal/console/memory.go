@@ -23,6 +23,8 @@ func soulView(r *request) (any, error) {
 type memoryPage struct {
 	Files   []memoryFile `json:"files"`
 	History []event      `json:"history"`
+	// Unknown says that a file could not be read.
+	Unknown bool `json:"unknown"`
 }
 
 type memoryFile struct {
@@ -46,7 +48,7 @@ func memoryView(r *request) (any, error) {
 	memories, err := stores.Memories(r.Home)
 	r.note(err)
 	a, lib := readQuietly(r, &r.activity), readQuietly(r, &r.lib)
-	p := memoryPage{History: r.linked(first(a.memoryEvents, 20))}
+	p := memoryPage{History: r.linked(first(a.memoryEvents, 20)), Unknown: err != nil}
 	for _, m := range memories {
 		writers := a.memoryWriters(m.Target)
 		entries := convert(m.Entries, func(entry string) memoryEntry {

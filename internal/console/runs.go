@@ -54,7 +54,7 @@ func readRuns(dir string, known map[string]storedRun) (map[string]storedRun, []e
 		}
 		e := event{Time: r.time, Source: "run", Title: r.title(), URL: runURL(r.id), Tag: r.model}
 		if r.failure != "" {
-			e.Failed, e.Tag, e.Detail = true, "failed", excerpt(r.failure, 160)
+			e.Failed, e.Tag, e.Detail = true, "failed", excerpt(r.failure, 300)
 		}
 		runs[r.id], events = r, append(events, e)
 	}

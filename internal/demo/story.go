@@ -25,6 +25,8 @@ const (
 func (s *season) story() {
 	s.daysAgo(90)
 	s.commit("")
+	s.daysAgo(88)
+	s.run()
 	for _, l := range []lesson{
 		{
 			82, 41, "bakery/sourdough-schedule", "planning", "Plan mixing and proofing backwards from the first bake.",
@@ -59,8 +61,6 @@ func (s *season) story() {
 	} {
 		s.learn(l)
 	}
-	s.daysAgo(30)
-	s.run()
 	s.edits()
 	s.curate()
 	s.learn(lesson{
