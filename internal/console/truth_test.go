@@ -190,6 +190,7 @@ func whereASkillWent(h truthHome) {
 	for _, gone := range []string{".archive/db/backups", "lost"} {
 		must(h.t, os.RemoveAll(h.repo.Abs(gone)))
 	}
+	h.site.await("/skills/.archive/db/dump", `href="/skills/db/backups"`)
 	h.open("/skills/.archive/db/dump")
 	h.click(".notice a", "backups")
 	h.shows("main", "Went into all.", "curator restore db/backups", "!other/backups")
@@ -322,6 +323,7 @@ func whatIsUnknown(h truthHome) {
 
 	h.write("plugins/shop/plugin.yaml", "provides_tools: [look_up]\n")
 	h.write("state.db", strings.Repeat("junk", 500))
+	h.site.await("/plugins", "look_up")
 	h.open("/plugins")
 	h.shows("main", "calls unknown", "!never called")
 	h.open("/skills/ops/ship?tab=sessions")
@@ -333,6 +335,7 @@ func whatIsUnknown(h truthHome) {
 	h.shows("main", "!No sessions yet")
 
 	h.write("curator/skills.git/config", "[{junk\n")
+	h.site.await("/changes", `role="alert"`)
 	for _, page := range []string{"/", "/changes", "/skills/coffee?tab=history", "/skills/coffee?tab=baseline"} {
 		h.open(page)
 		h.shows("main", "Unknown", "!history yet", "!No revisions", "!No baseline", "!accounted for", "!No proposals")
