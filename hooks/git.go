@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/hint"
 	"curator/internal/library/layout"
 	"curator/internal/text"
@@ -36,6 +38,8 @@ func AnswerGit(ctx context.Context, r *repo.Repo, name string, args []string, in
 			return nil
 		}
 		return checkUpdates(ctx, here, r, input)
+	case "pre-push":
+		return refuseDroppingHeld(ctx, here, r, input)
 	case "prepare-commit-msg":
 		if r.Caller.Agent && len(args) > 0 {
 			addTrailers(ctx, here, r, args[0])
@@ -68,6 +72,32 @@ func refuseKeyFiles(ctx context.Context, c checkout) error {
 		}
 	}
 	return err
+}
+
+// refuseDroppingHeld stops the push of a branch that has merged a held change and left it out.
+// To git, that undoes the change.
+func refuseDroppingHeld(ctx context.Context, c checkout, r *repo.Repo, input io.Reader) error {
+	if c.commit(ctx, repo.HeldRef) == "" {
+		return nil
+	}
+	v, err := r.View()
+	if err != nil {
+		return err
+	}
+	defer v.Close()
+	i := slices.IndexFunc(v.Queue, func(p change.Proposal) bool { return p.Hold != nil })
+	for lines := bufio.NewScanner(input); i >= 0 && lines.Scan(); {
+		update := strings.Fields(lines.Text())
+		if len(update) != 4 || !strings.HasPrefix(update[2], "refs/heads/") {
+			continue
+		}
+		if _, err := c.git(ctx, "merge-base", "--is-ancestor", repo.HeldRef+"^1", update[1]); err == nil {
+			return hint.Run("push with:", "sync").Errorf(
+				"the change to %s waits for review here, and this push would undo it for everyone",
+				text.List(v.Queue[i].Skills, 3))
+		}
+	}
+	return nil
 }
 
 // refuse returns the error for an agent whose commit has violations, or nil if there are none.

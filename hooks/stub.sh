@@ -18,11 +18,16 @@ ask() {
 
 updates=
 case $name in
-reference-transaction)
+reference-transaction | pre-push)
 	while IFS= read -r line; do
 		updates="$updates$line
 "
 	done
+	;;
+esac
+case $name in
+pre-push) printf %s "$updates" | ask || exit ;;
+reference-transaction)
 	case "$1 $updates" in
 	prepared*" refs/heads/"*) printf %s "$updates" | ask || exit ;;
 	esac
@@ -46,5 +51,5 @@ done <<END
 $(git config --show-scope --type=path --get-regexp '^(core\.hookspath|curator\.userhookspath)$')
 END
 [ -f "$theirs/$name" ] && [ -x "$theirs/$name" ] || exit 0
-[ "$name" = reference-transaction ] || exec "$theirs/$name" "$@"
+[ -n "$updates" ] || exec "$theirs/$name" "$@"
 printf %s "$updates" | "$theirs/$name" "$@"

@@ -73,6 +73,7 @@ func (tx *Tx) noteCommit(c change.Landed) {
 	tx.carryQueue(c)
 	if c.Action.Kind().RecordsEdits && c.Actor != change.Curator && c.Actor != change.Upstream {
 		tx.noteEdits(c.Before, c.After)
+		tx.noteWritten(c)
 	}
 	if c.Action.Kind().Merges && !change.HasSkill(c.Before, c.Into) {
 		tx.recordUmbrella(c)

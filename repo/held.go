@@ -47,12 +47,15 @@ func (tx *Tx) SetHeld(c change.Change, other gitstore.ID) {
 
 // NewHold returns the hold on some parts of the merge.
 func (m HeldMerge) NewHold(parts []string, findings []scan.Finding) *change.Hold {
-	before, after := m.change(parts)
+	return &change.Hold{Parts: parts, Digest: digestOf(m.change(parts)), Findings: findings}
+}
+
+func digestOf(before, after gitstore.Tree) gitstore.ID {
 	var files []gitstore.File
 	for _, delta := range before.Diff(after) {
 		files = append(files, delta.Old.At("old/"+delta.Old.Path), delta.New.At("new/"+delta.New.Path))
 	}
-	return &change.Hold{Parts: parts, Digest: m.store.NewTree(files...).ID(), Findings: findings}
+	return before.Store().NewTree(files...).ID()
 }
 
 // change returns the trees before and after some parts of the merge.
@@ -82,6 +85,7 @@ func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed,
 		c.Extra = decision(held.ID, takenKey, p.Hold.Parts)
 		records.NoteAccepted(&c.Header, p.Hold.Findings)
 	} else {
+		c.Author = text.List(p.Hold.Authors, 3)
 		// The review branch can be pushed, so its commits must accept nothing.
 		for _, f := range p.Hold.Findings {
 			c.Details = append(c.Details, f.String()+": "+f.Excerpt)
@@ -90,50 +94,51 @@ func (d *Draft) JoinHeld(ctx context.Context, p change.Proposal) (change.Landed,
 	return d.Join(ctx, c, held.Parents[1], library.ByLock|library.ByPin)
 }
 
-// RejectHeld records, in a commit that changes no file, that the next sync is to undo the change that p holds.
-func (tx *Tx) RejectHeld(p change.Proposal) error {
-	if p.Hold == nil {
-		return nil
-	}
-	c := change.Change{Tree: tx.Tree}
-	c.Action, c.Subject = change.Sync, "sync: reject the change to "+text.List(p.Skills, 3)
-	c.Reason, c.Extra = p.Why, decision(tx.Held().ID, rejectedKey, p.Hold.Parts)
-	_, err := tx.Apply(c, 0)
-	return err
+func decision(held gitstore.ID, key string, parts []string) []change.Trailer {
+	return append([]change.Trailer{{Key: decidesKey, Value: held.String()}}, partTrailers(key, parts)...)
 }
 
-func decision(held gitstore.ID, key string, parts []string) []change.Trailer {
-	trailers := []change.Trailer{{Key: decidesKey, Value: held.String()}}
+func partTrailers(key string, parts []string) (trailers []change.Trailer) {
 	for _, part := range parts {
 		trailers = append(trailers, change.Trailer{Key: key, Value: part})
 	}
 	return trailers
 }
 
-// Undecided returns the join that adds to the live tree each held change that nobody has decided on,
-// and the parts that were rejected. Only a commit decides: a proposal that is lost is made again.
-func (m HeldMerge) Undecided(ctx context.Context, tx *Tx) (join change.Join, rejected []string, err error) {
-	join = change.Join{Base: tx.Tree, Ours: tx.Tree, Theirs: tx.Tree}
+// Undecided is what is left of a held merge after people's decisions.
+type Undecided struct {
+	// Join adds to the live tree each held change that nobody has decided on.
+	Join change.Join
+	// Rejected are parts of the merge, and Upheld the rejections by others that came in with them.
+	Rejected []string
+	Upheld   []gitstore.ID
+}
+
+// Undecided goes by commits alone: a proposal that is lost is made again.
+func (m HeldMerge) Undecided(ctx context.Context, tx *Tx) (Undecided, error) {
+	nothing := Undecided{Join: change.Join{Base: tx.Tree, Ours: tx.Tree, Theirs: tx.Tree}}
 	if len(m.Parents) != 2 {
-		return join, nil, nil
+		return nothing, nil
 	}
 	commits, err := tx.Store.Log(ctx, tx.Head.String(), "^"+m.Parent().String(), "--")
 	if err != nil {
-		return join, nil, err
+		return nothing, err
 	}
+	left := nothing
 	var taken []string
 	id := change.ParseHeader(m.Commit).ID
 	for _, commit := range commits {
 		h := change.ParseHeader(commit)
 		if h.ID == id {
 			// The merge has landed whole, as it does with git pull.
-			return join, nil, nil
+			return nothing, nil
 		}
 		if h.Get(decidesKey) == m.ID.String() {
-			taken, rejected = append(taken, h.All(takenKey)...), append(rejected, h.All(rejectedKey)...)
+			taken, left.Rejected = append(taken, h.All(takenKey)...), append(left.Rejected, RejectedParts(h)...)
+			left.Upheld = append(left.Upheld, parseIDs(h.All(upholdsKey))...)
 		}
 	}
-	_, join.Base = m.change(slices.Concat(taken, rejected))
-	join.Theirs = tx.Store.Tree(m.Tree)
-	return join, rejected, nil
+	_, left.Join.Base = m.change(slices.Concat(taken, left.Rejected))
+	left.Join.Theirs = tx.Store.Tree(m.Tree)
+	return left, nil
 }

@@ -3,9 +3,12 @@ package repo
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"curator/internal/change"
 	"curator/internal/gitstore"
+	"curator/internal/library"
 )
 
 // AdoptState takes in another machine's state, unless it is unreadable or this machine has a later one.
@@ -30,6 +33,44 @@ func (tx *Tx) AdoptState(ctx context.Context, machine string, commit gitstore.ID
 	}
 	tx.SetRef(ref, commit)
 	return nil
+}
+
+// NoteOriginsAndCounts puts in the state what only this machine's records show. Only a sync does that, so that
+// a use makes no commit. What came from other machines is never passed on, so no two states answer each other.
+func (tx *Tx) NoteOriginsAndCounts() {
+	for path, memory := range tx.State.Skills {
+		skill := tx.Library.At(path)
+		if skill == nil {
+			if tx.State.Removed[path].Into != "" {
+				// Its umbrella has them now.
+				memory.Counts = library.Counts{}
+			}
+			tx.State.Skills[path] = memory
+			continue
+		}
+		memory.Counts = skill.OwnCounts()
+		if skill.Origin != library.User && !skill.OriginIsSynced {
+			memory.Origin = skill.Origin
+		} else if memory.Origin != library.User {
+			memory.Origin = ""
+		}
+		tx.State.Skills[path] = memory
+	}
+}
+
+// noteWritten remembers the skills that were begun here, whatever another machine once had at their paths.
+func (tx *Tx) noteWritten(c change.Landed) {
+	if tx.stateRef.IsZero() {
+		return
+	}
+	for _, path := range change.Touched(c.Before, c.After) {
+		isMoved := slices.ContainsFunc(c.Moves, func(moved change.Move) bool { return moved.To == path })
+		if tx.Library.At(path) != nil && !change.HasSkill(c.Before, path) && !isMoved {
+			memory := tx.State.Skills[path]
+			memory.Origin = library.User
+			tx.State.Skills[path] = memory
+		}
+	}
 }
 
 // ClaimName settles a state on the remote that has this machine's name and is not in its state's history.

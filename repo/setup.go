@@ -25,7 +25,7 @@ const (
 )
 
 // Placeholder is the identity of a user who has given git none.
-var Placeholder = gitstore.Person{Name: "curator", Email: "curator@localhost"}
+var Placeholder = gitstore.Person{Name: change.Nameless, Email: "curator@localhost"}
 
 // checkFirstUse finds what would stop the first write before that write has made anything.
 func (r *Repo) checkFirstUse(ctx context.Context) error {

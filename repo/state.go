@@ -82,6 +82,8 @@ type Declined struct {
 	Into   string        `json:"into,omitempty"`
 	// Skills maps each skill to its [change.Fingerprint] at the time.
 	Skills map[string]gitstore.ID `json:"skills"`
+	// Digest identifies an incoming change that was rejected: see [change.Hold].
+	Digest gitstore.ID `json:"digest,omitzero"`
 }
 
 func (d Declined) stillApplies(tree gitstore.Tree) bool {
@@ -122,7 +124,8 @@ func (tx *Tx) Decline(action change.Action, skills []string, into string) {
 		}
 	}
 	tx.State.Declined = append(slices.DeleteFunc(tx.State.Declined, func(old Declined) bool {
-		return old.Action == action && old.Into == into && maps.Equal(old.Skills, declined.Skills)
+		isSame := old.Action == action && old.Into == into && maps.Equal(old.Skills, declined.Skills)
+		return isSame && old.Digest.IsZero()
 	}), declined)
 }
 
@@ -184,9 +187,11 @@ func (v *View) readState() (map[string]library.Memory, error) {
 		return v.State.Skills, nil
 	}
 	memory := maps.Clone(v.State.Skills)
+	v.othersRemember = map[string][]library.Memory{}
 	for _, other := range others {
 		v.elsewhere = append(v.elsewhere, other.Declined...)
 		for skill, theirs := range other.Skills {
+			v.othersRemember[skill] = append(v.othersRemember[skill], theirs)
 			ours := memory[skill]
 			ours.LastUsed = hermes.Latest(ours.LastUsed, theirs.LastUsed, theirs.Recorded)
 			ours.Revived = hermes.Latest(ours.Revived, theirs.Revived)

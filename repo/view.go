@@ -40,6 +40,8 @@ type View struct {
 	held gitstore.ID
 	// elsewhere holds the declined changes of other machines.
 	elsewhere []Declined
+	// othersRemember holds what each other machine remembers of a skill.
+	othersRemember map[string][]library.Memory
 }
 
 // View reads the library. It starts no process, and works before there is a repository.
@@ -77,6 +79,7 @@ func (r *Repo) read(ctx context.Context, store *gitstore.Store, wanted reading) 
 			maps.Copy(marks, change.MarkFiles(v.private.files))
 			return library.Recalled{
 				CommittedMarks: marks, MirroredMarks: v.State.Mirrored, Memory: memory, Merged: v.State.merged(),
+				Elsewhere: v.othersRemember,
 			}
 		},
 	})

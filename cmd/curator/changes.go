@@ -77,6 +77,11 @@ func (a *app) writeHeader(w io.Writer, c change.Landed, notes ...string) {
 		fprintf(w, "\n")
 	}
 	by := "by " + string(c.Actor)
+	if c.Author != "" && (c.Actor == change.User || c.Actor == change.Unknown) {
+		by = "by " + c.Author
+	} else if c.Author != "" {
+		by += " for " + c.Author
+	}
 	for _, part := range [][2]string{{" with ", c.Tool}, {" in session ", c.Session}, {" in run ", c.Run}} {
 		if part[1] != "" {
 			by += part[0] + part[1]

@@ -53,15 +53,18 @@ func (a *app) log(c *cli.Context, v *repo.View) error {
 	}
 	return a.page(func(w io.Writer) error {
 		for _, entry := range entries {
-			session := ""
+			by := ""
+			if entry.Author != "" {
+				by = "  by " + text.Line(entry.Author)
+			}
 			if len(entry.Sessions) > 1 {
-				session = "  sessions " + text.Line(text.List(entry.Sessions, 3))
+				by += "  sessions " + text.Line(text.List(entry.Sessions, 3))
 			} else if entry.Session != "" {
-				session = "  session " + text.Line(entry.Session)
+				by += "  session " + text.Line(entry.Session)
 			}
 			fprintf(w, "%s  %s  %-8s  %s%s\n", a.style(yellow, cmp.Or(entry.ShownID, "state.db")),
 				entry.Time.Local().Format("2006-01-02 15:04"),
-				text.Line(string(entry.Actor)), text.Line(entry.Subject), a.style(dim, session))
+				text.Line(string(entry.Actor)), text.Line(entry.Subject), a.style(dim, by))
 		}
 		return nil
 	})

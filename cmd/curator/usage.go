@@ -57,12 +57,12 @@ type usageRow struct {
 }
 
 func newUsageRow(skill *library.Skill) usageRow {
-	record := skill.Record
+	record, counts := skill.Record, skill.Counts()
 	return usageRow{
 		Name: skill.Name, Path: skill.Path, Origin: skill.Origin, Provenance: provenance(skill), State: skill.State,
 		Pinned: skill.Pinned, Locked: skill.Locked,
 		UseCount: skill.Uses(), UsesByAgent: usesByAgent(skill),
-		ViewCount: record.Views, PatchCount: record.Patches, ActivityCount: skill.Activity(),
+		ViewCount: counts.Views, PatchCount: counts.Patches, ActivityCount: skill.Activity(),
 		CreatedAt: timeOrNull(record.Created), LastUsedAt: timeOrNull(skill.LastUsed()),
 		LastViewedAt:  timeOrNull(record.LastViewed),
 		LastPatchedAt: timeOrNull(record.LastPatched), LastActivityAt: timeOrNull(skill.LastActivity()),
@@ -83,6 +83,9 @@ func describeUses(skill *library.Skill) string {
 		if count := skill.Use.By[records.Agent(name)].Count; count > 0 {
 			parts = append(parts, name+" "+strconv.Itoa(count))
 		}
+	}
+	if count := skill.Uses() - skill.OwnCounts().Uses; count > 0 {
+		parts = append(parts, "other machines "+strconv.Itoa(count))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "-")
 }
@@ -130,12 +133,11 @@ func (a *app) usage(c *cli.Context) error {
 			if origin != "" && origin != skill.Origin && origin != provenance(skill) {
 				continue
 			}
-			record := skill.Record
 			entry := newUsageRow(skill)
 			entry.Tokens = shares[skill.Path]
 			row := []string{
 				skill.Path, string(skill.Origin), strconv.Itoa(skill.Uses()), describeUses(skill),
-				strconv.Itoa(record.Views), strconv.Itoa(record.Patches),
+				strconv.Itoa(entry.ViewCount), strconv.Itoa(entry.PatchCount),
 				text.Ago(skill.LastActivity(), v.Now),
 			}
 			for _, name := range indexes.Agents() {

@@ -90,7 +90,7 @@ func writers() []writer {
 			w.curator("sync", "./remote.git")
 			other := worldAt(w.t, w.t.TempDir())
 			other.writeSkills("theirs", 2)
-			other.curator("sync", filepath.Join(w.home, "remote.git"))
+			other.curator("sync", "--yes", filepath.Join(w.home, "remote.git"))
 			other.curator("archive", "nginx-logs")
 			other.curator("sync")
 			w.writeSkills("ours", 1)

@@ -26,6 +26,9 @@ const (
 	Unknown  Actor = "unknown"
 )
 
+// Nameless is the author of the commits of a user who has given git no name.
+const Nameless = "curator"
+
 // Move says that a skill's own files went, or were copied, from one folder to another.
 type Move struct {
 	From string `json:"from"`
@@ -44,6 +47,8 @@ type Header struct {
 	ID     string
 	Action Action
 	Actor  Actor
+	// Author is git's name for whoever made the commit, or "" if they have given git none. It is no trailer.
+	Author string
 	// Session and Tool are the agent's; Run is the run that made the change.
 	Session, Tool, Run string
 
@@ -156,6 +161,9 @@ func unquote(value string) string {
 func ParseHeader(commit gitstore.Commit) Header {
 	paragraphs := strings.Split(strings.TrimSpace(commit.Message), "\n\n")
 	h := Header{Subject: paragraphs[0]}
+	if commit.Author.Name != Nameless {
+		h.Author = commit.Author.Name
+	}
 	body := paragraphs[1:]
 	if last := len(body) - 1; last >= 0 && strings.Contains("\n"+body[last], "\n"+trailerPrefix) {
 		for line := range strings.SplitSeq(body[last], "\n") {

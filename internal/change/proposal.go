@@ -68,6 +68,10 @@ type Hold struct {
 	Digest gitstore.ID `json:"digest"`
 	// Findings are accepted along with the proposal.
 	Findings []scan.Finding `json:"findings,omitempty"`
+	// Authors are git's names for those who made the change.
+	Authors []string `json:"authors,omitempty"`
+	// Rejections are the commits by which other people turned down something that is live here.
+	Rejections []gitstore.ID `json:"rejections,omitempty"`
 }
 
 // Target returns the umbrella of a merge, or else the first skill.

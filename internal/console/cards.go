@@ -51,7 +51,7 @@ func newCard(at library.Location, skill *library.Skill, now time.Time) *card {
 	c := &card{
 		Name: skill.Name, Path: skill.Path, Dir: skill.Dir, URL: skillURL(skill.Path), Origin: skill.Origin,
 		skill: skill, livePath: layout.Unarchived(skill.Path),
-		Uses: skill.Uses(), Views: skill.Record.Views, Patches: skill.Record.Patches,
+		Uses: skill.Uses(), Views: skill.Counts().Views, Patches: skill.Counts().Patches,
 		LastUsed: skill.LastActivity(), idle: skill.Idle(now),
 	}
 	c.IdleDays = int(c.idle / (24 * time.Hour))

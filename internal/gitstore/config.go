@@ -14,7 +14,7 @@ import (
 	"curator/internal/regular"
 )
 
-// Config holds settings by lower-case "section.key".
+// Config holds settings by "section.key" or "section.Subsection.key". Only a subsection keeps its case.
 type Config map[string]string
 
 // LocalConfig reads the repository's own configuration file. It starts no process and follows no includes.
@@ -32,6 +32,11 @@ func (s *Store) LocalConfig() (Config, error) {
 	for _, section := range parsed.Sections {
 		for _, option := range section.Options {
 			values[strings.ToLower(section.Name+"."+option.Key)] = option.Value
+		}
+		for _, sub := range section.Subsections {
+			for _, option := range sub.Options {
+				values[strings.ToLower(section.Name)+"."+sub.Name+"."+strings.ToLower(option.Key)] = option.Value
+			}
 		}
 	}
 	return values, nil

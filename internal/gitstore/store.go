@@ -111,6 +111,28 @@ func (s *Store) Has(id ID) bool {
 	return true
 }
 
+// IsPending reports whether an object is only in memory, where the git program cannot see it.
+func (s *Store) IsPending(id ID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, isPending := s.pending[id]
+	return isPending
+}
+
+// IsTree reports whether an id that may be anything, such as one from a commit's message, is that of a tree here.
+func (s *Store) IsTree(id ID) bool {
+	if id.IsZero() || s.IsPending(id) {
+		return true
+	}
+	if !s.Has(id) {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, err := s.disk.EncodedObject(plumbing.TreeObject, plumbing.Hash(id))
+	return !errors.Is(err, plumbing.ErrObjectNotFound)
+}
+
 // Blob returns a file's bytes, which the caller must not modify.
 func (s *Store) Blob(id ID) []byte {
 	s.mu.Lock()

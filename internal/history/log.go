@@ -21,6 +21,7 @@ type Entry struct {
 	Commit  gitstore.ID   `json:"commit"`
 	Action  change.Action `json:"action"`
 	Actor   change.Actor  `json:"actor"`
+	Author  string        `json:"author,omitempty"`
 	Session string        `json:"session"`
 	Skills  []string      `json:"skills"`
 	Into    string        `json:"into"`
@@ -40,7 +41,7 @@ type Entry struct {
 // NewEntry describes a change that was made at a time.
 func NewEntry(c change.Landed, at time.Time) Entry {
 	return Entry{
-		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Session: c.Session,
+		ID: c.ID, Commit: c.Commit, Action: c.Action, Actor: c.Actor, Author: c.Author, Session: c.Session,
 		Skills: append([]string{}, c.Skills...),
 		Into:   c.Into, Subject: c.Subject, Reason: c.Reason, Run: c.Run, Tool: c.Tool,
 		Time: at.UTC().Truncate(time.Second), ShownID: c.ShownID(),
@@ -55,6 +56,9 @@ func ProposalEntry(p change.Proposal) Entry {
 	}
 	entry := NewEntry(change.Landed{Header: header, Commit: p.Commit}, p.Created)
 	entry.Waits, entry.ShownID = p.Why, p.ID
+	if p.Hold != nil {
+		entry.Author = strings.Join(p.Hold.Authors, ", ")
+	}
 	return entry
 }
 

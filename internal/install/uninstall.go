@@ -38,6 +38,10 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 			if skill.IsNpxLink() {
 				return npxRemove(skill).Errorf("%s is a link to a skill that npx skills keeps elsewhere", skill.Path)
 			}
+			if !ok && skill.OriginIsSynced && skill.Origin == library.Hub {
+				// Another tool installed it on another machine, and keeps its source there.
+				in, ok = records.Installation{Path: skill.Path}, true
+			}
 			if !ok || in.Kind == records.BundledSource {
 				return notInstalled(skill, installed, hint.Run("to put it away, run:", "archive", skill.Path))
 			}

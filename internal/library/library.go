@@ -37,6 +37,8 @@ type Recalled struct {
 	// by a person, so the flag that it left in the record does not count.
 	MirroredMarks map[string]bool
 	Memory        map[string]Memory
+	// Elsewhere holds what each other machine remembers of a skill.
+	Elsewhere map[string][]Memory
 	// Merged holds the skills that went into umbrellas, by the paths that they had.
 	Merged map[string]Merged
 }
@@ -119,6 +121,7 @@ func Load(in Input) *Library {
 		skill.Origin = l.originOf(skill, hub)
 	}
 	l.Damage = errors.Join(l.Damage, l.attachNpx())
+	l.attachElsewhere(recalled.Elsewhere)
 	l.mirrored = recalled.MirroredMarks
 	l.attachMarks()
 	l.attachAnchors(found.links)
@@ -127,7 +130,7 @@ func Load(in Input) *Library {
 	})
 	l.Jobs = loading.ownJobs
 	l.attachLoaders(loading)
-	l.attachUse(seen, recalled.Merged)
+	l.attachUse(seen, recalled)
 	l.fileUses = sync.OnceValue(l.findFileUses)
 	l.archived = sync.OnceValue(l.loadArchived)
 	return l

@@ -34,7 +34,9 @@ type Skill struct {
 	// Dir is its folder on disk.
 	Dir    string
 	Origin Origin
-	State  hermes.State
+	// OriginIsSynced reports that only another machine's records show the origin.
+	OriginIsSynced bool
+	State          hermes.State
 
 	Pinned, Locked, Adopted bool
 	// Private reports that an ignore rule keeps the skill on this machine. The repository sets it.
@@ -73,6 +75,10 @@ type Memory struct {
 	LastUsed time.Time `json:"last_used,omitzero"`
 	// Recorded is the day of the last activity in its record, for other machines and for when the record is lost.
 	Recorded time.Time `json:"recorded,omitzero"`
+	// Origin and Counts are what this machine's own records showed at the last sync, for other machines.
+	// Origin is [User] only for a skill that was written here.
+	Origin Origin `json:"origin,omitempty"`
+	Counts Counts `json:"counts,omitzero"`
 }
 
 // Folder returns the last element of the skill's path.

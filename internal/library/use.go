@@ -33,6 +33,8 @@ type Use struct {
 	// recorded is an umbrella's latest activity in the records of its sources.
 	recorded time.Time
 	calendar *calendar
+	// elsewhere are the counts of other machines.
+	elsewhere []Counts
 }
 
 // calendar says when the agents that list a skill were at work.
@@ -43,11 +45,14 @@ type calendar struct {
 	lastUse time.Time
 }
 
-// Uses counts the skill's uses by every agent, each once.
-func (s *Skill) Uses() int { return max(s.Use.By.Total().Count, s.Record.Uses) }
+// Uses counts the skill's uses by every agent and on every machine, each once.
+func (s *Skill) Uses() int { return s.Counts().Uses }
 
 // Activity counts uses, views and patches.
-func (s *Skill) Activity() int { return s.Uses() + s.Record.Views + s.Record.Patches }
+func (s *Skill) Activity() int {
+	counts := s.Counts()
+	return counts.Uses + counts.Views + counts.Patches
+}
 
 // LastUsed is the latest use by any agent on this machine, or zero.
 func (s *Skill) LastUsed() time.Time { return hermes.Latest(s.Use.By.Total().Last, s.Record.LastUsed) }
@@ -79,9 +84,9 @@ func (s *Skill) watchedSince() time.Time {
 }
 
 // attachUse joins the agents' records to the counts of .usage.json.
-func (l *Library) attachUse(seen Evidence, merged map[string]Merged) {
+func (l *Library) attachUse(seen Evidence, recalled Recalled) {
 	l.UseUnknown = seen.Unreadable
-	sources, heirs := l.mergedSkills(merged)
+	sources, heirs := l.mergedSkills(recalled.Merged)
 	skills := slices.Concat(l.Skills, sources)
 	for i, usage := range l.usageOf(seen, skills) {
 		skills[i].Use.By = usage
@@ -89,6 +94,7 @@ func (l *Library) attachUse(seen Evidence, merged map[string]Merged) {
 	for i, source := range sources {
 		heirs[i].Use.By = heirs[i].Use.By.Plus(source.Use.By)
 		heirs[i].Use.recorded = hermes.Latest(heirs[i].Use.recorded, source.Record.LastActivity())
+		heirs[i].addCounts(recalled.Elsewhere[source.Path])
 	}
 	l.attachCalendars(seen)
 }

@@ -165,7 +165,7 @@ func (o *Outcome) add(ctx context.Context, tx *repo.Tx, decision Decision) error
 	}
 	if p.Action != change.Sync {
 		tx.Decline(p.Action, p.Skills, p.Into)
-	} else if err := tx.RejectHeld(p); err != nil {
+	} else if err := tx.RejectHeld(ctx, p); err != nil {
 		return err
 	}
 	tx.Dequeue(p.ID)

@@ -3,6 +3,7 @@ package secrets
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -43,4 +44,22 @@ func InFile(file string, data []byte, visit func(found Finding, value string)) {
 		}
 		earlier = append(earlier, findings...)
 	}
+}
+
+// MaskedLine returns one line of a file with its secrets masked, cut to at most limit characters around the first.
+// The whole file is masked, because what marks a secret may be on another line.
+func MaskedLine(file string, data []byte, number, limit int) string {
+	for _, reading := range Readings(data) {
+		lines := strings.SplitN(MaskIn(file, reading), "\n", number+1)
+		if len(lines) < number || !strings.Contains(lines[number-1], Redacted) {
+			continue
+		}
+		line := strings.TrimSpace(text.Line(lines[number-1]))
+		before, _, _ := strings.Cut(line, Redacted)
+		if lead := []rune(before); len(lead) > limit/2 && utf8.RuneCountInString(line) > limit {
+			line = "…" + string(lead[len(lead)-limit/2:]) + line[len(before):]
+		}
+		return text.Cut(line, limit)
+	}
+	return ""
 }

@@ -1,9 +1,7 @@
 package syncing
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -16,17 +14,59 @@ import (
 func (m *merge) base(ctx context.Context) (gitstore.ID, gitstore.Tree, error) {
 	store := m.tx.Store
 	// Our side counts what it holds as merged.
-	tips := []string{m.tx.Head.String(), cmp.Or(m.tx.Held().ID, m.tx.Head).String()}
-	out, err := store.Git(ctx, append([]string{"merge-base", m.incoming.String()}, tips...)...)
-	if gitstore.ExitCode(err) == 1 {
-		ours, err := store.Log(ctx, "--topo-order", m.tx.Head.String(), "--")
-		if m.tx.Tip != m.tx.Head {
-			ours = slices.Insert(ours, 0, store.Commit(m.tx.Tip))
-		}
-		return gitstore.ID{}, commonPast(m.tx.Tree, store.TreeOf(m.incoming), ours, m.commits), err
+	ancestor, err := mergeBase(ctx, store, m.incoming, m.tx.Head, m.tx.Held().ID)
+	if err != nil || !ancestor.IsZero() {
+		return ancestor, store.TreeOf(ancestor), err
 	}
-	ancestor, parseErr := gitstore.ParseID(strings.TrimSpace(string(out)))
-	return ancestor, store.TreeOf(ancestor), errors.Join(err, parseErr)
+	ours, err := missing(ctx, store, m.tx.Tip, gitstore.ID{})
+	return ancestor, commonPast(m.tx.Tree, store.TreeOf(m.incoming), ours, m.commits), err
+}
+
+// mergeBase returns the latest commit that theirs shares with any of ours, or zero.
+func mergeBase(ctx context.Context, store *gitstore.Store, theirs gitstore.ID, ours ...gitstore.ID) (gitstore.ID, error) {
+	tips := revisions(ours)
+	if len(tips) == 0 {
+		return gitstore.ID{}, nil
+	}
+	out, err := store.Git(ctx, append([]string{"merge-base", theirs.String()}, tips...)...)
+	if gitstore.ExitCode(err) == 1 {
+		return gitstore.ID{}, nil
+	} else if err != nil {
+		return gitstore.ID{}, err
+	}
+	return gitstore.ParseID(strings.TrimSpace(string(out)))
+}
+
+// missing lists the commits of tip that known lacks, newest first. Either may be zero, and tip may be a draft's.
+func missing(ctx context.Context, store *gitstore.Store, tip, known gitstore.ID) ([]gitstore.Commit, error) {
+	var drafted []gitstore.Commit
+	var stored []gitstore.ID
+	for next := []gitstore.ID{tip}; len(next) > 0; next = next[1:] {
+		if id := next[0]; !store.IsPending(id) {
+			stored = append(stored, id)
+		} else if !slices.ContainsFunc(drafted, func(c gitstore.Commit) bool { return c.ID == id }) {
+			drafted = append(drafted, store.Commit(id))
+			next = append(next, store.Commit(id).Parents...)
+		}
+	}
+	args := revisions(stored)
+	if len(args) == 0 {
+		return drafted, nil
+	}
+	if !known.IsZero() {
+		args = append(args, "^"+known.String())
+	}
+	commits, err := store.Log(ctx, slices.Concat([]string{"--date-order"}, args, []string{"--"})...)
+	return append(drafted, commits...), err
+}
+
+func revisions(ids []gitstore.ID) (names []string) {
+	for _, id := range ids {
+		if !id.IsZero() {
+			names = append(names, id.String())
+		}
+	}
+	return names
 }
 
 // commonPast stands in for the base of two histories that began apart, from copies of one folder.

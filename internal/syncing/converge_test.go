@@ -1,17 +1,23 @@
 package syncing_test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"curator/internal/change"
+	"curator/internal/gitstore"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/review"
 	"curator/internal/settings"
 	"curator/internal/syncing"
@@ -22,66 +28,84 @@ import (
 
 var seeds = flag.Int("seeds", 2, "how many random histories to try")
 
-// Three machines edit, archive, restore, merge and sync at random. They must end on one tree, in which
-// each edit is still in a live skill, unless a machine that had the edit archived it. Some edits are dangerous:
-// none may go live on another machine before a person has accepted it, and holding one must not lose it.
+// Three machines edit, archive, restore, merge, lock and sync at random, and accept or reject what is held.
+// One of them also edits locked skills, and some edits are dangerous: neither may go live on another machine before a
+// person there has accepted it. Once all is decided they must end on one tree, in which each edit is still in a live
+// skill, unless a machine that had the edit archived it or a person rejected it. History has it in any case.
+// A private skill, and a personal library whose owner never agrees to publish it, must not reach the remote.
 func TestThreeClonesConverge(t *testing.T) {
 	testenv.Isolate(t)
-	held := 0
+	seen := map[string]int{}
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			w := newWorld(t, seed)
+			w := newWorld(t, seed, seen)
 			for range 45 {
 				w.step()
 			}
-			for _, machine := range []int{0, 1, 2, 0, 1, 2, 0, 1} {
-				for holds := w.sync(machine); len(holds) > 0; holds = w.sync(machine) {
-					w.accept(machine, holds[0].ID)
-				}
-			}
+			w.settle()
 			w.check()
-			held += w.held
 		})
 	}
-	t.Logf("%d syncs held something", held)
-	if held == 0 {
-		t.Error("no sync held anything")
+	t.Log(seen)
+	for _, event := range []string{"held for a finding", "held for a lock", "accepted", "rejected"} {
+		if seen[event] == 0 {
+			t.Errorf("nothing was %s", event)
+		}
 	}
 }
+
+const (
+	// lockEditor is the machine that edits locked skills.
+	lockEditor = 2
+	// atHome is in the name and the text of each skill that must not travel.
+	atHome = "home-diary"
+)
 
 type world struct {
 	*testing.T
 	random   *rand.Rand
 	remote   string
 	machines []*repo.Repo
+	personal *repo.Repo
 	edits    []string
-	// shelved holds the edits that were archived by a machine that had them.
-	shelved map[string]bool
-	// unaccepted holds the dangerous edits that no person has accepted, and held counts the syncs that held one.
+	// shelved holds the edits that were archived by a machine that had them, and overruled those that a person
+	// rejected, or that conflicted with a rejection.
+	shelved, overruled map[string]bool
+	// unaccepted holds the dangerous edits that no person has accepted.
 	unaccepted map[string]bool
-	held       int
+	// rejected holds the digest of each change that was rejected, after its machine's number.
+	rejected map[string]bool
+	// seen counts events, over all histories.
+	seen map[string]int
 }
 
-func newWorld(t *testing.T, seed int) *world {
-	w := &world{T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), remote: t.TempDir(), shelved: map[string]bool{}}
-	w.unaccepted = map[string]bool{}
+func newWorld(t *testing.T, seed int, seen map[string]int) *world {
+	w := &world{
+		T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), remote: t.TempDir(), seen: seen,
+		shelved: map[string]bool{}, overruled: map[string]bool{}, unaccepted: map[string]bool{}, rejected: map[string]bool{},
+	}
 	testenv.Git(t, w.remote, "init", "--bare")
-	files := map[string]string{}
+	diary := "---\nname: " + atHome + "\ndescription: A skill.\n---\n"
+	files := map[string]string{".gitignore": "home-*/\n", atHome + "/SKILL.md": diary}
 	for _, skill := range []string{"a", "b", "ops/c", "ops/d", "ops/d/nested", "data/e", "data/f", "g"} {
 		files[skill+"/SKILL.md"] = "---\nname: " + filepath.Base(skill) + "\ndescription: A skill.\n---\n\n## 0\n\n.\n\n## 1\n\n.\n\n## 2\n\n.\n\nThe end.\n"
 		files[skill+"/scripts/same.sh"] = "echo the same in every skill\n"
 	}
-	for machine := range 3 {
-		dir := t.TempDir()
-		if machine < 2 {
-			testenv.Write(t, dir, files)
-		}
-		r, err := repo.Open(repo.Options{Location: library.Location{Dir: dir, Home: t.TempDir()}, Settings: settings.Default()})
-		w.must(err)
-		w.machines = append(w.machines, r)
+	w.machines = []*repo.Repo{w.open(files), w.open(files), w.open(nil)}
+	w.personal = w.open(map[string]string{atHome + "/SKILL.md": diary})
+	w.lock(0, "a")
+	for machine := range w.machines {
 		w.sync(machine)
 	}
 	return w
+}
+
+func (w *world) open(files map[string]string) *repo.Repo {
+	at := library.Location{Dir: w.TempDir(), Home: w.TempDir()}
+	testenv.Write(w, at.Dir, files)
+	r, err := repo.Open(repo.Options{Location: at, Settings: settings.Default()})
+	w.must(err)
+	return r
 }
 
 func (w *world) must(err error) {
@@ -90,28 +114,147 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) sync(machine int) []syncing.Hold {
-	dir := w.machines[machine].Dir
-	live, anywhere := editsIn(w.T, dir, false), editsIn(w.T, dir, true)
-	result, err := syncing.Sync(w.Context(), w.machines[machine], syncing.Request{Remote: w.remote})
+func (w *world) view(machine int) *repo.View {
+	v, err := w.machines[machine].View()
+	w.must(err)
+	w.Cleanup(func() { _ = v.Close() })
+	return v
+}
+
+// lockedOnDisk returns the files of each skill that is locked on a machine.
+func (w *world) lockedOnDisk(machine int) map[string]gitstore.ID {
+	v, locked := w.view(machine), map[string]gitstore.ID{}
+	if v.Head.IsZero() {
+		return nil
+	}
+	tree, err := v.OnDisk(w.Context())
+	w.must(err)
+	for _, skill := range v.Library.Skills {
+		if skill.Locked {
+			locked[skill.Path] = change.Fingerprint(tree, skill.Path)
+		}
+	}
+	return locked
+}
+
+func (w *world) sync(machine int) *syncing.Result {
+	r := w.machines[machine]
+	live, anywhere, locked := editsIn(w.T, r.Dir, false), editsIn(w.T, r.Dir, true), w.lockedOnDisk(machine)
+	req := syncing.Request{Remote: w.remote}
+	result, err := syncing.Sync(w.Context(), r, req)
+	if result != nil && len(result.Conflicts) > 0 && len(w.rejected) > 0 {
+		// Edits never touch the same lines, but one can adjoin a line that a rejection takes out.
+		w.seen["conflicted"]++
+		v := w.view(machine)
+		for _, file := range result.Conflicts {
+			for _, commit := range []gitstore.ID{v.Head, v.Held().ID, result.Incoming} {
+				w.overrule(v.Store.TreeOf(commit).Read(file))
+			}
+		}
+		req.Theirs = result.Conflicts
+		result, err = syncing.Sync(w.Context(), r, req)
+	}
 	w.Logf("%d: sync: %+v", machine, result)
 	if result == nil || len(result.Holds) == 0 || !strings.Contains(fmt.Sprint(err), "the rest is in step") {
 		w.must(err)
 	}
-	w.held += min(len(result.Holds), 1)
-	liveNow, anywhereNow := editsIn(w.T, dir, false), editsIn(w.T, dir, true)
+	liveNow, anywhereNow, lockedNow := editsIn(w.T, r.Dir, false), editsIn(w.T, r.Dir, true), w.lockedOnDisk(machine)
 	for edit := range w.unaccepted {
 		if live[edit] == 0 && liveNow[edit] > 0 || anywhere[edit] == 0 && anywhereNow[edit] > 0 {
 			w.Errorf("%s came to machine %d, and nobody had accepted it", edit, machine)
 		}
 	}
-	return result.Holds
+	for skill, files := range locked {
+		if lockedNow[skill] != files {
+			w.Errorf("a sync changed or unlocked %s on machine %d", skill, machine)
+		}
+	}
+	for _, p := range w.view(machine).Queue {
+		if len(p.Hold.Findings) > 0 {
+			w.seen["held for a finding"]++
+		}
+		if strings.Contains(p.Why, "locked here") {
+			w.seen["held for a lock"]++
+		}
+		if w.rejected[fmt.Sprint(machine, p.Hold.Digest)] && len(p.Hold.Rejections) == 0 {
+			w.Errorf("machine %d is offered a change to %v that it has rejected", machine, p.Skills)
+		}
+	}
+	return result
+}
+
+func (w *world) overrule(content []byte) {
+	for _, edit := range editPattern.FindAllString(string(content), -1) {
+		w.overruled[edit] = true
+	}
+}
+
+// settle decides on every hold, until a round of syncs moves nothing.
+func (w *world) settle() {
+	for range 12 {
+		isQuiet := true
+		for machine := range w.machines {
+			result := w.sync(machine)
+			isQuiet = isQuiet && result.Sent+result.Received+len(result.Holds) == 0
+			for range result.Holds {
+				w.decide(machine)
+			}
+		}
+		if isQuiet {
+			return
+		}
+	}
+	w.Fatal("the machines never agree")
+}
+
+// decide settles a hold that may have waited through other steps.
+func (w *world) decide(machine int) {
+	v := w.view(machine)
+	if len(v.Queue) == 0 {
+		return
+	}
+	p := v.Queue[w.random.IntN(len(v.Queue))]
+	if w.random.IntN(2) == 0 {
+		w.accept(machine, p.ID)
+		return
+	}
+	before := v.Store.TreeOf(v.Held().Parent())
+	deltas := before.Diff(change.Take(before, v.Store.Tree(v.Held().Tree), p.Hold.Parts))
+	_, err := review.Reject(w.Context(), w.machines[machine], review.Selection{IDs: []string{p.ID}})
+	w.Logf("%d: reject %s: %v", machine, p.ID, err)
+	if err != nil && len(p.Hold.Rejections) > 0 && strings.Contains(err.Error(), "is itself a rejection") {
+		w.seen["not rejected back"]++
+		w.accept(machine, p.ID)
+		return
+	}
+	w.must(err)
+	w.seen["rejected"]++
+	w.rejected[fmt.Sprint(machine, p.Hold.Digest)] = true
+	for _, delta := range deltas {
+		old := v.Store.Blob(delta.Old.ID)
+		for _, edit := range editPattern.FindAll(v.Store.Blob(delta.New.ID), -1) {
+			if !bytes.Contains(old, edit) {
+				w.overrule(edit)
+			}
+		}
+	}
+}
+
+func (w *world) lock(machine int, skill string) {
+	req := transitions.MarkRequest{Skills: []string{skill}, Mark: layout.Locked, On: true}
+	_, err := transitions.SetMark(w.Context(), w.machines[machine], req)
+	w.Logf("%d: lock %s", machine, skill)
+	w.must(err)
 }
 
 func (w *world) accept(machine int, id string) {
 	outcome, err := review.Accept(w.Context(), w.machines[machine], review.Selection{IDs: []string{id}})
 	w.Logf("%d: accept %s: %v", machine, id, err)
+	if err != nil && strings.Contains(err.Error(), "later edits conflict") && len(w.rejected) > 0 {
+		return // The next sync holds it afresh.
+	}
 	w.must(err)
+	w.seen["accepted"]++
 	landed := outcome.Landed[0]
 	for _, delta := range landed.Before.Diff(landed.After) {
 		data, _ := os.ReadFile(w.machines[machine].Abs(delta.New.Path))
@@ -121,25 +264,27 @@ func (w *world) accept(machine int, id string) {
 	}
 }
 
-// acceptOne decides on a hold that may have waited through other steps.
-func (w *world) acceptOne(machine int) {
-	v, err := w.machines[machine].View()
-	w.must(err)
-	w.must(v.Close())
-	if len(v.Queue) > 0 {
-		w.accept(machine, v.Queue[w.random.IntN(len(v.Queue))].ID)
-	}
-}
-
 func (w *world) step() {
 	machine := w.random.IntN(len(w.machines))
 	r := w.machines[machine]
 	lib := library.Load(library.Input{Location: r.Location})
-	live := library.Paths(lib.Skills)
+	var live []string
+	for _, skill := range lib.Skills {
+		if !skill.Locked && skill.Path != atHome {
+			live = append(live, skill.Path)
+		}
+	}
 	w.random.Shuffle(len(live), func(i, j int) { live[i], live[j] = live[j], live[i] })
-	switch action := w.random.IntN(25); {
-	case action == 24:
-		w.acceptOne(machine)
+	switch action := w.random.IntN(32); {
+	case action == 31 && len(live) > 3:
+		w.lock(machine, live[0])
+	case action >= 28:
+		locked := slices.Sorted(maps.Keys(w.lockedOnDisk(lockEditor)))
+		w.edit(lockEditor, locked[w.random.IntN(len(locked))])
+		_, err := transitions.Snapshot(w.Context(), w.machines[lockEditor], "")
+		w.must(err)
+	case action >= 24:
+		w.decide(machine)
 	case action < 6 || action >= 20:
 		w.sync(machine)
 	case action < 8 || len(live) < 3:
@@ -213,6 +358,14 @@ func editsIn(t *testing.T, dir string, withArchive bool) map[string]int {
 }
 
 func (w *world) check() {
+	if _, err := syncing.Sync(w.Context(), w.personal, syncing.Request{Remote: w.remote}); err == nil {
+		w.Error("a personal library was synced unasked")
+	}
+	objects := testenv.Git(w, w.remote, "cat-file", "--batch-all-objects", "--batch")
+	if strings.Contains(objects, atHome) {
+		w.Error("the remote has heard of a skill that is not the team's")
+	}
+	history := testenv.Git(w, w.remote, "log", "--patch", "main")
 	want := testenv.Git(w, w.remote, "rev-parse", "main^{tree}")
 	for machine, r := range w.machines {
 		if tree := testenv.Git(w, r.Dir, "rev-parse", "HEAD^{tree}"); tree != want {
@@ -225,7 +378,11 @@ func (w *world) check() {
 	testenv.Git(w, w.remote, "fsck", "--strict")
 	live, anywhere := editsIn(w.T, w.machines[0].Dir, false), editsIn(w.T, w.machines[0].Dir, true)
 	for _, edit := range w.edits {
-		if anywhere[edit] == 0 {
+		if !strings.Contains(history, edit) {
+			w.Errorf("%s is not in history", edit)
+		} else if w.overruled[edit] {
+			continue
+		} else if anywhere[edit] == 0 {
 			w.Errorf("%s is lost", edit)
 		} else if live[edit] == 0 && !w.shelved[edit] {
 			w.Errorf("%s is only in the archive, and no machine that had it put it there", edit)

@@ -1,6 +1,7 @@
 package syncing
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"curator/internal/install/records"
 	"curator/internal/library/layout"
 	"curator/internal/scan"
+	"curator/internal/secrets"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -23,6 +25,9 @@ type hold struct {
 	// locked and findings say why it waits.
 	locked   []string
 	findings []scan.Finding
+	// authors and rejections are as in [change.Hold].
+	authors    []string
+	rejections []gitstore.ID
 }
 
 // findHolds picks from the merged tree what must not go live yet.
@@ -52,7 +57,84 @@ func (m *merge) findHolds(ctx context.Context) ([]hold, error) {
 			holds = append(holds, h)
 		}
 	}
-	return holds, nil
+	return holds, m.trace(ctx, holds)
+}
+
+// trace finds who made each held change, and which rejections are in it.
+// The live branch may have merged their commits already, so an earlier hold's answers count too.
+func (m *merge) trace(ctx context.Context, holds []hold) error {
+	if len(holds) == 0 {
+		return nil
+	}
+	store := m.tx.Store
+	rejections, authors := slices.Clone(m.upheld), map[string][]string{}
+	for _, p := range m.waiting {
+		if p.Hold != nil {
+			rejections = append(rejections, p.Hold.Rejections...)
+			for _, part := range p.Hold.Parts {
+				authors[part] = p.Hold.Authors
+			}
+		}
+	}
+	for _, commit := range slices.Backward(m.commits) {
+		header := change.ParseHeader(commit)
+		if len(repo.RejectedParts(header)) > 0 && !slices.Contains(rejections, commit.ID) {
+			rejections = append(rejections, commit.ID)
+		}
+		for _, part := range subjectsOf(store, commit) {
+			if header.Author != "" {
+				authors[part] = append(slices.Clip(authors[part]), header.Author)
+			}
+		}
+	}
+	for i := range holds {
+		h := &holds[i]
+		for _, part := range h.parts {
+			h.authors = append(h.authors, authors[part]...)
+		}
+		for _, id := range rejections {
+			// It is in the hold if it takes something from the live tree that the merged tree lacks too.
+			isLive, err := undoesAny(ctx, id, m.tx.Tree, h.parts)
+			isMerged, mergedErr := undoesAny(ctx, id, m.joined.Tree, h.parts)
+			if err := cmp.Or(err, mergedErr); err != nil {
+				return err
+			}
+			if isLive && !isMerged {
+				h.rejections = append(h.rejections, id)
+				h.authors = append(h.authors, change.ParseHeader(store.Commit(id)).Author)
+			}
+		}
+		slices.Sort(h.authors)
+		h.authors = slices.DeleteFunc(slices.Compact(h.authors), func(name string) bool { return name == "" })
+	}
+	return nil
+}
+
+func undoesAny(ctx context.Context, rejection gitstore.ID, tree gitstore.Tree, parts []string) (bool, error) {
+	upheld, err := repo.Uphold(ctx, tree, rejection)
+	return change.Take(tree, upheld, parts).ID() != tree.ID(), err
+}
+
+// dropRejected takes out of the merge each change that a person here has rejected before.
+func (m *merge) dropRejected(holds []hold) (left []hold, err error) {
+	merged := m.joined.Tree
+	for _, h := range holds {
+		isRejected := false
+		if len(h.rejections) == 0 {
+			if isRejected, err = m.tx.RejectAgain(h.parts, merged); err != nil {
+				return nil, err
+			}
+		}
+		if !isRejected {
+			left = append(left, h)
+			continue
+		}
+		m.joined.Tree = change.Leave(m.tx.Tree, m.joined.Tree, h.parts)
+		for _, part := range change.LivePaths(h.parts) {
+			m.joined.Kept = append(m.joined.Kept, change.Kept{Path: part, Reason: "the same change was rejected before"})
+		}
+	}
+	return left, nil
 }
 
 // groups maps each part that the merge changes to the sorted parts that it cannot land without.
@@ -140,6 +222,7 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 			Actor:  change.Unknown, Why: h.why(m.from), Approval: change.OneByOne, NeverOutdated: true,
 			OverLock: true, OverPin: true, Hold: tx.Held().NewHold(h.parts, h.findings),
 		}
+		p.Hold.Authors, p.Hold.Rejections = h.authors, h.rejections
 		if m.isFirst && len(h.locked) == 0 {
 			// A new machine meets a whole library's findings at once.
 			p.Approval = change.Flagged
@@ -164,6 +247,17 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 }
 
 func (h hold) why(from string) string {
+	why := h.what(from)
+	if len(h.rejections) > 0 {
+		why += ", undoing a change that was rejected"
+	}
+	if len(h.authors) > 0 {
+		why += ", by " + secrets.Excerpt(text.List(h.authors, 3), 100)
+	}
+	return why
+}
+
+func (h hold) what(from string) string {
 	changes := "changes what is locked here (" + text.List(h.locked, 3) + ")"
 	if len(h.findings) == 0 {
 		return from + " " + changes

@@ -1,6 +1,7 @@
 package syncing
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -19,6 +20,8 @@ import (
 	"curator/internal/text"
 )
 
+const keyFile secrets.Kind = "key file"
+
 // Key is something in an outgoing commit that looks like a key. It never holds the key.
 type Key struct {
 	// ID is the same wherever this machine finds the same value.
@@ -28,45 +31,63 @@ type Key struct {
 	// File is "" for the commit's message.
 	File string `json:"file"`
 	Line int    `json:"line"`
+	// Text is that line, masked. It is "" for a key file.
+	Text string `json:"text"`
 }
 
 // checkKeys reads every version of every file that a push would publish: a key that a later commit removed is still
 // sent.
-func (s *session) checkKeys(remote *remote, outgoing []gitstore.Commit) error {
+func (s *session) checkKeys(ctx context.Context, remote *remote, outgoing []gitstore.Commit) error {
 	store, salt := remote.store, remote.stateRef()
 	found := keyFinder{store: store, salt: salt}
 	for _, commit := range outgoing {
-		found.inText([]byte(commit.Message), commit.ID, "")
-		for _, file := range newFiles(store, commit) {
-			found.inFile(file, commit.ID)
-			if layout.IsKeyFile(file.Path) && !isFromSource(store, commit) {
-				found.addKeyFile(file, commit.ID)
-			}
-		}
+		found.inCommit(commit)
 	}
 	passed, err := s.passed(found.keys)
 	if err != nil {
 		return err
 	}
 	keys := slices.DeleteFunc(found.keys, func(key Key) bool { return slices.Contains(passed, key.ID) })
-	if len(keys) > 0 {
-		// What the remote shows already was passed on another machine.
-		published := keyFinder{store: store, salt: salt}
-		for file := range store.TreeOf(remote.tip()).Files("", nil) {
-			published.inFile(file, remote.tip())
-			if layout.IsKeyFile(file.Path) {
-				published.addKeyFile(file, remote.tip())
-			}
+	if len(keys) > 0 && !remote.tip().IsZero() {
+		// What the remote's history has already was passed on some machine, and that counts for all.
+		history, err := store.Log(ctx, remote.tip().String(), "--")
+		if err != nil {
+			return err
 		}
-		keys = slices.DeleteFunc(keys, func(key Key) bool { return published.has(key.ID) })
+		published := keyFinder{store: store, salt: salt, withSources: true}
+		for i := 0; i < len(history) && len(keys) > 0; i++ {
+			published.inCommit(history[i])
+			keys = slices.DeleteFunc(keys, func(key Key) bool { return published.has(key.ID) })
+		}
 	}
 	if err := store.Err(); err != nil || len(keys) == 0 {
 		return err
 	}
+	pass := []string{"sync"}
+	if s.Remote != "" && remote.name != "origin" {
+		pass = append(pass, remote.label())
+	}
+	if s.Review {
+		pass = append(pass, "--review")
+	}
+	for i, key := range keys {
+		keys[i].Text = maskedLine(store, key)
+		pass = append(pass, "--pass", key.ID)
+	}
 	s.result.Keys = keys
-	return hint.Run("take a real key out of history as docs/sync.md describes; pass anything else with:", "sync",
-		"--pass", keys[0].ID).Errorf(
-		"the outgoing commits hold %s, so nothing was pushed", text.Count(len(keys), "key-like string"))
+	return hint.Run("take a real key out of history as docs/sync.md describes; pass what is no key with:", pass...).
+		Errorf("the outgoing commits hold %s, so nothing was pushed", text.Count(len(keys), "key-like string"))
+}
+
+func maskedLine(store *gitstore.Store, key Key) string {
+	const width = 120
+	switch {
+	case key.Kind == keyFile:
+		return ""
+	case key.File == "":
+		return secrets.MaskedLine("", []byte(store.Commit(key.Commit).Message), key.Line, width)
+	}
+	return secrets.MaskedLine(key.File, store.TreeOf(key.Commit).Read(key.File), key.Line, width)
 }
 
 // passed returns the ids that a person has passed on this machine, after adding those of the request.
@@ -84,7 +105,7 @@ func (s *session) passed(found []Key) ([]string, error) {
 		}
 		ids = append(ids, id)
 	}
-	if len(ids) == known {
+	if len(ids) == known || s.DryRun {
 		return ids, nil
 	}
 	return ids, durable.WriteFile(file, []byte(strings.Join(ids, "\n")+"\n"), 0o600)
@@ -94,8 +115,20 @@ func (s *session) passed(found []Key) ([]string, error) {
 type keyFinder struct {
 	store *gitstore.Store
 	salt  string
-	keys  []Key
-	read  map[gitstore.ID]bool
+	// withSources also counts the key files that an installed skill's source ships.
+	withSources bool
+	keys        []Key
+	read        map[gitstore.ID]bool
+}
+
+func (f *keyFinder) inCommit(commit gitstore.Commit) {
+	f.inText([]byte(commit.Message), commit.ID, "")
+	for _, file := range newFiles(f.store, commit) {
+		f.inFile(file, commit.ID)
+		if layout.IsKeyFile(file.Path) && (f.withSources || !isFromSource(f.store, commit)) {
+			f.addKeyFile(file, commit.ID)
+		}
+	}
 }
 
 func (f *keyFinder) has(id string) bool {
@@ -123,7 +156,7 @@ func (f *keyFinder) add(value string, key Key) {
 
 // addKeyFile counts a whole file as a key: a password in it need not look like one.
 func (f *keyFinder) addKeyFile(file gitstore.File, commit gitstore.ID) {
-	f.add(file.ID.String(), Key{Kind: "key file", Commit: commit, File: file.Path, Line: 1})
+	f.add(file.ID.String(), Key{Kind: keyFile, Commit: commit, File: file.Path, Line: 1})
 }
 
 // isFromSource reports whether a commit adds only what an installed skill's source ships.

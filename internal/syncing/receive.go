@@ -23,35 +23,48 @@ import (
 
 // receive lands what was fetched, or notes in the result why it cannot.
 func (s *session) receive(ctx context.Context, remote *remote) error {
-	var m merge
-	err := s.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		if err := adoptRefs(ctx, tx, remote.refs); err != nil {
-			return err
-		}
-		m = merge{session: s, tx: tx, incoming: remote.tip(), from: remote.label()}
-		if err := m.run(ctx); err != nil {
-			return fmt.Errorf("cannot take in the changes from %s: %w", remote.label(), err)
-		}
-		if err := review.Rebuild(ctx, tx); err != nil {
-			return err
-		}
-		return m.checkReviewBranch()
+	var m *merge
+	err := s.repo.Write(ctx, repo.Normal, func(tx *repo.Tx) (err error) {
+		tx.NoteOriginsAndCounts()
+		m, err = s.mergeInto(ctx, tx, remote)
+		return err
 	})
 	if err != nil {
 		return err
 	}
+	if s.note(m); m.landed.Commit.IsZero() {
+		return nil
+	}
+	// The marks of skills that have just arrived can be mirrored only now that they are on disk.
+	return s.repo.CatchUp(ctx)
+}
+
+func (s *session) mergeInto(ctx context.Context, tx *repo.Tx, remote *remote) (*merge, error) {
+	s.Progress("merging")
+	if err := adoptRefs(ctx, tx, remote.refs); err != nil {
+		return nil, err
+	}
+	m := &merge{session: s, tx: tx, incoming: remote.tip(), from: remote.label()}
+	if err := m.run(ctx); err != nil {
+		return nil, fmt.Errorf("cannot take in the changes from %s: %w", remote.label(), err)
+	}
+	if err := review.Rebuild(ctx, tx); err != nil {
+		return nil, err
+	}
+	return m, m.checkReviewBranch()
+}
+
+// note adds a merge to the result.
+func (s *session) note(m *merge) {
 	s.result.Holds, s.result.Held = append([]Hold{}, m.holds...), nil
 	if len(m.holds) > 0 {
 		s.result.Held = &m.holds[0].Entry
 	}
-	if m.landed.Commit.IsZero() {
-		return nil
+	if !m.landed.Commit.IsZero() {
+		s.result.Received += m.received
+		s.result.Changed = change.LivePaths(append(s.result.Changed, m.landed.Skills...))
+		s.result.Kept = append(s.result.Kept, m.joined.Kept...)
 	}
-	s.result.Received += m.received
-	s.result.Changed = change.LivePaths(append(s.result.Changed, m.landed.Skills...))
-	s.result.Kept = append(s.result.Kept, m.joined.Kept...)
-	// The marks of skills that have just arrived can be mirrored only now that they are on disk.
-	return s.repo.CatchUp(ctx)
 }
 
 // adoptRefs takes in what travels beside the branch, even if the merge has to wait.
@@ -85,6 +98,8 @@ type merge struct {
 	// waiting are the holds of the last sync, and holds those of this one.
 	waiting []change.Proposal
 	holds   []Hold
+	// upheld are other people's rejections that came in with a change which was rejected here.
+	upheld []gitstore.ID
 
 	joined change.Joined
 	landed change.Landed
@@ -110,6 +125,9 @@ func (m *merge) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if holds, err = m.dropRejected(holds); err != nil {
+		return err
+	}
 	if err := m.land(ctx, holds); err != nil {
 		return err
 	}
@@ -120,7 +138,7 @@ func (m *merge) run(ctx context.Context) error {
 func (m *merge) findCommits(ctx context.Context) (err error) {
 	held := m.tx.Held()
 	if !m.incoming.IsZero() {
-		m.commits, err = m.tx.Store.Log(ctx, m.incoming.String(), "^"+m.tx.Head.String(), "--")
+		m.commits, err = missing(ctx, m.tx.Store, m.incoming, m.tx.Head)
 	}
 	for _, commit := range m.commits {
 		if commit.ID != held.ID {
@@ -137,13 +155,18 @@ func (m *merge) findCommits(ctx context.Context) (err error) {
 
 // join works out the tree that all machines are to share: the live one, what is still held, and what came in.
 func (m *merge) join(ctx context.Context) error {
-	join, rejected, err := m.tx.Held().Undecided(ctx, m.tx)
+	left, err := m.tx.Held().Undecided(ctx, m.tx)
 	if err != nil {
 		return err
 	}
+	join := left.Join
 	join.Needed, join.Winner = m.needed(), m.winner
 	m.joined, err = join.Merge(ctx)
 	if err != nil || len(m.joined.Conflicts) > 0 {
+		return err
+	}
+	m.upheld = left.Upheld
+	if m.joined.Tree, err = repo.Uphold(ctx, m.joined.Tree, m.upheld...); err != nil {
 		return err
 	}
 	kept := m.joined.Kept
@@ -160,7 +183,7 @@ func (m *merge) join(ctx context.Context) error {
 		}
 		kept = append(kept, m.joined.Kept...)
 	}
-	for _, part := range rejected {
+	for _, part := range left.Rejected {
 		if change.HasSkill(m.tx.Tree, part) && !layout.IsArchived(part) {
 			kept = append(kept, change.Kept{Path: part, Reason: "the incoming change was rejected here"})
 		}

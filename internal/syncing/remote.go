@@ -30,8 +30,8 @@ var errOvertaken = hint.Errorf("sync again", "the remote kept changing during th
 // remote is the other repository, as last seen.
 type remote struct {
 	store *gitstore.Store
-	// name is a remote's name, or a URL.
-	name string
+	// name is a remote's name, or a URL. url is the latter in any case.
+	name, url string
 	// isFirst says that name is a URL and that the library has no remote, so that this one becomes origin.
 	isFirst bool
 	// local is the live branch, and branch the one that it follows. Both are short names.
@@ -39,27 +39,24 @@ type remote struct {
 	refs          map[string]gitstore.ID
 }
 
-func findRemote(ctx context.Context, store *gitstore.Store, asked string) (*remote, error) {
+func findRemote(store *gitstore.Store, asked string) (*remote, error) {
 	live, _ := store.Head()
 	r := &remote{store: store, local: strings.TrimPrefix(live, heads)}
-	out, err := store.Git(ctx, "config", "-z", "--local", "--get-regexp",
-		`^(remote\..*\.url|branch\..*\.(remote|merge))$`)
-	if err != nil && gitstore.ExitCode(err) != 1 {
+	config, err := store.LocalConfig()
+	if err != nil {
 		return nil, err
 	}
-	config, urls := map[string]string{}, map[string]string{}
-	for pair := range strings.SplitSeq(string(out), "\x00") {
-		key, value, _ := strings.Cut(pair, "\n")
-		config[key] = value
-		if strings.HasPrefix(key, "remote.") {
-			urls[strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")] = value
+	urls := map[string]string{}
+	for key, value := range config {
+		if name, isRemote := strings.CutPrefix(key, "remote."); isRemote && strings.HasSuffix(name, ".url") {
+			urls[strings.TrimSuffix(name, ".url")] = value
 		}
 	}
 	upstream := config["branch."+r.local+".remote"]
 	if r.name, err = chooseRemote(asked, upstream, urls); err != nil {
 		return nil, err
 	}
-	r.isFirst = len(urls) == 0
+	r.url, r.isFirst = cmp.Or(urls[r.name], r.name), len(urls) == 0
 	if r.name == upstream {
 		r.branch = strings.TrimPrefix(config["branch."+r.local+".merge"], heads)
 	}
@@ -101,6 +98,11 @@ func (r *remote) label() string { return secrets.Mask(r.name) }
 // tip returns the commit of the remote's branch, which is zero if nothing has been pushed yet.
 func (r *remote) tip() gitstore.ID { return r.refs[heads+r.branch] }
 
+func (r *remote) hasBranches() bool {
+	isBranch := func(ref string) bool { return strings.HasPrefix(ref, heads) }
+	return slices.ContainsFunc(slices.Collect(maps.Keys(r.refs)), isBranch)
+}
+
 // stateRef returns the name of this machine's state, here and on the remote.
 func (r *remote) stateRef() string { return repo.StateRef(r.store) }
 
@@ -114,9 +116,6 @@ func (r *remote) fetch(ctx context.Context) error {
 	if heads+r.branch == repo.ReviewBranch {
 		return hint.Errorf("choose another with: git branch --set-upstream-to",
 			"%s follows the curator branch, which is never synced", r.local)
-	}
-	if err := r.remember(ctx); err != nil {
-		return err
 	}
 	var wanted, specs []string
 	for name, id := range r.refs {
@@ -203,6 +202,20 @@ func (r *remote) remember(ctx context.Context) error {
 	}
 	r.name = "origin"
 	return nil
+}
+
+// trackingRef is where git keeps the last known commit of a named remote's branch.
+func (r *remote) trackingRef() string {
+	return "refs/remotes/" + r.name + "/" + cmp.Or(r.branch, r.local)
+}
+
+// track moves that ref. Git does not when it fetches by URL, or has nothing to fetch.
+func (r *remote) track(ctx context.Context) error {
+	if r.name == r.url || r.tip().IsZero() || r.store.Ref(r.trackingRef()) == r.tip() {
+		return nil
+	}
+	_, err := r.store.Git(ctx, "update-ref", r.trackingRef(), r.tip().String())
+	return err
 }
 
 // push sets refs on the remote, where that is a fast-forward. It returns git's reason for each one that was refused.

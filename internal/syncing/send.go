@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
-	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/install"
@@ -15,40 +12,29 @@ import (
 	"curator/repo"
 )
 
-// frozenPrefix starts the name of each copy of the review branch on the remote.
-const frozenPrefix = "curator-review/"
-
 // send pushes the live branch with what is held, or a frozen copy of the review branch, and the refs beside it.
 func (s *session) send(ctx context.Context, remote *remote) error {
 	store := remote.store
 	branch := remote.branch
 	_, live := store.Head()
-	held := store.Commit(store.Ref(repo.HeldRef))
-	tip := cmp.Or(held.ID, live)
+	held := store.Ref(repo.HeldRef)
+	tip := cmp.Or(held, live)
 	if s.Review {
 		tip = store.Ref(repo.ReviewBranch)
 	}
-	args := []string{"--reverse", tip.String()}
-	if !remote.tip().IsZero() {
-		args = append(args, "^"+remote.tip().String())
-	}
-	outgoing, err := store.Log(ctx, append(args, "--")...)
+	outgoing, err := s.findOutgoing(ctx, remote, tip, held)
 	if err != nil {
 		return err
 	}
-	if len(outgoing) == 1 && tip == held.ID && held.Tree == store.Commit(remote.tip()).Tree {
-		// All that it says is that this machine waits.
-		outgoing = nil
-	}
 	state := remote.stateRef()
-	refs, published := map[string]gitstore.ID{state: store.Ref(state)}, slices.Clone(outgoing)
+	refs := map[string]gitstore.ID{state: store.Ref(state)}
 	for name, base := range store.Refs(install.BaseRefs) {
 		if remote.refs[name].IsZero() {
-			refs[name], published = base, append(published, store.Commit(base))
+			refs[name] = base
 		}
 	}
 	s.Progress("checking " + text.Count(len(outgoing), "commit") + " for keys")
-	if err := s.checkKeys(remote, published); err != nil {
+	if err := s.checkKeys(ctx, remote, append(outgoing, newBases(remote)...)); err != nil {
 		return err
 	}
 	if len(outgoing) > 0 {
@@ -56,6 +42,15 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 			branch = frozenName(remote, outgoing, tip)
 		}
 		refs[heads+branch] = tip
+	}
+	if s.Review && len(outgoing) > 0 {
+		// Noted before the push, so that no crash lets these commits past their review.
+		err = noteInReview(ctx, store, branch, tip)
+	} else if !s.Review && s.result.InReview == nil {
+		err = noteInReview(ctx, store, "", gitstore.ID{})
+	}
+	if err != nil {
+		return err
 	}
 	s.Progress("pushing to " + remote.label())
 	refused, err := remote.push(ctx, refs)
@@ -77,6 +72,36 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 	return nil
 }
 
+// findOutgoing lists the commits that a push of tip would send, oldest first. It is empty if tip has to stay here.
+func (s *session) findOutgoing(ctx context.Context, remote *remote, tip, held gitstore.ID) ([]gitstore.Commit, error) {
+	outgoing, err := missing(ctx, remote.store, tip, remote.tip())
+	if err != nil {
+		return nil, err
+	}
+	if len(outgoing) == 1 && tip == held && outgoing[0].Tree == remote.store.Commit(remote.tip()).Tree {
+		// All that it says is that this machine waits.
+		return nil, nil
+	}
+	slices.Reverse(outgoing)
+	if s.Review {
+		return outgoing, nil
+	}
+	if s.result.InReview, err = findInReview(ctx, remote.store, outgoing, remote.tip()); s.result.InReview != nil {
+		return nil, err
+	}
+	return outgoing, err
+}
+
+// newBases lists the bases of installed skills that the remote lacks.
+func newBases(remote *remote) (bases []gitstore.Commit) {
+	for name, base := range remote.store.Refs(install.BaseRefs) {
+		if remote.refs[name].IsZero() {
+			bases = append(bases, remote.store.Commit(base))
+		}
+	}
+	return bases
+}
+
 // explainRefusal tells a lost race from a rule of the server by looking again, since git words the former in many ways.
 func (s *session) explainRefusal(ctx context.Context, remote *remote, refusal error) error {
 	before := remote.tip()
@@ -88,22 +113,3 @@ func (s *session) explainRefusal(ctx context.Context, remote *remote, refusal er
 	}
 	return hint.Run("if the branch takes only pull requests, push one with:", "sync", "--review").Wrap(refusal)
 }
-
-// frozenName names a copy for this machine and its latest run. A name that is taken is never moved.
-func frozenName(remote *remote, outgoing []gitstore.Commit, tip gitstore.ID) string {
-	run := ""
-	for _, commit := range outgoing {
-		if name := change.ParseHeader(commit).Run; isRunName(name) {
-			run = max(run, name)
-		}
-	}
-	run = cmp.Or(run, outgoing[len(outgoing)-1].Time.Format("20060102-150405"))
-	stem := frozenPrefix + remote.stateRef()[len(repo.StateRefs):] + "-" + run
-	name := stem
-	for n := 2; !remote.refs[heads+name].IsZero() && remote.refs[heads+name] != tip; n++ {
-		name = stem + "-" + strconv.Itoa(n)
-	}
-	return name
-}
-
-func isRunName(name string) bool { return strings.Trim(name, "0123456789-") == "" }

@@ -35,6 +35,10 @@ type Request struct {
 	Pass []string
 	// Review pushes a frozen copy of the review branch, and not the live branch.
 	Review bool
+	// DryRun fetches and works everything out, but changes no skill, makes no commit and pushes nothing.
+	DryRun bool
+	// Confirm is asked before a first sync publishes skills on a remote that has a history. Nil declines.
+	Confirm func(remote string, outgoing []string) bool
 	// Progress may be nil.
 	Progress func(string)
 }
@@ -49,10 +53,15 @@ type Result struct {
 	// Changed lists the skills that changed here.
 	Changed []string      `json:"changed"`
 	Kept    []change.Kept `json:"kept"`
+	// Outgoing lists the skills, and the files outside any, that a first sync or a dry run would publish.
+	Outgoing []string `json:"outgoing"`
+	DryRun   bool     `json:"dry_run"`
 	// Private says what ignore rules keep on this machine.
 	repo.Private
 	// Frozen is the branch that was pushed for review.
 	Frozen string `json:"review_branch,omitempty"`
+	// InReview are the changes that a pull request has yet to merge. While there are any, the live branch stays here.
+	InReview *InReview `json:"in_review,omitempty"`
 
 	// Incoming is the remote branch's commit.
 	Incoming  gitstore.ID `json:"incoming"`
@@ -88,9 +97,15 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 		}
 	}
 	req.Progress("reading the library")
-	var private repo.Private
+	s := &session{req, r, &Result{
+		Changed: []string{}, Kept: []change.Kept{}, Outgoing: []string{}, DryRun: req.DryRun,
+		Conflicts: []string{}, Holds: []Hold{}, Keys: []Key{},
+	}}
+	if req.DryRun {
+		return s.result, s.dryRun(ctx)
+	}
 	err := r.Write(ctx, repo.Normal, func(tx *repo.Tx) error {
-		private = tx.Private.List()
+		s.result.Private = tx.Private.List()
 		return nil
 	})
 	if err != nil {
@@ -101,9 +116,6 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 		return nil, err
 	}
 	defer unlock()
-	result := &Result{Changed: []string{}, Kept: []change.Kept{}, Conflicts: []string{}, Holds: []Hold{}, Keys: []Key{}}
-	s := &session{req, r, result}
-	s.result.Private = private
 	for range attempts {
 		if err = s.attempt(ctx); !errors.Is(err, errOvertaken) {
 			break
@@ -115,26 +127,25 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 func (s *session) attempt(ctx context.Context) error {
 	store := gitstore.Open(s.repo.GitDir(), s.repo.Dir)
 	defer store.Close()
-	remote, err := findRemote(ctx, store, s.Remote)
+	remote, err := s.fetch(ctx, store)
 	if err != nil {
 		return err
 	}
-	s.Progress("fetching from " + remote.label())
-	if err := remote.fetch(ctx); err != nil {
+	if err := s.confirmFirst(ctx, remote); err != nil {
 		return err
 	}
-	s.result.Remote, s.result.Branch, s.result.Incoming = remote.label(), remote.branch, remote.tip()
-	if err := s.claimName(ctx, remote); err != nil {
+	if err := remote.remember(ctx); err != nil {
 		return err
 	}
-	s.Progress("merging")
+	if err := errors.Join(remote.track(ctx), s.claimName(ctx, remote)); err != nil {
+		return err
+	}
+	s.result.Remote = remote.label()
 	if err := s.receive(ctx, remote); err != nil {
 		return err
 	}
-	if conflicts := s.result.Conflicts; len(conflicts) > 0 {
-		return hint.Run("choose the side that wins the conflicting lines:", "sync", "--ours", "PATH").
-			Run(", or", "sync", "--theirs", "PATH").
-			Errorf("both sides changed %s, so nothing was merged or pushed", text.List(conflicts, 3))
+	if err := s.conflictError(); err != nil {
+		return err
 	}
 	if err := s.send(ctx, remote); err != nil || len(s.result.Holds) == 0 {
 		return err
@@ -142,9 +153,72 @@ func (s *session) attempt(ctx context.Context) error {
 	return heldError(s.result.Holds)
 }
 
+// dryRun takes the steps of an attempt on a draft that never lands.
+func (s *session) dryRun(ctx context.Context) error {
+	if !s.repo.Exists() && repo.IsGitDir(s.repo.GitDir()) {
+		return hint.Run("let curator adopt it first, with:", "init").Errorf(
+			"%s has a history that a dry run cannot read yet", s.repo.Dir)
+	}
+	return s.repo.Write(ctx, repo.Dry, func(tx *repo.Tx) error {
+		s.result.Private = tx.Private.List()
+		remote, err := s.fetch(ctx, tx.Store)
+		if err != nil {
+			return err
+		}
+		m, err := s.mergeInto(ctx, tx, remote)
+		if err != nil {
+			return err
+		}
+		s.note(m)
+		if err := s.conflictError(); err != nil {
+			return err
+		}
+		tip := tx.Tip
+		if s.Review {
+			tip = tx.State.Built
+		} else if len(m.holds) > 0 {
+			tip = tx.Held().ID
+		}
+		outgoing, err := s.findOutgoing(ctx, remote, tip, tx.Held().ID)
+		if err != nil {
+			return err
+		}
+		if s.result.Outgoing, err = unpublished(ctx, remote, outgoing, tx.Store.TreeOf(tip)); err != nil {
+			return err
+		}
+		if err := s.checkKeys(ctx, remote, append(outgoing, newBases(remote)...)); err != nil {
+			return err
+		}
+		s.result.Sent = len(outgoing)
+		return nil
+	})
+}
+
+func (s *session) fetch(ctx context.Context, store *gitstore.Store) (*remote, error) {
+	remote, err := findRemote(store, s.Remote)
+	if err != nil {
+		return nil, err
+	}
+	s.Progress("fetching from " + remote.label())
+	if err := remote.fetch(ctx); err != nil {
+		return nil, err
+	}
+	s.result.Remote, s.result.Branch, s.result.Incoming = remote.label(), remote.branch, remote.tip()
+	return remote, nil
+}
+
+func (s *session) conflictError() error {
+	if len(s.result.Conflicts) == 0 {
+		return nil
+	}
+	return hint.Run("choose the side that wins the conflicting lines:", "sync", "--ours", "PATH").
+		Run(", or", "sync", "--theirs", "PATH").
+		Errorf("both sides changed %s, so nothing was merged or pushed", text.List(s.result.Conflicts, 3))
+}
+
 func heldError(holds []Hold) error {
 	if len(holds) == 1 {
-		return hint.Run("read it with:", "review", holds[0].ID).Say(", accept or reject it, then sync again").Errorf(
+		return hint.Run("read it with:", "review", holds[0].ID).Say(", decide, then sync again").Errorf(
 			"%s, so that waits for review; the rest is in step", holds[0].Waits)
 	}
 	accept := []string{"accept", "--all"}
