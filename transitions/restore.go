@@ -153,6 +153,15 @@ func restoreArchived(ctx context.Context, tx *repo.Tx, name string, matches []*l
 	if slices.ContainsFunc(matches, func(s *library.Skill) bool { return tx.State.LivePath(s.Path) != live }) {
 		return "", &library.AmbiguousError{Name: name, Paths: library.Paths(matches)}
 	}
+	gone, err := history.GoneSkills(ctx, tx.View, tx.Tree, live)
+	if err != nil {
+		return "", err
+	}
+	// It came back and was deleted, since it was archived. A path in the archive still asks for that copy.
+	i := slices.IndexFunc(gone, func(skill history.Gone) bool { return skill.Path == live })
+	if i >= 0 && change.HasSkill(tx.Tree, tx.State.Removed[live].Archive) && !layout.IsArchived(tx.Relative(name)) {
+		return live, restoreGone(ctx, tx, gone[i])
+	}
 	paths := library.Paths(matches)
 	archive := paths[len(paths)-1]
 	if slices.Contains(paths, tx.State.Removed[live].Archive) {

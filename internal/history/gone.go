@@ -13,7 +13,7 @@ import (
 	"curator/repo"
 )
 
-// Gone is a skill that history has, and that neither the library nor its archive does.
+// Gone is a skill that history has, and that the library does not. The archive may hold an earlier version.
 type Gone struct {
 	// Path is where it lived.
 	Path, Name string
@@ -27,12 +27,15 @@ type Gone struct {
 }
 
 // GoneSkills lists the skills that are gone from a tree, which may be ahead of the view's head.
-func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree) ([]Gone, error) {
+// If paths are given, history is searched only for those.
+func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree, paths ...string) ([]Gone, error) {
 	if v.Head.IsZero() {
 		return nil, nil
 	}
-	out, err := v.Store.Git(ctx, "log", "-z", "--topo-order", "--diff-filter=D", "--no-renames", "--name-only",
-		"--format=%x01%H", v.Head.String(), "--")
+	out, err := v.Store.Git(ctx, append([]string{
+		"log", "-z", "--topo-order", "--diff-filter=D", "--no-renames", "--name-only",
+		"--format=%x01%H", v.Head.String(), "--",
+	}, paths...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +98,10 @@ func (s *goneSearch) sorted() []Gone {
 // consider looks at one deletion of a skill's folder. They come newest first, and the newest decides.
 func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 	live := s.view.State.LivePath(dir)
+	archive := s.view.State.Removed[live].Archive
+	isArchived := change.HasSkill(s.now, archive)
 	if s.settled[live] || layout.InHostFolder(dir) || change.HasSkill(s.now, dir) || change.HasSkill(s.now, live) ||
-		change.HasSkill(s.now, s.view.State.Removed[live].Archive) {
+		isArchived && dir != live {
 		return
 	}
 	c := deletion()
@@ -110,6 +115,10 @@ func (s *goneSearch) consider(dir string, deletion func() change.Landed) {
 		return
 	}
 	outside := c.Action.Kind().RecordsEdits
+	// Another tool can revive an archived skill, and later delete it. The archive does not hold that version.
+	if isArchived && (!outside || !change.HasSkill(c.Before, archive)) {
+		return
+	}
 	isKnown := !c.Commit.IsZero() && s.acknowledged.covers(live, s.view.Store.Commit(c.Commit).Time)
 	s.gone = append(s.gone, Gone{
 		Path: live, Name: change.Name(c.Before, dir), Tree: c.Before, Dir: dir, Missing: outside &&
