@@ -25,6 +25,9 @@ func (r *Report) markdown() string {
 	auto := r.AutoTransitions
 	fmt.Fprintf(&out, "\n## Rules\n\n- checked: %d\n- marked stale: %d\n- archived: %d\n- reactivated: %d\n",
 		auto.Checked, auto.MarkedStale, auto.Archived, auto.Reactivated)
+	if skipped := r.SkippedLine(); skipped != "" {
+		fmt.Fprintf(&out, "\n%s\n", skipped)
+	}
 	if lines := r.ConsolidationLines(); len(lines) > 0 {
 		out.WriteString("\n## Consolidation\n\n")
 		for _, line := range lines {
