@@ -33,7 +33,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 const (
 	flagsAnywhere = "`curator --help` shows the commands of daily use, and `curator help --all` all of them. " +
 		"Flags work before or after the command."
-	exitCodes     = "The exit code is 0 for success, 1 for a refusal, failure or finding, and 2 for a wrong call. " +
+	exitCodes = "The exit code is 0 for success, 1 for a refusal, failure or finding, and 2 for a wrong call. " +
 		"Results go to stdout, progress and warnings to stderr. With no terminal, nothing prompts."
 )
 

@@ -14,12 +14,12 @@ import (
 
 func (a *app) showCommand() *cli.Command {
 	return &cli.Command{
-		Name:        "show",
-		Usage:       "show a change or a proposal as a diff",
+		Name:  "show",
+		Usage: "show a change or a proposal as a diff",
 		Description: "ID is a hash from log, a proposal's id or any git revision. " +
 			"In a pipe the output is a patch that git apply takes.",
-		ArgsUsage:   "ID",
-		Action:      a.viewed(a.show),
+		ArgsUsage: "ID",
+		Action:    a.viewed(a.show),
 	}
 }
 
