@@ -106,6 +106,10 @@ func Find(ctx context.Context, v *repo.View, id string) (change.Landed, error) {
 			return change.Landed{}, err
 		}
 		if len(commits) > 0 {
+			// It may be the start of another change's hash too.
+			if hashed, err := v.Store.Resolve(ctx, id); err == nil {
+				commits = append(commits, v.Store.Commit(hashed))
+			}
 			other := func(c gitstore.Commit) bool {
 				return change.ParseHeader(c).ID != change.ParseHeader(commits[0]).ID
 			}
