@@ -44,7 +44,7 @@ linters:
             - "!**/{transitions,consolidate,hooks,repo}/**"
             - "!**/internal/{compare,console,demo,doctor,find,history,install,lint,review,run}/**"
             - "!**/internal/{schedule,setup,status,syncing,similar/overlap}/**"
-            - "!**/{guard,internal/library,internal/change,internal/links}/*.go"
+            - "!**/{guard,internal/library,internal/change,internal/links,internal/project}/*.go"
           list-mode: lax
           deny: [{pkg: curator/, desc: formats and tools are the lowest layer}]
           allow: [
@@ -54,14 +54,14 @@ linters:
             curator/internal/similar/terms, curator/internal/skillmd, curator/internal/text,
           ]
         model-and-door:
-          files: ["**/{guard,repo,internal/library,internal/change,internal/links,internal/install/records}/*.go", "!$test"]
+          files: ["**/{guard,repo,internal/library,internal/change,internal/links,internal/project,internal/install/records}/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: curator/, desc: "features call repo, and repo calls the model, never the reverse"}]
           allow: [
             curator/guard, curator/internal/agent, curator/internal/change, curator/internal/diff,
             curator/internal/durable, curator/internal/gitstore, curator/internal/hermes, curator/internal/hint,
             curator/internal/install/records, curator/internal/interrupt, curator/internal/library,
-            curator/internal/links, curator/internal/npxlock,
+            curator/internal/links, curator/internal/npxlock, curator/internal/project,
             curator/internal/regular, curator/internal/scan, curator/internal/secrets, curator/internal/settings,
             curator/internal/similar/terms, curator/internal/skillmd, curator/internal/text,
           ]

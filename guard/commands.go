@@ -16,7 +16,11 @@ func (j judge) command(c shell.Command, vars map[string]string) *Refusal {
 	if slices.Contains(c.Args, "--help") || slices.Contains(c.Args, "-h") {
 		return nil
 	}
-	inLibrary := c.Repo != "" && library.SamePath(j.real.resolve(c.Repo), j.root)
+	repository := j.root
+	if j.Project != nil {
+		repository = j.Project.Top
+	}
+	inLibrary := c.Repo != "" && library.SamePath(j.real.resolve(c.Repo), repository)
 	if (c.Name == "curator" || inLibrary) && hidesAgent(vars) {
 		return protected("the environment that tells an agent from a person")
 	}

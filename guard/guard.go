@@ -35,8 +35,17 @@ type Rules struct {
 	LinksTo func(skill string) []string
 	// Protected lists the files and folders that locks depend on, by absolute path.
 	Protected []string
+	// Project is nil unless the library holds a project's skills.
+	Project *Project
 	// Getenv gives the agent's environment. Nil means this process's.
 	Getenv func(string) string
+}
+
+// Project is a repository that holds the library among other things.
+type Project struct {
+	Top string
+	// Changes reports whether a git command that reaches a locked skill would change it.
+	Changes func(shell.Sweep, library.Ref) bool
 }
 
 // Verdict is the guard's answer, with what it learned of the call.
@@ -152,6 +161,12 @@ func (j judge) effect(e shell.Effect) *Refusal {
 	for _, skill := range j.Locked {
 		for _, dir := range j.folders(skill) {
 			rel, inside := under(dir, e.Path)
+			if e.Sweep != nil && j.Project != nil && !inside {
+				if _, isAbove := under(e.Path, dir); isAbove && j.isInProject(e.Path) && j.Project.Changes(*e.Sweep, skill) {
+					return locked(skill)
+				}
+				continue
+			}
 			if inside && e.Reaches == nil && !isExempt(e, dir, rel) || reachesSkill(e, dir) {
 				return locked(skill)
 			}
@@ -181,6 +196,11 @@ func (j judge) effect(e shell.Effect) *Refusal {
 		}
 	}
 	return nil
+}
+
+func (j judge) isInProject(path string) bool {
+	_, inside := under(j.Project.Top, path)
+	return inside
 }
 
 func (j judge) removesLink(e shell.Effect, skill library.Ref) bool {

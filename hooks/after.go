@@ -37,6 +37,8 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	// Without a lease, there is no telling what happened during the call.
 	v.Opaque = !lease.Until.IsZero()
 	if v.Opaque {
+		h.AwaitProject()
+		h.followProject(ctx, true)
 		notices = append(h.repair(ctx), h.repairLinks(ctx)...)
 		h.followShell(v)
 	}

@@ -25,15 +25,19 @@ import (
 // Hermes and Claude Code end a foreground command after ten minutes.
 const callLimit = 11 * time.Minute
 
-// before judges a call, and opens a lease if it goes ahead. It starts a process only to repair the git hooks.
+// before judges a call, and opens a lease if it goes ahead. It starts a process only to repair the git hooks,
+// or in a project.
 func (h *hook) before(ctx context.Context) guard.Verdict {
+	if h.call.Session != setup.ProbeSession && h.ProjectMoved() {
+		h.followProject(ctx, slices.ContainsFunc(h.watch.Leases(), isOpenCall))
+	}
 	if !h.Exists() || h.call.Session == setup.ProbeSession {
-		return h.judge(h.marks().With(layout.Locked))
+		return h.judge(ctx, h.marks().With(layout.Locked))
 	}
 	unlock, err := h.watch.Lock(ctx)
 	if err != nil {
 		h.warn(err)
-		return h.judge(h.marks().With(layout.Locked))
+		return h.judge(ctx, h.marks().With(layout.Locked))
 	}
 	defer unlock()
 	leases := h.watch.Leases()
@@ -43,7 +47,7 @@ func (h *hook) before(ctx context.Context) guard.Verdict {
 	h.warn(h.watch.NoteHook())
 	h.completeCall(leases)
 
-	v := h.judge(lockedIn(baseline))
+	v := h.judge(ctx, lockedIn(baseline))
 	if v.Refusal != nil {
 		h.log(watch.Refused, v.Refusal.Skill)
 		h.warn(h.watch.Note(watch.Settled, h.key, "refused"))
@@ -91,14 +95,14 @@ func lockedIn(baseline *watch.Baseline) []library.Ref {
 // marks reads the mark files on disk and on the live branch.
 func (h *hook) marks() library.Marks {
 	_, tip := h.store.Head()
-	marks, _, err := library.ReadMarks(h.Dir, change.MarkFiles(h.store.TreeOf(tip)))
+	marks, _, err := h.ReadMarks(change.MarkFiles(h.store.TreeOf(tip)))
 	h.warn(err)
 	return marks
 }
 
 // flagged lists the skills with a mark if Hermes has flagged one that is not known. Only then is the library read.
 func (h *hook) flagged(mark layout.Mark, known []library.Ref) []library.Ref {
-	found, err := library.HasOtherFlags(h.Dir, mark, known)
+	found, err := library.HasOtherFlags(h.StateDir(), mark, known)
 	h.warn(err)
 	if !found {
 		return nil
@@ -113,12 +117,17 @@ func (h *hook) flagged(mark layout.Mark, known []library.Ref) []library.Ref {
 	return view.Library.Marked(mark)
 }
 
-func (h *hook) judge(locked []library.Ref) guard.Verdict {
+func (h *hook) judge(ctx context.Context, locked []library.Ref) guard.Verdict {
 	pinned := func() []library.Ref { return append(h.marks().With(layout.Pinned), h.flagged(layout.Pinned, nil)...) }
-	v := guard.Rules{
+	rules := guard.Rules{
 		Library: h.Dir, Locked: locked, Protected: h.protected(), Pinned: sync.OnceValue(pinned),
 		MoreLocked: func() []library.Ref { return h.flagged(layout.Locked, locked) }, LinksTo: h.linksTo(),
-	}.Check(h.call)
+	}
+	if h.Project != nil && len(locked) > 0 {
+		rules.Project = &guard.Project{Top: h.Project.Top, Changes: h.sweepChanges(ctx)}
+		rules.Protected = append(rules.Protected, h.protectedInProject()...)
+	}
+	v := rules.Check(h.call)
 	for _, dir := range h.otherLibraries(v.Writes) {
 		marks, _, err := library.ReadMarks(dir, nil)
 		h.warn(err)

@@ -20,7 +20,8 @@ const (
 )
 
 // keepIncludeLast puts the include after whatever else could set core.hooksPath.
-func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
+// With isNeeded, the repository's configuration gets one even if nothing there does.
+func keepIncludeLast(ctx context.Context, store *gitstore.Store, isNeeded bool) error {
 	common := store.CommonDir()
 	files, _ := filepath.Glob(filepath.Join(common, "worktrees", "*", "config.worktree"))
 	for _, file := range append(files, filepath.Join(common, "config.worktree"), filepath.Join(common, "config")) {
@@ -37,7 +38,8 @@ func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
 			rest = rest[strings.LastIndex(rest, ours):]
 		}
 		rest = strings.ReplaceAll(rest, "userhookspath", "")
-		if !strings.Contains(rest, "hookspath") && !strings.Contains(rest, "[include") {
+		isMissing := isNeeded && !isPresent && filepath.Base(file) == "config"
+		if !isMissing && !strings.Contains(rest, "hookspath") && !strings.Contains(rest, "[include") {
 			continue
 		}
 		if isPresent {
@@ -58,19 +60,23 @@ func keepIncludeLast(ctx context.Context, store *gitstore.Store) error {
 
 // writeIncluded writes the included file into the hooks' folder, dir.
 func writeIncluded(dir, hooksPath string) error {
-	setting := func(path string) string {
-		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(filepath.ToSlash(path))
-		return "# " + stubSign + "\n[core]\n\thooksPath = \"" + quoted + "\"\n"
-	}
-	config := setting(hooksPath)
+	config := hooksPathSetting(hooksPath)
 	// A relative path leads nowhere from a linked work tree.
 	if !filepath.IsAbs(hooksPath) {
 		config += "[includeIf \"gitdir:**/skills.git/worktrees/\"]\n\tpath = linked-config\n"
-		if err := writeStub(filepath.Join(dir, "linked-config"), setting(dir)); err != nil {
+		if err := writeStub(filepath.Join(dir, "linked-config"), hooksPathSetting(dir)); err != nil {
 			return err
 		}
 	}
 	return writeStub(filepath.Join(dir, includedFile), config)
+}
+
+func hooksPathSetting(path string) string {
+	return "# " + stubSign + "\n[core]\n\thooksPath = " + quoteForConfig(filepath.ToSlash(path)) + "\n"
+}
+
+func quoteForConfig(value string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
 }
 
 // effectiveHooksPath asks git, which alone knows all of its configuration.

@@ -51,6 +51,9 @@ func answer(ctx context.Context, r *repo.Repo, call agent.Call, served, read []*
 	defer store.Close()
 	h := hook{Repo: r, store: store, watch: watch.Open(r.Location, store), call: call, key: keyOf(call), served: served}
 	h.read = read
+	if r.Project != nil && r.Exists() {
+		h.warn(r.CheckFolder())
+	}
 	if !call.AtTool() {
 		return Reply{Notice: strings.Join(h.between(ctx), "\n")}
 	}

@@ -52,17 +52,13 @@ func Program() (string, error) {
 // InstallGit points a library's git hooks at program, and chains them to the user's own.
 // It starts no process if they are in place.
 func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store, program string) error {
-	dir := filepath.Join(store.CommonDir(), stubsDir)
-	word := func(path string) string { return text.ShellWord(filepath.ToSlash(path)) }
-	script := strings.NewReplacer("\r\n", "\n", "@PROGRAM@", word(program), "@LIBRARY@", word(at.Dir),
-		"@HOOKS@", word(dir)).Replace(stub)
-	names := strings.Fields(stubNames)
-	for name := range strings.FieldsSeq(rareStubNames) {
-		if _, err := os.Stat(filepath.Join(store.CommonDir(), "hooks", name)); err == nil {
-			names = append(names, name)
-		}
+	if at.Project != nil {
+		return installInProject(ctx, at.Project, program)
 	}
-	for _, name := range names {
+	dir := filepath.Join(store.CommonDir(), stubsDir)
+	script := strings.NewReplacer("\r\n", "\n", "@PROGRAM@", shellPath(program), "@LIBRARY@", shellPath(at.Dir),
+		"@HOOKS@", shellPath(dir)).Replace(stub)
+	for _, name := range stubsFor(store.CommonDir()) {
 		if err := writeStub(filepath.Join(dir, name), script); err != nil {
 			return err
 		}
@@ -74,7 +70,19 @@ func InstallGit(ctx context.Context, at library.Location, store *gitstore.Store,
 	if err := setHooksPath(ctx, store, want); err != nil {
 		return err
 	}
-	return keepIncludeLast(ctx, store)
+	return keepIncludeLast(ctx, store, false)
+}
+
+func shellPath(path string) string { return text.ShellWord(filepath.ToSlash(path)) }
+
+func stubsFor(gitDir string) []string {
+	names := strings.Fields(stubNames)
+	for name := range strings.FieldsSeq(rareStubNames) {
+		if _, err := os.Stat(filepath.Join(gitDir, "hooks", name)); err == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // setHooksPath is for the clients that follow no includes. It keeps the user's value for the stubs to find.

@@ -20,6 +20,9 @@ import (
 
 // CheckGit says why git would not reach curator through its hooks, or returns nil. It runs no hook.
 func CheckGit(ctx context.Context, v *repo.View) error {
+	if v.Project != nil {
+		return checkProjectHooks(ctx, v.Project)
+	}
 	dir := filepath.Join(v.Store.CommonDir(), stubsDir)
 	path, err := effectiveHooksPath(ctx, v.Store)
 	if err != nil {
@@ -28,7 +31,11 @@ func CheckGit(ctx context.Context, v *repo.View) error {
 	if path != hooksPath(v.Location, v.Store, dir) {
 		return errors.New("git does not run curator's hooks: core.hooksPath has changed")
 	}
-	for name := range strings.FieldsSeq(stubNames) {
+	return checkStubs(dir, stubNames)
+}
+
+func checkStubs(dir, names string) error {
+	for name := range strings.FieldsSeq(names) {
 		file := filepath.Join(dir, name)
 		script, err := regular.ReadFile(file)
 		if err != nil || !canRun(file) {
@@ -37,7 +44,7 @@ func CheckGit(ctx context.Context, v *repo.View) error {
 		if !bytes.Contains(script, []byte(stubSign)) {
 			return fmt.Errorf("the git hook %s was replaced", name)
 		}
-		if name == "reference-transaction" && !findsCurator(string(script)) {
+		if name == "pre-commit" && !findsCurator(string(script)) {
 			return errors.New("the git hooks cannot find curator, which has moved")
 		}
 	}
@@ -60,7 +67,7 @@ func findsCurator(script string) bool {
 // ProveGit says why the git hooks would let an agent's commit through, or returns nil. It changes nothing.
 // If a skill is locked, it asks the installed hook to approve a reset that would drop the lock.
 func ProveGit(ctx context.Context, v *repo.View) error {
-	if err := CheckGit(ctx, v); err != nil {
+	if err := CheckGit(ctx, v); err != nil || v.Project != nil {
 		return err
 	}
 	dir := filepath.Join(v.Store.CommonDir(), stubsDir)

@@ -33,6 +33,7 @@ func (h *hook) repair(ctx context.Context) (notices []string) {
 			if diffErr == nil {
 				h.unstage(ctx, displaced.Paths, strings.Split(string(unstaged), "\x00"))
 			}
+			h.unstageInProject(ctx, displaced.Paths)
 			h.log(watch.PutBack, skill)
 			h.warn(err)
 			outcome := "has been put back"

@@ -67,6 +67,7 @@ func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string,
 		}
 	}
 	onDisk := tx.Tree.With(filesOf(edits)...)
+	recorded, _, err := tx.RecordedLocks()
 	for i, edit := range edits {
 		committed := change.Owner(tx.Tree, edit.Path)
 		edits[i].Skill = change.Owner(onDisk, edit.Path)
@@ -74,9 +75,10 @@ func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string,
 			edits[i].Skill = committed
 		}
 		// A lock that has never been committed has no locked copy yet, so the skill is taken as it is.
-		edits[i].Locked = committed != "" && tx.Tree.File(layout.Locked.File(committed)).Exists()
+		edits[i].Locked = committed != "" &&
+			(tx.Tree.File(layout.Locked.File(committed)).Exists() || recorded.Has(committed, layout.Locked))
 	}
-	return edits, leftOut, nil
+	return edits, leftOut, err
 }
 
 type unreadable struct {

@@ -31,7 +31,8 @@ func (d *Draft) check(c change.Change, permit library.Protection) error {
 			return err
 		}
 	}
-	return cmp.Or(d.checkLinks(c), d.checkUmbrellaReaches(c), d.checkLoss(c), d.checkPlaceTravels(c), d.view.Store.Err())
+	return cmp.Or(d.checkLinks(c), d.checkUmbrellaReaches(c), d.checkLoss(c), d.checkPlaceTravels(c),
+		d.checkIgnoredInProject(c), d.view.Store.Err())
 }
 
 // checkLoss lets a preview show a merge that needs consent. A person who redoes such a merge gives it anew.

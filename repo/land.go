@@ -109,7 +109,7 @@ func (tx *Tx) plan() (journal, error) {
 	}
 	tx.followRemovals()
 	tx.mirrorMarks()
-	hubLock := tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(tx.Abs(".hub/lock.json")))
+	hubLock := tx.State.HasInstalls && (tx.Tip != tx.State.Synced || !exists(filepath.Join(tx.StateDir(), ".hub/lock.json")))
 	tx.State.Synced = tx.Tip
 	if tx.stateRef.IsZero() && tx.Store.Ref(ReviewBranch).IsZero() && tx.CheckReviewBranch() == nil {
 		tx.SetReviewBranch(tx.Tip)
@@ -157,10 +157,10 @@ func readLanding(store *gitstore.Store, j journal) error {
 }
 
 func (r *Repo) mirror(ctx context.Context, store *gitstore.Store, j journal) error {
-	if err := hermes.EditUsage(ctx, r.Dir, j.Records, r.Clock()); err != nil {
+	if err := hermes.EditUsage(ctx, r.StateDir(), j.Records, r.Clock()); err != nil {
 		return err
 	}
-	if err := hermes.Suppress(r.Dir, j.Suppressed); err != nil || !j.HubLock {
+	if err := hermes.Suppress(r.StateDir(), j.Suppressed); err != nil || !j.HubLock {
 		return err
 	}
 	return records.Mirror(ctx, r.Location, store)

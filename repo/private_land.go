@@ -60,10 +60,16 @@ func (tx *Tx) landAll(ctx context.Context) error {
 	if err := p.hide(atRisk); err != nil {
 		return err
 	}
+	if err := tx.keepIgnoredInProject(ctx); err != nil {
+		return err
+	}
 	if err := tx.land(ctx); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
+	if err := tx.recordForProject(); err != nil {
+		return err
+	}
 	if err := p.hideOnlyExposed(ctx, atRisk); err != nil {
 		return err
 	}

@@ -85,6 +85,9 @@ func (r *Repo) ReportsDir() string {
 func HomeGitDir(home string) string { return filepath.Join(home, "curator", "skills.git") }
 
 func findGitDir(at library.Location) (string, error) {
+	if at.Project != nil {
+		return at.Project.HistoryDir(), nil
+	}
 	inside := filepath.Join(at.Dir, ".git")
 	info, err := os.Stat(inside)
 	target := gitstore.Pointer(at.Dir)
@@ -130,6 +133,9 @@ func (r *Repo) CheckFolder() error {
 		return hint.Errorf("name the folder that holds the skills", "%s is not a folder", r.Dir)
 	case !errors.Is(err, fs.ErrNotExist):
 		return hint.Wrap(err, "check the path and its permissions")
+	case r.Project != nil && exists(r.Project.SharedDir()):
+		// Git takes the folder away on a branch with no skills, and does not see an empty one.
+		return os.MkdirAll(r.Dir, 0o755)
 	case !r.InHome:
 		return hint.Errorf("check the path given to --dir", "%s does not exist", r.Dir)
 	case IsGitDir(r.gitDir):

@@ -51,7 +51,7 @@ func (r *Repo) checkFirstUse(ctx context.Context) error {
 // marks, and would turn the skills in it into a nested clone.
 func (r *Repo) checkNotInLibrary() error {
 	dir, err := filepath.EvalSymlinks(r.Dir)
-	if err != nil || r.InHome || IsGitDir(r.gitDir) {
+	if err != nil || r.InHome || r.Project != nil || IsGitDir(r.gitDir) {
 		return nil //nolint:nilerr // The folder was checked already.
 	}
 	if above := Above(dir); above != nil {
@@ -77,7 +77,7 @@ func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
 			return err
 		}
 	}
-	if err := configure(ctx, store); err != nil {
+	if err := cmp.Or(r.adoptRecords(), configure(ctx, store)); err != nil {
 		return err
 	}
 	if _, head := store.Head(); !head.IsZero() && !exists(filepath.Join(r.gitDir, "index")) && !r.IsInterrupted() {
@@ -86,7 +86,7 @@ func (r *Repo) setUp(ctx context.Context, store *gitstore.Store) error {
 		}
 	}
 	if r.gitDir != HomeGitDir(r.Home) {
-		return nil
+		return r.finishUnnesting(ctx, store)
 	}
 	return r.writePointer(store)
 }

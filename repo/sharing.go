@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/agent"
 	"curator/internal/gitstore"
@@ -17,9 +18,16 @@ import (
 // Above returns the library that curator has written to and that a folder is, or lies in. It is nil if there is none.
 // Only its folder and its git directory are set.
 func Above(dir string) *Repo {
+	inProject := library.ProjectLibraries(dir)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gitDir := cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git"))
 		r := &Repo{Options: Options{Location: library.Location{Dir: dir}}, gitDir: gitDir}
+		if slices.Contains(inProject, dir) {
+			if r.Project = library.KnownProject(dir); r.Project != nil {
+				r.gitDir = r.Project.HistoryDir()
+				return r
+			}
+		}
 		if regular.Exists(r.PrivateDir()) {
 			return r
 		}

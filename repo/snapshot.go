@@ -49,6 +49,9 @@ func (tx *Tx) takeInEdits(ctx context.Context) error {
 	if tx.stateRef.IsZero() {
 		tx.importLibrary()
 	}
+	if err := tx.followProject(ctx); err != nil {
+		return err
+	}
 	if err := tx.untrackKeys(ctx, found.indexed); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"curator/internal/durable"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
+	"curator/internal/project"
 )
 
 // Mode says how a write treats the library.
@@ -53,6 +54,8 @@ type Tx struct {
 	suppressed map[string]bool
 	// shippedKeys holds the contents of the key files that an update may replace.
 	shippedKeys map[gitstore.ID]bool
+	// projectMove is what the write has followed in the library's project, or nil.
+	projectMove *project.Move
 }
 
 // Write runs fn under the write lock, then lands what it did. If fn fails, nothing lands.
@@ -63,6 +66,11 @@ func (r *Repo) Write(ctx context.Context, mode Mode, fn func(*Tx) error) error {
 	}
 	if mode == Dry {
 		return r.dryRun(ctx, fn)
+	}
+	if mode == Normal {
+		if err := r.unnest(ctx); err != nil {
+			r.Warn(err) // The library works where it is.
+		}
 	}
 	return r.whenReady(ctx, func(store *gitstore.Store) error {
 		defer r.tryLinks()
@@ -124,6 +132,8 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	obstacle := view.Obstacle()
 	if mode == NoCommit {
 		obstacle = view.checkBranch()
+	} else if mode == Normal {
+		obstacle = cmp.Or(obstacle, r.projectObstacle())
 	}
 	if err := cmp.Or(view.Library.Damage, obstacle); err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func SetMark(ctx context.Context, r *repo.Repo, req MarkRequest) ([]change.Lande
 			switch {
 			case tx.Private.OwnsMark(skill, req.Mark):
 				tx.Private.SetMark(skill, req.Mark, req.On, req.Reason)
-			case tx.Tree.File(req.Mark.File(skill.Path)).Exists() != req.On:
+			case !tx.IsMarked(skill.Path, req.Mark, req.On):
 				paths = append(paths, skill.Path)
 			default:
 				tx.MirrorMark(skill, req.Mark, req.On)

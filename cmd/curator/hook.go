@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,6 +35,7 @@ func (a *app) hookCommand() *cli.Command {
 				Action: func(c *cli.Context) error { return silentExit(a.agentHook(c.Context, setup.Served{})) },
 			},
 			{Name: "git", Usage: "answer one of git's hooks", ArgsUsage: "NAME [ARG...]", Action: a.gitHook},
+			{Name: "project", Usage: "answer one of a project's git hooks", ArgsUsage: "NAME", Action: a.projectHook},
 		},
 	}
 }
@@ -112,7 +117,30 @@ func (a *app) answerAgent(ctx context.Context, served setup.Served) (call agent.
 		}
 		served.Read = []string{at.Dir}
 	}
+	// No entry can name a project that has moved, a new clone or a new work tree.
+	for _, r := range a.openProjectForHook(cmp.Or(call.Dir, ".")) {
+		if !served.Has(r.Dir) {
+			served = served.With(r.Dir, !call.Agent().OwnsHome)
+		}
+	}
 	return call, hooks.AnswerAll(ctx, a.openAllForHook(served.Read), a.openAllForHook(served.Guarded), call), nil
+}
+
+// openProjectForHook opens the libraries of the project that a folder is in.
+func (a *app) openProjectForHook(dir string) []*repo.Repo {
+	dir, _ = filepath.Abs(dir) // A folder that was deleted is in no project.
+	opened := a.openAllForHook(library.ProjectLibraries(dir))
+	return slices.DeleteFunc(opened, func(r *repo.Repo) bool { return r.Project == nil })
+}
+
+func (a *app) projectHook(c *cli.Context) error {
+	defer a.warnOfPanic()
+	var errs []error
+	for _, r := range a.openProjectForHook(".") {
+		a.prepareForGit(r)
+		errs = append(errs, hooks.AnswerProject(c.Context, r, c.Args().First(), a.getenv("GIT_INDEX_FILE")))
+	}
+	return errors.Join(errs...)
 }
 
 func (a *app) gitHook(c *cli.Context) error {
@@ -121,10 +149,16 @@ func (a *app) gitHook(c *cli.Context) error {
 	if r == nil {
 		return err
 	}
+	a.prepareForGit(r)
+	return hooks.AnswerGit(c.Context, r, c.Args().First(), c.Args().Tail(), a.stdin)
+}
+
+// prepareForGit reads the settings, and finds out who is running git.
+func (a *app) prepareForGit(r *repo.Repo) {
+	var err error
 	if r.Settings, err = settings.Load(r.Home, a.getenv); err != nil {
 		a.warn(err)
 		r.Settings = settings.Default()
 	}
 	r.Caller = agent.DetectCaller(a.getenv, r.Settings.StrictHooks, isTerminal(a.stderr))
-	return hooks.AnswerGit(c.Context, r, c.Args().First(), c.Args().Tail(), a.stdin)
 }

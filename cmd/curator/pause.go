@@ -19,7 +19,7 @@ func (a *app) setPaused(paused bool) cli.ActionFunc {
 	return a.opened(func(_ *cli.Context, r *repo.Repo) error {
 		err := r.CheckFolder()
 		if err == nil {
-			err = hermes.EditRunState(r.Dir, func(state *hermes.RunState) { state.Paused = paused })
+			err = hermes.EditRunState(r.StateDir(), func(state *hermes.RunState) { state.Paused = paused })
 		}
 		switch {
 		case err != nil:

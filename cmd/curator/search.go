@@ -39,7 +39,7 @@ func (a *app) search(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	taps, err := install.Taps(r.Dir)
+	taps, err := install.Taps(r.StateDir())
 	a.warn(err)
 	a.progress("Searching…")
 	client := a.hubClient(r)

@@ -69,7 +69,7 @@ type statusReport struct {
 }
 
 func (a *app) status(ctx context.Context, v *repo.View) error {
-	state, err := hermes.ReadRunState(v.Dir)
+	state, err := hermes.ReadRunState(v.StateDir())
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (a *app) changeTap(verb string, edit func(context.Context, *repo.Repo, hub.
 }
 
 func (a *app) listTaps(_ *cli.Context, r *repo.Repo) error {
-	own, err := install.Taps(r.Dir)
+	own, err := install.Taps(r.StateDir())
 	if err != nil {
 		return err
 	}

@@ -78,11 +78,12 @@ func changesHooks(o options) bool {
 func (s *scope) gitFiles(top, verb string, args []string) {
 	o := parse(args, "s source b B c C m message e")
 	// A repository above does not hold the files of one nested in it.
+	how := &Sweep{From: "HEAD"}
 	sweep := func(paths ...string) {
 		for _, path := range paths {
 			root := s.abs(path)
 			inRepo := func(rel string) bool { return workTree(filepath.Join(root, rel)) == top }
-			s.add(Effect{Path: root, Deep: true, Reaches: inRepo})
+			s.add(Effect{Path: root, Deep: true, Reaches: inRepo, Sweep: how})
 		}
 	}
 	switch verb {
@@ -93,6 +94,7 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 	case "mv":
 		s.transfer("mv", args)
 	case "restore":
+		how.From = cmp.Or(o.value("s source"), how.From)
 		if !o.has("S staged") || o.has("W worktree") {
 			sweep(o.operands...)
 		}
@@ -102,15 +104,24 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 		if i := slices.Index(args, "--"); i >= 0 {
 			paths = args[i+1:]
 		}
-		if len(paths) == 0 && len(o.operands) > 0 {
+		switch {
+		case len(paths) == 0 && len(o.operands) > 0:
 			paths = []string{top}
+			how.Branch = o.operands[0]
+			if !o.has("f force discard-changes") {
+				how.From = ""
+			}
+		case len(o.operands) > len(paths):
+			how.From = o.operands[0]
 		}
 		sweep(paths...)
 	case "reset":
+		how.From = cmp.Or(first(o.operands), how.From)
 		if o.has("hard") {
 			sweep(top)
 		}
 	case "clean":
+		*how = Sweep{Untracked: true, Ignored: o.has("x X")}
 		if len(o.operands) == 0 {
 			o.operands = []string{"."}
 		}
@@ -118,6 +129,10 @@ func (s *scope) gitFiles(top, verb string, args []string) {
 			sweep(o.operands...)
 		}
 	case "stash":
+		how.Untracked, how.Ignored = o.has("u include-untracked a all"), o.has("a all")
+		if sub := first(o.operands); sub == "pop" || sub == "apply" {
+			how.From = ""
+		}
 		if sub := cmp.Or(first(o.operands), "push"); sub == "push" && len(o.operands) > 1 {
 			sweep(o.operands[1:]...)
 		} else if slices.Contains([]string{"push", "save", "pop", "apply"}, sub) {

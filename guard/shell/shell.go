@@ -24,6 +24,18 @@ type Effect struct {
 	Deep bool
 	// Reaches, if set, narrows a Deep effect to the files it accepts, named relative to Path.
 	Reaches func(rel string) bool
+	// Sweep is set if git does the writing.
+	Sweep *Sweep
+}
+
+// A Sweep says which of the files under a path git rewrites.
+type Sweep struct {
+	// From is the revision whose files replace those that differ. It is "" if git overwrites no uncommitted work.
+	From string
+	// Branch is where a forced switch goes. A file that is already as it is there does not change.
+	Branch string
+	// Untracked and Ignored say that it also takes those files away.
+	Untracked, Ignored bool
 }
 
 // A Command is a program that the text runs, with wrappers such as sudo taken off.

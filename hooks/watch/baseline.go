@@ -12,7 +12,6 @@ import (
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
-	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
@@ -76,7 +75,7 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 	w := b.w
 	tree, steps := w.store.TreeOf(tip), w.commitsSince(b.Tip, tip)
 	started := time.Now()
-	marks, dirs, _ := library.ReadMarks(w.at.Dir, change.MarkFiles(tree)) // The committed ones hold anyway.
+	marks, dirs, _ := w.at.ReadMarks(change.MarkFiles(tree)) // The committed ones hold anyway.
 	if err := w.store.Err(); err != nil {
 		return err // The known locks hold.
 	}
@@ -95,7 +94,12 @@ func (b *Baseline) catchUp(tip gitstore.ID, followDisk bool) error {
 		ended := !marks[mark] && (followDisk || slices.ContainsFunc(steps, changesMark))
 		delete(marks, mark)
 		if !ended && !followDisk {
-			errs = append(errs, b.takeFrom(tree, skill, touched(steps, skill.Path)))
+			files := touched(steps, skill.Path)
+			// In a project the mark comes and goes with the branch, while the lock holds.
+			if slices.ContainsFunc(steps, changesMark) {
+				files = append(files, mark)
+			}
+			errs = append(errs, b.takeFrom(tree, skill, files))
 		}
 		return ended
 	})

@@ -35,7 +35,8 @@ func (b *Baseline) differences(skill *Skill) []string {
 		}
 		have, _ := w.read(file)
 		// A missing folder matters only if it is outside the skill, as the target of its link is.
-		isOutside := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file)
+		isOutside := !layout.Within(file, skill.Path) && !layout.Within(skill.Path, file) &&
+			!layout.Within(file, layout.MarksDir)
 		if !matches(have, skill.entries[file]) || isOutside && have == (entry{}) {
 			differing = append(differing, file)
 		}

@@ -49,6 +49,7 @@ var (
 	AcceptFinding = define("accept-finding", Kind{})
 	Acknowledge   = define("acknowledge", Kind{}) // an empty commit that takes skills as they are: edited, or gone
 	Sync          = define("sync", Kind{Arrives: true, EndsMarks: true})
+	Checkout      = define("checkout", Kind{Arrives: true, GoesBack: true}) // what a project's own git has brought
 )
 
 var kinds = map[Action]Kind{}

@@ -23,6 +23,7 @@ const (
 	Curator  Actor = "curator"
 	Hub      Actor = "hub"
 	Upstream Actor = "upstream"
+	Project  Actor = "project"
 	Unknown  Actor = "unknown"
 )
 

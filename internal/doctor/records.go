@@ -20,8 +20,8 @@ func findDamagedUsage(_ context.Context, r *repo.Repo) []Finding {
 	if info, err := os.Stat(r.Dir); err != nil || !info.IsDir() {
 		return nil
 	}
-	_, err := hermes.ReadUsage(r.Dir)
-	if _, unreadable := regular.ReadFile(r.Abs(hermes.UsageFile)); err != nil && unreadable != nil {
+	_, err := hermes.ReadUsage(r.StateDir())
+	if _, unreadable := regular.ReadFile(filepath.Join(r.StateDir(), hermes.UsageFile)); err != nil && unreadable != nil {
 		return []Finding{{Message: err.Error(), Next: "make it a file that you can read and write"}}
 	}
 	if err == nil {
@@ -42,7 +42,7 @@ func RepairUsage(ctx context.Context, r *repo.Repo) (string, error) {
 	defer v.Close()
 	var salvaged int
 	var lost []string
-	kept, err := hermes.RepairUsage(ctx, r.Dir, v.Now, func(s *hermes.Salvage) (edits []hermes.RecordEdit) {
+	kept, err := hermes.RepairUsage(ctx, r.StateDir(), v.Now, func(s *hermes.Salvage) (edits []hermes.RecordEdit) {
 		// Each write imports Hermes's pins, so only a later backup can know more than the marks.
 		s.AddBackupFlags(r.Dir, v.Store.Commit(v.Store.Ref(repo.StateRef(v.Store))).Time)
 		salvaged = len(s.Whole)
@@ -82,10 +82,10 @@ func RepairUsage(ctx context.Context, r *repo.Repo) (string, error) {
 // findObstacles reports what stops every write, and only a person can settle.
 func findObstacles(_ context.Context, v *repo.View) []Finding {
 	_, manifest := hermes.ReadManifest(v.Dir)
-	_, suppressed := hermes.ReadSuppressed(v.Dir)
-	_, hub := hermes.ReadHubLock(v.Dir)
+	_, suppressed := hermes.ReadSuppressed(v.StateDir())
+	_, hub := hermes.ReadHubLock(v.StateDir())
 	_, jobs := hermes.ReadJobs(v.Home)
-	_, state := hermes.ReadRunState(v.Dir)
+	_, state := hermes.ReadRunState(v.StateDir())
 	return Of(v.Obstacle(), manifest, suppressed, hub, jobs, state)
 }
 

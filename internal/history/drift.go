@@ -99,6 +99,8 @@ type drifter struct {
 	acknowledged acknowledgements
 	// folders counts the live skills by the name of their folder.
 	folders map[string]int
+	// committed holds the skills that are as their project has them.
+	committed map[string]bool
 	// past is the whole history, or nil if only some folders are compared: git then picks their commits.
 	past     []pastCommit
 	cached   cache
@@ -116,9 +118,10 @@ func newDrifter(ctx context.Context, v *repo.View, src Sources, dirs []string) (
 	for _, skill := range v.Library.Skills {
 		d.folders[skill.Folder()]++
 	}
-	var errs [3]error
+	var errs [4]error
 	d.now, errs[0] = v.Present(ctx, dirs...)
 	d.installed, errs[1] = records.Installations(ctx, v.Library, v.Store, v.Head)
+	d.committed, errs[3] = committedSkills(ctx, v, d.now)
 	if len(dirs) > 0 {
 		d.acknowledged, errs[2] = readAcknowledgements(ctx, v)
 	} else {
@@ -165,7 +168,7 @@ func Drifts(ctx context.Context, v *repo.View, src Sources) ([]Drift, error) {
 		return nil, err
 	}
 	d.remember()
-	missing, err := d.missing()
+	missing, err := d.missing(ctx)
 	drifts = append(drifts, missing...)
 	slices.SortStableFunc(drifts, func(a, b Drift) int { return strings.Compare(a.Path, b.Path) })
 	return drifts, err
@@ -226,8 +229,10 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	switch {
 	case npxlock.IsHash(up.hash):
 		b = d.npxBaseline(skill, steps, calls)
+	case up.hash == "" && d.committed[skill.Path]:
+		b = driftBase{tree: now, words: asCommitted}
 	case up.hash == "":
-		b = localBaseline(steps, calls)
+		b = sinceCheckout(localBaseline(steps, calls), steps)
 	case up.is(now) || hermes.HasHash(readFolder(skill.Dir), up.hash):
 		b = driftBase{tree: now, words: up.words}
 		if !isEmpty(up.shipped) && !up.is(up.shipped) {
@@ -245,6 +250,9 @@ func (d *drifter) judge(skill *library.Skill, t *trace) Drift {
 	a := d.accountFor(now, b, calls)
 	drift.Status, drift.Unrecorded = a.Status, a.Unrecorded
 	notes := slices.Clone(a.Notes)
+	if d.committed[skill.Path] {
+		drift.Status, drift.Unrecorded, notes = Patched, nil, []string{"the project has committed this version"}
+	}
 	if skill.Origin == library.Bundled {
 		notes = append(notes, "Hermes now withholds its updates to it")
 	}

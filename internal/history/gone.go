@@ -53,7 +53,7 @@ func GoneSkills(ctx context.Context, v *repo.View, now gitstore.Tree, paths ...s
 			s.consider(skill, func() change.Landed { return change.Load(v.Store, commit) })
 		}
 	}
-	return s.sorted(), nil
+	return excuseCheckouts(ctx, v, now, s.sorted())
 }
 
 // gone is [GoneSkills] from a history that has been read.

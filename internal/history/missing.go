@@ -56,10 +56,11 @@ func (a acknowledgements) covers(skill string, went time.Time) bool {
 }
 
 // missing lists what history has lost outside curator, then what Hermes's own files list and no folder holds.
-func (d *drifter) missing() ([]Drift, error) {
+func (d *drifter) missing(ctx context.Context) ([]Drift, error) {
 	var missing []Drift
 	known := map[string]bool{}
-	for _, skill := range d.gone() {
+	gone, err := excuseCheckouts(ctx, d.view, d.now, d.gone())
+	for _, skill := range gone {
 		known[skill.Name], known[skill.Path] = true, true
 		if skill.Missing {
 			missing = append(missing, Drift{
@@ -78,14 +79,14 @@ func (d *drifter) missing() ([]Drift, error) {
 			missing = append(missing, Drift{Name: name, Path: skill, Status: Missing, Note: note})
 		}
 	}
-	suppressed, suppressedErr := hermes.ReadSuppressed(d.view.Dir)
+	suppressed, suppressedErr := hermes.ReadSuppressed(d.view.StateDir())
 	for name := range d.view.Library.Manifest {
 		if !suppressed[name] && !known[name] {
 			listed(name, d.shippedPath(name),
 				"bundled; bring it back with: hermes skills reset --restore "+text.ShellWord(name))
 		}
 	}
-	entries, hubErr := hermes.ReadHubLock(d.view.Dir)
+	entries, hubErr := hermes.ReadHubLock(d.view.StateDir())
 	for name, entry := range entries {
 		isParent := slices.ContainsFunc(d.view.Library.Skills, func(skill *library.Skill) bool {
 			return path.Dir(skill.Path) == entry.InstallPath
@@ -95,7 +96,7 @@ func (d *drifter) missing() ([]Drift, error) {
 				"installed from "+cmp.Or(entry.Identifier, "a hub")+"; install it again")
 		}
 	}
-	return missing, errors.Join(d.view.Store.Err(), suppressedErr, hubErr)
+	return missing, errors.Join(err, d.view.Store.Err(), suppressedErr, hubErr)
 }
 
 func (d *drifter) deletionNote(skill Gone) string {
@@ -121,7 +122,7 @@ func missingNamed(ctx context.Context, v *repo.View, src Sources, name string, n
 	if err != nil {
 		return Drift{}, err
 	}
-	missing, err := d.missing()
+	missing, err := d.missing(ctx)
 	if err != nil {
 		return Drift{}, err
 	}

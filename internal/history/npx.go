@@ -27,7 +27,7 @@ func NpxDamage(ctx context.Context, v *repo.View) ([]Drift, error) {
 	if err != nil {
 		return nil, err
 	}
-	missing, err := d.missing()
+	missing, err := d.missing(ctx)
 	return slices.DeleteFunc(append(drifts, missing...), func(drift Drift) bool { return drift.Undo == nil }), err
 }
 

@@ -51,7 +51,7 @@ func Accept(ctx context.Context, r *repo.Repo, name string, report scan.Report, 
 func logAccepted(r *repo.Repo, line hermes.Audit, findings []scan.Finding) error {
 	for _, f := range findings {
 		line.Action, line.Detail = "ACCEPT", fmt.Sprintf("%s %s %s:%d", f.ID, f.Rule, f.File, f.Line)
-		if err := line.Append(r.Dir); err != nil {
+		if err := line.Append(r.StateDir()); err != nil {
 			return err
 		}
 	}

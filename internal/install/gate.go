@@ -130,7 +130,7 @@ func (g *gate) audit(r *repo.Repo, result Result, err error) (Result, error) {
 	case g.DryRun:
 	case result.Status == Blocked:
 		line.Action, line.Detail = "BLOCKED", strings.ReplaceAll(text.Count(len(result.Findings), "finding"), " ", "_")
-		err = errors.Join(err, line.Append(r.Dir))
+		err = errors.Join(err, line.Append(r.StateDir()))
 	case result.ID != "":
 		err = logAccepted(r, line, g.accepted)
 	}

@@ -100,7 +100,7 @@ func List(ctx context.Context, r *repo.Repo, client *hub.Client, req Request) (a
 
 // readTaps does without taps that cannot be read: only a bare name needs them.
 func readTaps(r *repo.Repo) []hub.Tap {
-	taps, err := Taps(r.Dir)
+	taps, err := Taps(r.StateDir())
 	if err != nil {
 		r.Warn(err)
 	}

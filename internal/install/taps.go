@@ -28,18 +28,18 @@ func sameRepository(tap hub.Tap) func(hermes.Tap) bool {
 // AddTap adds a tap, in place of any other for its repository: Hermes keeps one for each.
 func AddTap(ctx context.Context, r *repo.Repo, tap hub.Tap) error {
 	return r.Write(ctx, repo.Manual, func(*repo.Tx) error {
-		return hermes.EditTaps(r.Dir, sameRepository(tap), hermes.Tap(tap))
+		return hermes.EditTaps(r.StateDir(), sameRepository(tap), hermes.Tap(tap))
 	})
 }
 
 // RemoveTap removes the tap for a repository. Skills installed from it stay.
 func RemoveTap(ctx context.Context, r *repo.Repo, tap hub.Tap) error {
-	taps, err := hermes.ReadTaps(r.Dir)
+	taps, err := hermes.ReadTaps(r.StateDir())
 	if err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(taps, sameRepository(tap)) {
 		return hint.Run("see:", "tap", "list").Errorf("%s is not a tap that you added", tap.Repo)
 	}
-	return r.Write(ctx, repo.Manual, func(*repo.Tx) error { return hermes.EditTaps(r.Dir, sameRepository(tap)) })
+	return r.Write(ctx, repo.Manual, func(*repo.Tx) error { return hermes.EditTaps(r.StateDir(), sameRepository(tap)) })
 }

@@ -84,9 +84,9 @@ func Load(in Input) *Library {
 	var state sync.WaitGroup
 	state.Go(func() {
 		var errs [4]error
-		l.Usage, errs[0] = hermes.ReadUsage(in.Dir)
+		l.Usage, errs[0] = hermes.ReadUsage(in.StateDir())
 		l.Manifest, errs[1] = hermes.ReadManifest(in.Dir)
-		hub, errs[2] = hermes.ReadHubLock(in.Dir)
+		hub, errs[2] = hermes.ReadHubLock(in.StateDir())
 		loading = readLoaders(in)
 		errs[3] = loading.damage
 		l.Damage = errors.Join(errs[:]...)
@@ -99,7 +99,7 @@ func Load(in Input) *Library {
 	}
 	found := discover(in.Location, in.ExternalDirs)
 	state.Wait()
-	marks, _, err := ReadMarks(in.Dir, recalled.CommittedMarks)
+	marks, _, err := in.ReadMarks(recalled.CommittedMarks)
 	l.Marks, l.Damage = marks, errors.Join(l.Damage, err)
 
 	l.Skills, l.Warnings = withoutHostSkills(found.skills, marks), found.warnings

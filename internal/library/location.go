@@ -17,6 +17,8 @@ type Location struct {
 	Home string
 	// InHome reports whether Dir is Home's own skills folder.
 	InHome bool
+	// Project is set if Dir holds a project's skills, and has no repository of its own.
+	Project *Project
 }
 
 // Locate finds the library for the --dir and --profile flags, either of which may be "".
@@ -31,7 +33,12 @@ func Locate(dir, profile string, getenv func(string) string) (Location, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return Location{}, err
 	}
+	var project *Project
+	if !hasOwnRepository(dir) {
+		project = ProjectAround(dir, home, getenv)
+	}
 	switch parent := filepath.Dir(dir); {
+	case project != nil:
 	case home != "" && regular.RealPath(dir) == regular.RealPath(filepath.Join(home, "skills")):
 		return Location{Dir: filepath.Join(home, "skills"), Home: home, InHome: true}, nil
 	case filepath.Base(dir) == "skills" && hermes.IsHome(parent):
@@ -40,7 +47,7 @@ func Locate(dir, profile string, getenv func(string) string) (Location, error) {
 	if _, err := os.Stat(home); err != nil {
 		home = configHome(getenv)
 	}
-	return Location{Dir: dir, Home: home}, nil
+	return Location{Dir: dir, Home: home, Project: project}, nil
 }
 
 // configHome holds the settings of a user who has no Hermes.

@@ -148,13 +148,15 @@ func hasFlag(record hermes.Record, mark layout.Mark) bool {
 	return mark == layout.Pinned && record.Pinned || mark == layout.Locked && record.Locked
 }
 
-// IsMirrored reports whether Hermes's record shows the skill's pin or lock.
+// IsMirrored reports whether Hermes's record shows the skill's pin or lock. In a project, Hermes reads none.
 func (l *Library) IsMirrored(skill *Skill, mark layout.Mark) bool {
-	return slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return hasFlag(l.Usage[key], mark) })
+	return l.Project != nil ||
+		slices.ContainsFunc(skill.MirrorKeys(mark), func(key string) bool { return hasFlag(l.Usage[key], mark) })
 }
 
-// HasMarkFile reports whether the skill's mark is on disk.
+// HasMarkFile reports whether the skill's mark is on disk. A project's lock needs none on this branch.
 func (l *Library) HasMarkFile(skill *Skill, mark layout.Mark) bool {
 	_, err := os.Lstat(l.Abs(mark.File(skill.Path)))
-	return err == nil
+	recorded, _, _ := l.RecordedLocks() // [Load] has reported a record that cannot be read.
+	return err == nil || recorded.Has(skill.Path, mark)
 }

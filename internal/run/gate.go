@@ -14,7 +14,7 @@ import (
 // NotDue says why a scheduled run must not start now, or is "". The first call only starts the clock, unless dry.
 func NotDue(ctx context.Context, r *repo.Repo, dry bool) (string, error) {
 	now := r.Clock()
-	state, err := hermes.ReadRunState(r.Dir)
+	state, err := hermes.ReadRunState(r.StateDir())
 	next := state.LastRun.Add(hours(r.Settings.IntervalHours))
 	switch {
 	case err != nil:
@@ -26,7 +26,7 @@ func NotDue(ctx context.Context, r *repo.Repo, dry bool) (string, error) {
 	case state.LastRun.IsZero():
 		err = r.CheckFolder()
 		if err == nil && !dry {
-			err = hermes.EditRunState(r.Dir, func(state *hermes.RunState) { state.LastRun = now })
+			err = hermes.EditRunState(r.StateDir(), func(state *hermes.RunState) { state.LastRun = now })
 		}
 		return fmt.Sprintf("the clock starts now, and the first run is due in %g hours", r.Settings.IntervalHours), err
 	case now.Before(next):

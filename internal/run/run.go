@@ -68,7 +68,7 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (*Report, error) {
 		r.Warn(r.RequirePerson("accept proposals, so --yes is ignored"))
 		options.Yes = false
 	}
-	if _, err := hermes.ReadRunState(r.Dir); err != nil {
+	if _, err := hermes.ReadRunState(r.StateDir()); err != nil {
 		return nil, err
 	}
 	run := &runner{Options: options, repo: r, started: r.Clock(), report: newReport(r, options)}
@@ -225,7 +225,7 @@ func (run *runner) finish(ctx context.Context) error {
 		return err
 	}
 	pruneReports(run.repo.ReportsDir())
-	err := hermes.EditRunState(run.repo.Dir, func(state *hermes.RunState) {
+	err := hermes.EditRunState(run.repo.StateDir(), func(state *hermes.RunState) {
 		state.RunCount++
 		state.LastRun, state.LastSeconds = run.started, report.DurationSeconds
 		state.LastSummary, state.LastReportPath = report.Summary(), report.Dir

@@ -63,7 +63,7 @@ func (j Job) Read() Record {
 // Current is [Job.Read], less an outcome that a run by hand has overtaken.
 func (j Job) Current() Record {
 	record := j.Read()
-	state, _ := hermes.ReadRunState(j.Dir)
+	state, _ := hermes.ReadRunState(j.StateDir())
 	if record.Last != nil && state.LastRun.Truncate(time.Second).After(record.Last.At) {
 		record.Last = nil
 	}

@@ -29,7 +29,7 @@ func Installations(
 	if err != nil {
 		return nil, err
 	}
-	entries, err := hermes.ReadHubLock(lib.Dir)
+	entries, err := hermes.ReadHubLock(lib.StateDir())
 	for name, entry := range entries {
 		record, isKept := m.lock.Get(name)
 		skill := lib.At(entry.InstallPath)
@@ -75,7 +75,7 @@ type mirror struct {
 }
 
 func reconcile(ctx context.Context, at library.Location, store *gitstore.Store, head gitstore.ID) (*mirror, error) {
-	lock, lockErr := hermes.OpenHubLock(at.Dir)
+	lock, lockErr := hermes.OpenHubLock(at.StateDir())
 	histories, err := readHistory(ctx, store, head)
 	if err := cmp.Or(lockErr, err); err != nil {
 		return nil, err
