@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"curator/internal/change"
 	"curator/internal/history"
 	"curator/internal/testenv"
 )
@@ -158,7 +159,10 @@ func isExpectedRefusal(command string, err error) bool {
 }
 
 func (s *sequence) edit(files map[string]string) {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return isProtected(name) || path.Base(name) == ".env" })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		// A line of text would damage an umbrella's records, and damage rightly stops a restore.
+		return isProtected(name) || path.Base(name) == ".env" || path.Base(name) == change.ManifestFile
+	})
 	name, line := s.pick(names), fmt.Sprintf("edit %d;", len(s.written))
 	if s.random.IntN(4) == 0 {
 		name = path.Join(path.Dir(name), fmt.Sprintf("note-%d.md", len(s.written)))
