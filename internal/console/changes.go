@@ -93,7 +93,7 @@ func (r *request) decideAll(proposals []*entry, isFiltered bool) (commands []com
 		case len(chosen) == 0:
 			return
 		case len(chosen) < len(proposals):
-			label += fmt.Sprintf(" the %d that need no decision of their own", len(chosen))
+			label += fmt.Sprintf(" %d of %d (the rest need a decision each)", len(chosen), len(proposals))
 		case isFiltered:
 			label += fmt.Sprintf(" the %d found", len(chosen))
 		default:

@@ -53,11 +53,13 @@ func (r *request) findGone(lib *libraryState, name string) (*card, shownFile, er
 
 // wentInto links the umbrellas that a skill has been through. They go by path, as a live skill may have one's name.
 func (s *libraryState) wentInto(c *card) []link {
-	return convert(s.merges.Umbrellas(c.Path), func(umbrella string) link {
-		if i := slices.IndexFunc(s.merges, func(m history.Merge) bool { return m.Skill == umbrella }); i >= 0 {
-			umbrella = s.merges[i].Path()
+	return convert(s.merges.Chain(c.Path), func(merge history.Merge) link {
+		if merge.IntoHasLeft && s.view != nil {
+			if archived := s.byPath[s.view.State.Removed[merge.Into].Archive]; archived != nil {
+				return archived.link()
+			}
 		}
-		return s.linkAt(umbrella)
+		return s.linkAt(merge.Into)
 	})
 }
 

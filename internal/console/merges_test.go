@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"curator/internal/testenv"
 	"curator/transitions"
 )
 
@@ -33,4 +34,25 @@ func TestASkillIsFollowedToWhereItWent(t *testing.T) {
 	_, err = transitions.Snapshot(t.Context(), r, "")
 	must(t, err)
 	s.expect("/skills/.archive/data/dump", `href="/skills/data/all"`)
+}
+
+func TestAnUmbrellasPathCanBeUsedAgain(t *testing.T) {
+	t.Parallel()
+	home := smallHome(t)
+	s, r := serve(t, home), openRepo(t, home)
+	merge := func(into, skill string) {
+		_, err := transitions.Merge(t.Context(), r, transitions.MergeRequest{Skills: []string{skill}, Into: into, Description: "Back up."})
+		must(t, err)
+	}
+	merge("data/backups", "data/dump")
+	merge("data/all", "data/backups")
+	testenv.Write(t, home, map[string]string{"skills/data/backups/SKILL.md": skillText("backups", "Another.")})
+	merge("data/backups", "data/restore")
+	s.expect("/skills/.archive/data/restore", `Went into <a href="/skills/data/backups"`, "!which went into")
+	s.expect("/skills/.archive/data/dump", `Went into <a href="/skills/.archive/data/backups"`, `href="/skills/data/all"`)
+	s.expect("/skills/data/backups", `href="/skills/.archive/data/restore"`, `!href="/skills/.archive/data/dump"`)
+
+	must(t, os.RemoveAll(r.Abs(".archive/data/dump")))
+	snapshot(t, home)
+	s.expect("/skills/data/dump", `href="/skills/data/all"`, "curator restore data/dump")
 }

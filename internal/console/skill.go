@@ -138,7 +138,7 @@ func (r *request) relate(p *skillPage, lib *libraryState) {
 	p.Proposals = r.changeRows(keep(lib.proposals, func(e *entry) bool {
 		return e.Into == p.Path || slices.Contains(e.Skills, p.Path)
 	}))
-	p.Absorbed = convert(convert(lib.merges.Into(p.livePath), history.Merge.Path), lib.linkAt)
+	p.Absorbed = convert(convert(lib.merges.Into(p.livePath, p.has("archived") || p.Gone), history.Merge.Path), lib.linkAt)
 	p.WentInto = lib.wentInto(&p.card)
 	if p.has("archived") || p.Gone {
 		p.Restore = r.Command("restore", p.Path)

@@ -61,7 +61,9 @@ func (h truthHome) texts(selector string) (texts []string) {
 	return texts
 }
 
-func (h truthHome) write(file, content string) { testenv.Write(h.t, h.home, map[string]string{file: content}) }
+func (h truthHome) write(file, content string) {
+	testenv.Write(h.t, h.home, map[string]string{file: content})
+}
 
 func (h truthHome) add(skills ...string) {
 	for _, skill := range skills {
@@ -216,7 +218,7 @@ func whatCanBeDone(h truthHome) {
 	}))
 	h.write("skills/edited/new.txt", "An edit outdates the proposal.\n")
 	h.open("/changes?tab=proposals&q=tea")
-	h.shows(".actions", "Accept the 2 that", "Reject the 3 found", "!--all")
+	h.shows(".actions", "Accept 2 of 3", "Reject the 3 found", "!--all")
 	h.paste(".actions code")
 	h.open("/changes?tab=proposals")
 	h.shows(".rows", "coffee", "tea-held", "!tea-green", "!edited")

@@ -127,7 +127,7 @@ func (s *season) curate() {
 	s.daysAgo(14)
 	s.run()
 	s.daysAgo(12)
-	s.fetch("fax-supplier-orders", "The dairy only takes faxes", "Order 40 kg of butter. The dairy still wants a fax.")
+	s.fetch("old-vpn-login", "Last year's receipts", "Send me last March's receipts. They are behind the old VPN.")
 	s.daysAgo(9)
 	_, err := transitions.Merge(s.ctx, s.repo, transitions.MergeRequest{
 		Skills: []string{"pg-dump-nightly", "pg-restore-check", "pg-backup-rotate"}, Into: "postgres-backups",
