@@ -75,6 +75,8 @@ func reorder(program *cli.App, args []string) ([]string, error) {
 		switch {
 		case arg == "--":
 			positional, args = append(positional, args...), nil
+		case hasNumberAttached(flags, arg):
+			local = append(local, arg[:2], arg[2:])
 		case len(arg) > 1 && arg[0] == '-':
 			into, flag := &local, findFlag(flags, arg)
 			if shared := findFlag(program.Flags, arg); flag == nil && shared != nil {
@@ -104,6 +106,15 @@ func reorder(program *cli.App, args []string) ([]string, error) {
 		return slices.Concat(global, local), nil
 	}
 	return slices.Concat(global, local, []string{"--"}, positional), nil
+}
+
+// hasNumberAttached recognizes -n5, which people know from git.
+func hasNumberAttached(flags []cli.Flag, arg string) bool {
+	if len(arg) < 3 || arg[0] != '-' || strings.Trim(arg[2:], "0123456789") != "" {
+		return false
+	}
+	_, takesNumber := findFlag(flags, arg[:2]).(*cli.IntFlag)
+	return takesNumber
 }
 
 func findFlag(flags []cli.Flag, arg string) cli.Flag {
