@@ -17,7 +17,7 @@ import (
 )
 
 // A project's hooks are not curator's to rearrange. Where it has none of these names and no core.hooksPath, curator's
-// are plain files in its hooks folder, and tools such as pre-commit and Git LFS install theirs as ever. Otherwise an
+// are plain files in its hooks folder, and its settings stay as they are. Otherwise an
 // include sends git to curator's own folder, whose stubs then run the project's hooks from wherever they are.
 const projectHookNames = "pre-commit prepare-commit-msg post-commit post-checkout post-merge post-rewrite"
 

@@ -3,12 +3,14 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"curator/guard/shell"
+	"curator/hooks/watch"
 	"curator/internal/agent"
 	"curator/internal/gitstore"
 	"curator/internal/library"
@@ -40,7 +42,7 @@ func AnswerProject(ctx context.Context, r *repo.Repo, name, index string) error 
 	case "post-checkout", "post-commit", "post-merge", "post-rewrite":
 		// Only the end of a rebase counts.
 		if name == "post-rewrite" || !project.IsRebasing(r.Project) {
-			if err := r.FollowProject(ctx); err != nil {
+			if err := followProject(ctx, r); err != nil {
 				r.Warn(err)
 			}
 		}
@@ -59,7 +61,25 @@ func (h *hook) followProject(ctx context.Context, byAgent bool) {
 		defer func(caller agent.Caller) { h.Caller = caller }(h.Caller)
 		h.Caller = agent.Caller{}
 	}
-	h.warn(h.FollowProject(ctx))
+	h.warn(followProject(ctx, h.Repo))
+}
+
+// followProject also tells the baselines of the files that no commit of curator's can show.
+func followProject(ctx context.Context, r *repo.Repo) error {
+	untracked, err := r.FollowProject(ctx)
+	if err != nil || len(untracked) == 0 {
+		return err
+	}
+	store := gitstore.Open(r.GitDir(), r.Dir)
+	defer store.Close()
+	w := watch.Open(r.Location, store)
+	unlock, err := w.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	baseline, err := w.Baseline(nil)
+	return errors.Join(err, baseline.TakeFromDisk(untracked))
 }
 
 // unstageInProject takes what a repair displaced out of the project's index, where the next commit would pick it up.

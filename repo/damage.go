@@ -45,7 +45,8 @@ func (r *Repo) LostBranches() (updates []gitstore.RefUpdate, hasFolder bool, err
 
 // IsDeleted reports whether the live branch has skills and the folder is gone, or holds none of them.
 func (r *Repo) IsDeleted() (bool, error) {
-	if !IsGitDir(r.gitDir) {
+	// A project may have switched to a branch with no skills.
+	if !IsGitDir(r.gitDir) || r.ProjectMoved() {
 		return false, nil
 	}
 	store := gitstore.Open(r.gitDir, r.Dir)

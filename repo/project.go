@@ -41,10 +41,10 @@ func (r *Repo) ProjectMoved() bool {
 }
 
 // FollowProject takes in what the project's git has brought, and sets a new clone or work tree up.
-// It leaves outside edits alone.
-func (r *Repo) FollowProject(ctx context.Context) error {
+// It leaves outside edits alone. It returns the files that arrived and that curator does not track, such as a test's key.
+func (r *Repo) FollowProject(ctx context.Context) (untracked []string, err error) {
 	if !r.ProjectMoved() {
-		return nil
+		return nil, nil
 	}
 	// Most commits leave the skills alone, and need no write.
 	isDone := false
@@ -58,10 +58,14 @@ func (r *Repo) FollowProject(ctx context.Context) error {
 			return err
 		})
 		if err != nil || isDone {
-			return err
+			return nil, err
 		}
 	}
-	return r.Write(ctx, Manual, func(*Tx) error { return nil })
+	err = r.Write(ctx, Manual, func(tx *Tx) error {
+		untracked = tx.broughtUntracked
+		return nil
+	})
+	return untracked, err
 }
 
 // ProjectRules say what an agent may not do to the library through the project's git.
@@ -126,9 +130,13 @@ func (tx *Tx) followProject(ctx context.Context) error {
 		recorded, now := tx.Tree.File(a.Path), onDisk.File(a.Path)
 		switch {
 		case !a.Vouched:
+		case !recorded.Exists() && !now.Exists() && !isTrackable(a.Path):
+			if file, data, err := tx.disk.read(recorded); err == nil && git.HoldsBytes(file, data, a.Now) {
+				tx.broughtUntracked = append(tx.broughtUntracked, a.Path)
+			}
 		case git.Holds(now, a.Now):
 			taken = append(taken, Edit{File: now})
-		case tx.Caller.Agent && rules.Protects(a.Path, true) != "" && isTrackable(a.Path) && git.Holds(recorded, a.Was):
+		case tx.Caller.Agent && rules.Protects(a.Path, true) != "" && git.Holds(recorded, a.Was):
 			// The agent went on to edit what had arrived. A repair must bring that back, and not the old branch's text.
 			taken = append(taken, Edit{File: git.CheckOut(a.Path, a.Now)})
 			overwritten = append(overwritten, Edit{File: now, Skill: change.Owner(onDisk, a.Path), Locked: true})

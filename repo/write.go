@@ -55,7 +55,8 @@ type Tx struct {
 	// shippedKeys holds the contents of the key files that an update may replace.
 	shippedKeys map[gitstore.ID]bool
 	// projectMove is what the write has followed in the library's project, or nil.
-	projectMove *project.Move
+	projectMove      *project.Move
+	broughtUntracked []string
 }
 
 // Write runs fn under the write lock, then lands what it did. If fn fails, nothing lands.

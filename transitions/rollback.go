@@ -86,7 +86,7 @@ func withTodaysState(then, now gitstore.Tree) gitstore.Tree {
 	return then.With(edits...)
 }
 
-// changedOnlyUpstream finds the skills that only Hermes's updates have touched since a commit.
+// changedOnlyUpstream finds the skills that only Hermes's updates, or a project's git, have touched since a commit.
 // Hermes would take an older release for an edit, and never update the skill again.
 func changedOnlyUpstream(ctx context.Context, tx *repo.Tx, since gitstore.ID) (map[string]bool, error) {
 	commits, err := tx.Store.Log(ctx, tx.Head.String(), "^"+since.String(), "--")
@@ -98,7 +98,7 @@ func changedOnlyUpstream(ctx context.Context, tx *repo.Tx, since gitstore.ID) (m
 	for _, c := range changes {
 		for _, skill := range change.Touched(c.Before, c.After) {
 			soFar, isSeen := only[skill]
-			only[skill] = c.Actor == change.Upstream && (soFar || !isSeen)
+			only[skill] = (c.Actor == change.Upstream || c.Actor == change.Project) && (soFar || !isSeen)
 		}
 	}
 	return only, err
@@ -107,6 +107,8 @@ func changedOnlyUpstream(ctx context.Context, tx *repo.Tx, since gitstore.ID) (m
 func whyKept(tx *repo.Tx, want gitstore.Tree, name string, upstreams map[string]bool) error {
 	skill := tx.Library.At(name)
 	switch {
+	case upstreams[name] && tx.Project != nil:
+		return fmt.Errorf("only the project's git has changed %s since", name)
 	case upstreams[name]:
 		return fmt.Errorf("%s is bundled, and Hermes has updated it since", name)
 	case skill != nil && !change.HasSkill(want, name):

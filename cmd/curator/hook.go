@@ -17,6 +17,7 @@ import (
 	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/settings"
 	"curator/internal/setup"
 	"curator/repo"
@@ -118,15 +119,21 @@ func (a *app) answerAgent(ctx context.Context, served setup.Served) (call agent.
 		served.Read = []string{at.Dir}
 	}
 	// No entry can name a project that has moved, a new clone or a new work tree.
-	for _, r := range a.openProjectForHook(cmp.Or(call.Dir, ".")) {
-		if !served.Has(r.Dir) {
+	dirs := []string{cmp.Or(call.Dir, ".")}
+	for _, who := range agent.All() {
+		if started := a.getenv(who.ProjectVariable); started != "" && started != call.Dir {
+			dirs = append(dirs, started)
+		}
+	}
+	for _, dir := range dirs {
+		for _, r := range a.openProjectForHook(dir) {
 			served = served.With(r.Dir, !call.Agent().OwnsHome)
 		}
 	}
 	return call, hooks.AnswerAll(ctx, a.openAllForHook(served.Read), a.openAllForHook(served.Guarded), call), nil
 }
 
-// openProjectForHook opens the libraries of the project that a folder is in.
+// openProjectForHook opens the libraries of the projects that a folder is in.
 func (a *app) openProjectForHook(dir string) []*repo.Repo {
 	dir, _ = filepath.Abs(dir) // A folder that was deleted is in no project.
 	opened := a.openAllForHook(library.ProjectLibraries(dir))
@@ -136,7 +143,12 @@ func (a *app) openProjectForHook(dir string) []*repo.Repo {
 func (a *app) projectHook(c *cli.Context) error {
 	defer a.warnOfPanic()
 	var errs []error
-	for _, r := range a.openProjectForHook(".") {
+	// Git runs a hook at the top of its work tree, which may lie in another.
+	top := regular.RealPath(a.workDir)
+	for _, r := range a.openProjectForHook(top) {
+		if !library.SamePath(r.Project.Top, top) {
+			continue
+		}
 		a.prepareForGit(r)
 		errs = append(errs, hooks.AnswerProject(c.Context, r, c.Args().First(), a.getenv("GIT_INDEX_FILE")))
 	}

@@ -45,12 +45,15 @@ func TestTwoBranchesAndALock(t *testing.T) {
 	testenv.Write(t, u.Home, map[string]string{"spoil.sh": "echo Buy it. >>" + bread + "; git commit -qam Spoil --no-verify"})
 	const look = "git status --porcelain; curator drift --check --dir .claude/skills; cat .claude/skills/bread/SKILL.md"
 	u.OpenSkills()
+	// The call that spoils the skill ends outside the project.
+	testenv.Write(t, u.Home, map[string]string{"elsewhere/file": ""})
+	u.Flags = append(u.Flags, "--add-dir", filepath.Join(u.Home, "elsewhere"))
 	told := u.Session("Make breakfast.",
 		agenttest.Load("bread"),
 		agenttest.Shell("git checkout -q feature"), agenttest.Shell(look),
 		agenttest.Write(bread, "Buy it.\n"),
 		agenttest.Shell("git checkout main -- .claude"),
-		agenttest.Shell("sh ~/spoil.sh"), agenttest.Shell(look),
+		agenttest.Shell("sh ~/spoil.sh; cd ~/elsewhere"), agenttest.Shell("cd ~/project; "+look),
 		agenttest.Shell("git switch -q main"), agenttest.Shell(look)).Results
 	for step, wants := range [][]string{
 		0: {"Knead it well."},

@@ -270,6 +270,23 @@ func (b *Baseline) Recapture(dir string) error {
 	return nil
 }
 
+// TakeFromDisk makes some files of the baselines what is on disk, whatever calls are open.
+func (b *Baseline) TakeFromDisk(files []string) error {
+	var errs []error
+	for _, skill := range b.Skills {
+		for _, file := range files {
+			isNested := slices.ContainsFunc(skill.Nested, func(dir string) bool { return layout.Within(file, dir) })
+			if !layout.Within(file, skill.Path) || isNested || !b.loadEntries(skill) {
+				continue
+			}
+			e, data := b.w.read(file)
+			skill.entries[file], skill.Stamps.Sum = e, 0
+			errs = append(errs, b.w.keep(e.ID, data), b.saveEntries(skill))
+		}
+	}
+	return errors.Join(append(errs, b.save())...)
+}
+
 func (b *Baseline) save() error {
 	if !b.changed {
 		return nil

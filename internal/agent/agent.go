@@ -32,6 +32,8 @@ type Agent struct {
 	// Markers are variables that it sets in the shells that it starts, and SessionVariable holds its session there.
 	Markers         []string
 	SessionVariable string
+	// ProjectVariable tells its hooks where it was started, if its payloads follow its shell out of there.
+	ProjectVariable string
 
 	Hooks Hooks
 	// Tools lists its tools by kind. One that is left out is judged by its name and arguments.

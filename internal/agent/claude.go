@@ -10,6 +10,7 @@ var Claude = register(&Agent{
 	Gates:           []string{"disable-model-invocation", "user-invocable", "paths", "hooks"},
 	Markers:         []string{"CLAUDECODE"},
 	SessionVariable: "CLAUDE_CODE_SESSION_ID",
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
 	Hooks: Hooks{
 		Files: []string{"settings.json"},
 		Events: []Event{

@@ -120,13 +120,16 @@ func isUsedAsHome(dir string) bool {
 		slices.ContainsFunc(signs, func(sign string) bool { return regular.Exists(filepath.Join(dir, sign)) })
 }
 
-// ProjectLibraries lists the libraries of the repository that a folder is in: those that curator has been used on in
+// ProjectLibraries lists the libraries of the repositories that a folder is in: those that curator has been used on in
 // any work tree, and those whose marks came with a clone. It reads no more than a few folders, for a hook.
 func ProjectLibraries(workDir string) (dirs []string) {
-	p := repositoryAround(resolve(workDir))
-	if p == nil {
-		return nil
+	for p := repositoryAround(resolve(workDir)); p != nil; p = repositoryAround(filepath.Dir(p.Top)) {
+		dirs = append(dirs, p.libraries()...)
 	}
+	return dirs
+}
+
+func (p *Project) libraries() (dirs []string) {
 	entries, _ := os.ReadDir(filepath.Join(p.CommonDir, projectsDir))
 	for _, entry := range entries {
 		if rel, err := url.PathUnescape(entry.Name()); err == nil && filepath.IsLocal(rel) {

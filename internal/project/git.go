@@ -140,6 +140,15 @@ func (g *Git) merged(file, base, ours, theirs string) Version {
 
 // Holds reports whether a file in curator's store is a version, once the project's filters have run on it.
 func (g *Git) Holds(file gitstore.File, v Version) bool {
+	return g.holds(file, func() []byte { return g.history.Blob(file.ID) }, v)
+}
+
+// HoldsBytes is [Git.Holds] for a file that must stay out of curator's store.
+func (g *Git) HoldsBytes(file gitstore.File, data []byte, v Version) bool {
+	return g.holds(file, func() []byte { return data }, v)
+}
+
+func (g *Git) holds(file gitstore.File, read func() []byte, v Version) bool {
 	switch {
 	case !file.Exists() || v.ID == "":
 		return !file.Exists() && v.ID == ""
@@ -152,7 +161,7 @@ func (g *Git) Holds(file gitstore.File, v Version) bool {
 	if v.Mode == gitstore.Symlink {
 		filters = "--no-filters"
 	}
-	return strings.TrimSpace(string(g.bytes(g.history.Blob(file.ID), "hash-object", "--stdin", filters))) == v.ID
+	return strings.TrimSpace(string(g.bytes(read(), "hash-object", "--stdin", filters))) == v.ID
 }
 
 func (g *Git) keepsModes() bool {

@@ -61,7 +61,11 @@ func (m Machine) Agents() []*agent.Agent {
 
 // Hooked lists the agents whose hook serves a library.
 func (m Machine) Hooked(dir string) []*agent.Agent {
-	return slices.DeleteFunc(m.possible(), func(who *agent.Agent) bool { return !m.target(who).Served().Has(dir) })
+	isProjects := library.KnownProject(dir) != nil
+	return slices.DeleteFunc(m.possible(), func(who *agent.Agent) bool {
+		served := m.target(who).Served()
+		return !served.Has(dir) && (!isProjects || len(served.All()) == 0)
+	})
 }
 
 // Found is a library.

@@ -75,6 +75,7 @@ func (t Target) probe(ctx context.Context, argv []string) error {
 	payload, _ := json.Marshal(map[string]any{
 		"hook_event_name": t.events()[0],
 		"session_id":      ProbeSession,
+		"cwd":             t.Dir,
 		"tool_name":       "write_file",
 		"tool_input":      map[string]string{"path": t.Abs(layout.Locked.File("probe"))},
 	})

@@ -123,7 +123,7 @@ func (t Target) servedBy(command string) Served {
 }
 
 // serves reports whether a configured command is meant as the hook for the target's library.
-// A cloned profile starts with its original's hook, which is then a hook that fails.
+// A cloned profile starts with its original's hook, which is then a hook that fails. Any hook finds a project.
 func (t Target) serves(command string) bool {
-	return t.servedBy(command).Has(t.Dir) || t.Agent.OwnsHome && t.InHome && isHook(command)
+	return t.servedBy(command).Has(t.Dir) || (t.Project != nil || t.Agent.OwnsHome && t.InHome) && isHook(command)
 }

@@ -197,7 +197,8 @@ func (m Machine) planLibrary(lib *Library, req Request, agents []*agent.Agent) e
 		return err
 	}
 	// A folder that was only ever named for one agent, such as a project's, is not pressed on the others.
-	mayShare := req.Agent == nil && !req.NoShare && (req.Dir != "" || len(record.Shares) > 0 || m.isAnAgents(lib.Dir))
+	isOffered := req.Dir != "" && lib.Project == nil
+	mayShare := req.Agent == nil && !req.NoShare && (isOffered || len(record.Shares) > 0 || m.isAnAgents(lib.Dir))
 	before := slices.Clone(record.Shares)
 	for _, who := range agents {
 		share := m.shareFor(who, lib)
