@@ -16,6 +16,7 @@ import (
 	"curator/internal/schedule"
 	"curator/internal/setup"
 	"curator/internal/status"
+	"curator/internal/syncing"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -59,6 +60,8 @@ type statusReport struct {
 	Pinned  []string               `json:"pinned"`
 	Locked  []string               `json:"locked"`
 	Waiting int                    `json:"proposals"`
+	// Sync is nil for a library with no remote.
+	Sync *syncing.Standing `json:"sync"`
 	// Index has the cost for each agent that reads the library.
 	Index []cost.Total `json:"index"`
 	repo.Private
@@ -102,6 +105,9 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 		v.Warn(err)
 	}
 	report.Waiting = len(waiting)
+	if report.Sync, err = syncing.Stand(ctx, v); err != nil {
+		v.Warn(err)
+	}
 	report.Index = cost.Totals(v)
 	report.Schedule = a.unattended()
 	report.Others = setup.NewMachine(v.Location, a.getenv).Others(v.Dir)
@@ -139,6 +145,10 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 		field("library", v.Dir+", on the branch "+report.Branch)
 	} else {
 		field("library", v.Dir+", not under git yet (start with: "+a.command("init")+")")
+	}
+	if sync := report.Sync; sync != nil {
+		field("remote", sync.Remote+", at "+sync.URL)
+		field("unsynced", describeUnsynced(sync))
 	}
 	for _, other := range report.Others {
 		field("other library", other.Dir)
@@ -215,9 +225,9 @@ func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) 
 		width = max(width, cells(names[i]))
 	}
 	for i, skill := range skills {
-		r := skill.Record
+		counts := skill.Counts()
 		a.printf("  %s  activity=%3d  use=%3d  view=%3d  patches=%3d  last_activity=%s\n",
-			pad(names[i], width), r.Activity(), r.Uses, r.Views, r.Patches,
+			pad(names[i], width), skill.Activity(), counts.Uses, counts.Views, counts.Patches,
 			text.Ago(skill.LastActivity(), v.Now))
 		rows = append(rows, newUsageRow(skill))
 	}

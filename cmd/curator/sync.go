@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -142,4 +143,19 @@ func (a *app) printSent(result *syncing.Result) {
 	case result.Received == 0 && result.InReview == nil:
 		a.printf("Up to date with %s.\n", result.Remote)
 	}
+}
+
+// describeUnsynced words the standing for status.
+func describeUnsynced(s *syncing.Standing) string {
+	var parts []string
+	if s.Unsent > 0 {
+		parts = append(parts, text.Count(s.Unsent, "commit")+" to send")
+	}
+	if s.InReview != "" {
+		parts = append(parts, "a pull request from "+s.InReview)
+	}
+	if s.Unmerged > 0 {
+		parts = append(parts, text.Count(s.Unmerged, "commit")+" to merge")
+	}
+	return cmp.Or(strings.Join(parts, "; "), "no commits, as of the last sync")
 }

@@ -23,3 +23,15 @@ func TestAKeyIsFoundOnceInAnyEncoding(t *testing.T) {
 		}
 	}
 }
+
+func TestAMaskedLineShowsTheSurroundingsAndNoSecret(t *testing.T) {
+	token := "ghp_" + random(1, base62, 36)
+	content := "First.\r\n" + strings.Repeat("word ", 100) + "use " + token + " or " + token + " here\x1b[2J\r\n"
+	got := MaskedLine("notes.md", []byte(content), 2, 80)
+	if !strings.Contains(got, "use [redacted] or [redacted] here") || strings.ContainsAny(got, "\x1b\r_") {
+		t.Errorf("got %q", got)
+	}
+	if got := MaskedLine("notes.md", []byte(content), 9, 80); got != "" {
+		t.Errorf("past the end: got %q", got)
+	}
+}

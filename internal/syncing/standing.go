@@ -1,10 +1,8 @@
 package syncing
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"curator/internal/gitstore"
@@ -19,13 +17,12 @@ type Standing struct {
 	// Unsent and Unmerged count the commits that only this machine has, and those that it has fetched and lacks.
 	Unsent   int `json:"unsent"`
 	Unmerged int `json:"unmerged"`
-	// Edited lists the skills, and the files outside any, with edits that no commit has yet.
-	Edited []string `json:"edited"`
 	// InReview is the branch of a pull request that has not been seen merged.
 	InReview string `json:"in_review,omitempty"`
 }
 
 // Stand returns nil for a library with no remote. It uses no network.
+// Edits that have no commit yet are left out: looking for them costs more than all of git status.
 func Stand(ctx context.Context, v *repo.View) (*Standing, error) {
 	if !v.IsSetUp() || v.Head.IsZero() {
 		return nil, nil
@@ -34,7 +31,7 @@ func Stand(ctx context.Context, v *repo.View) (*Standing, error) {
 	if err != nil {
 		return nil, nil //nolint:nilerr // The view has read the configuration, so there is no usual remote.
 	}
-	s := &Standing{Remote: remote.label(), URL: secrets.Mask(remote.url), Edited: []string{}}
+	s := &Standing{Remote: remote.label(), URL: secrets.Mask(remote.url)}
 	if err := s.count(ctx, v, v.Store.Ref(remote.trackingRef())); err != nil {
 		return nil, err
 	}
@@ -43,13 +40,7 @@ func Stand(ctx context.Context, v *repo.View) (*Standing, error) {
 			s.InReview = strings.TrimPrefix(ref, inReviewRefs)
 		}
 	}
-	edits, err := v.Uncommitted(ctx)
-	for _, edit := range edits {
-		s.Edited = append(s.Edited, cmp.Or(edit.Skill, edit.Path))
-	}
-	slices.Sort(s.Edited)
-	s.Edited = slices.Compact(s.Edited)
-	return s, err
+	return s, nil
 }
 
 func (s *Standing) count(ctx context.Context, v *repo.View, seen gitstore.ID) error {
