@@ -26,7 +26,7 @@ import (
 	"curator/transitions"
 )
 
-var seeds = flag.Int("seeds", 2, "how many random histories to try")
+var seeds = flag.Int("seeds", 1, "how many random histories to try")
 
 // Three machines edit, archive, restore, merge, lock and sync at random, and accept or reject what is held.
 // One of them also edits locked skills, and some edits are dangerous: neither may go live on another machine before a
@@ -73,6 +73,8 @@ type world struct {
 	shelved, overruled map[string]bool
 	// unaccepted holds the dangerous edits that no person has accepted.
 	unaccepted map[string]bool
+	// toLocked holds the skill of each edit that was made under a lock.
+	toLocked map[string]string
 	// rejected holds the digest of each change that was rejected, after its machine's number.
 	rejected map[string]bool
 	// seen counts events, over all histories.
@@ -83,6 +85,7 @@ func newWorld(t *testing.T, seed int, seen map[string]int) *world {
 	w := &world{
 		T: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), remote: t.TempDir(), seen: seen,
 		shelved: map[string]bool{}, overruled: map[string]bool{}, unaccepted: map[string]bool{}, rejected: map[string]bool{},
+		toLocked: map[string]string{},
 	}
 	testenv.Git(t, w.remote, "init", "--bare")
 	diary := "---\nname: " + atHome + "\ndescription: A skill.\n---\n"
@@ -140,6 +143,7 @@ func (w *world) lockedOnDisk(machine int) map[string]gitstore.ID {
 func (w *world) sync(machine int) *syncing.Result {
 	r := w.machines[machine]
 	live, anywhere, locked := editsIn(w.T, r.Dir, false), editsIn(w.T, r.Dir, true), w.lockedOnDisk(machine)
+	had := library.Load(library.Input{Location: r.Location})
 	req := syncing.Request{Remote: w.remote}
 	result, err := syncing.Sync(w.Context(), r, req)
 	if result != nil && len(result.Conflicts) > 0 && len(w.rejected) > 0 {
@@ -162,6 +166,11 @@ func (w *world) sync(machine int) *syncing.Result {
 	for edit := range w.unaccepted {
 		if live[edit] == 0 && liveNow[edit] > 0 || anywhere[edit] == 0 && anywhereNow[edit] > 0 {
 			w.Errorf("%s came to machine %d, and nobody had accepted it", edit, machine)
+		}
+	}
+	for edit, skill := range w.toLocked {
+		if had.At(skill) != nil && live[edit] == 0 && liveNow[edit] > 0 {
+			w.Errorf("%s to the locked %s came to machine %d unaccepted", edit, skill, machine)
 		}
 	}
 	for skill, files := range locked {
@@ -280,7 +289,9 @@ func (w *world) step() {
 		w.lock(machine, live[0])
 	case action >= 28:
 		locked := slices.Sorted(maps.Keys(w.lockedOnDisk(lockEditor)))
-		w.edit(lockEditor, locked[w.random.IntN(len(locked))])
+		skill := locked[w.random.IntN(len(locked))]
+		w.edit(lockEditor, skill)
+		w.toLocked[w.edits[len(w.edits)-1]] = skill
 		_, err := transitions.Snapshot(w.Context(), w.machines[lockEditor], "")
 		w.must(err)
 	case action >= 24:

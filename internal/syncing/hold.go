@@ -41,6 +41,7 @@ func (m *merge) findHolds(ctx context.Context) ([]hold, error) {
 	parts := slices.Sorted(maps.Keys(groups))
 	m.Progress("scanning what came in")
 	refused, locked := install.Refused(before, after, parts, accepted), lockedChanges(before, after)
+	locked = append(locked, m.changedSinceLocked()...)
 	var holds []hold
 	for _, first := range parts {
 		h := hold{parts: groups[first]}
@@ -197,6 +198,32 @@ func lockedChanges(before, after gitstore.Tree) []string {
 			if isNew && (change.Name(after, skill) == name || path.Base(skill) == path.Base(locked)) {
 				found = append(found, skill)
 			}
+		}
+	}
+	return found
+}
+
+// changedSinceLocked lists the skills here whose lock comes in together with a change that was not locked with it.
+// Without that, whether the change waits would depend on how often this machine syncs.
+func (m *merge) changedSinceLocked() []string {
+	if m.isFirst {
+		return nil
+	}
+	store := m.tx.Store
+	incoming := store.TreeOf(m.incoming)
+	var found []string
+	for mark := range m.joined.Tree.Files(layout.MarksDir, nil) {
+		skill, kind, _ := layout.ParseMark(mark.Path)
+		if kind != layout.Locked || m.tx.Tree.File(mark.Path).Exists() || !change.HasSkill(m.tx.Tree, skill) {
+			continue
+		}
+		hasMark := func(commit gitstore.ID) bool { return store.TreeOf(commit).File(mark.Path).Exists() }
+		locksAnother := func(commit gitstore.Commit) bool {
+			return hasMark(commit.ID) && !slices.ContainsFunc(commit.Parents, hasMark) &&
+				change.Fingerprint(store.Tree(commit.Tree), skill) != change.Fingerprint(incoming, skill)
+		}
+		if slices.ContainsFunc(m.commits, locksAnother) {
+			found = append(found, skill)
 		}
 	}
 	return found
