@@ -88,8 +88,8 @@ type blamer struct {
 	// calls are those that no version has used yet.
 	calls []stores.SkillCall
 	// known has the origins of each version, by its text, since a git merge joins two earlier ones.
-	known  map[string][]Origin
-	after  time.Time
+	known map[string][]Origin
+	after time.Time
 }
 
 func (b *blamer) read(skill gitstore.Tree) string { return withLF(text.Decode(skill.Read(b.file))) }

@@ -53,33 +53,47 @@ func TestALineIsCreditedToTheCallThatChangedIt(t *testing.T) {
 		want     string
 	}{
 		{
-			"a word that other lines have too", []stores.SkillCall{patch("http", "port")},
-			map[int]string{0: "the port\nuse http\nport 80\n", 1: "the port\nuse port\nport 80\n"}, "? 1 ?",
+			"a word that other lines have too",
+			[]stores.SkillCall{patch("http", "port")},
+			map[int]string{0: "the port\nuse http\nport 80\n", 1: "the port\nuse port\nport 80\n"},
+			"? 1 ?",
 		},
 		{
-			"the same before history, where it could be any", []stores.SkillCall{patch("http", "port")},
-			map[int]string{1: "the port\nuse port\nport 80\n"}, "? ? ?",
+			"the same before history, where it could be any",
+			[]stores.SkillCall{patch("http", "port")},
+			map[int]string{1: "the port\nuse port\nport 80\n"},
+			"? ? ?",
 		},
 		{"two characters before history", []stores.SkillCall{patch("80", "81")}, map[int]string{1: "a\nport 81\n"}, "? 1"},
 		{
-			"context is not written", []stores.SkillCall{patch("a\nb", "a\nnew\nb"), patch("new", "newer")},
-			map[int]string{2: "a\nnewer\nb\n"}, "? 2 ?",
+			"context is not written",
+			[]stores.SkillCall{patch("a\nb", "a\nnew\nb"), patch("new", "newer")},
+			map[int]string{2: "a\nnewer\nb\n"},
+			"? 2 ?",
 		},
 		{
-			"a rewrite of a text that nobody kept", []stores.SkillCall{patch("x", "patched"), whole(opEdit, "a\nb\n")},
-			map[int]string{2: "a\nb\n"}, "? ?",
+			"a rewrite of a text that nobody kept",
+			[]stores.SkillCall{patch("x", "patched"), whole(opEdit, "a\nb\n")},
+			map[int]string{2: "a\nb\n"},
+			"? ?",
 		},
 		{
-			"a rewrite keeps the earlier writers", []stores.SkillCall{patch("b", "c"), whole(opEdit, "a\nc\nd\n")},
-			map[int]string{0: "a\nb\n", 2: "a\nc\nd\n"}, "? 1 2",
+			"a rewrite keeps the earlier writers",
+			[]stores.SkillCall{patch("b", "c"), whole(opEdit, "a\nc\nd\n")},
+			map[int]string{0: "a\nb\n", 2: "a\nc\nd\n"},
+			"? 1 2",
 		},
 		{
-			"a patch that Hermes matched by likeness", []stores.SkillCall{patch("keep\nsay \"hi\"", "keep\nsay bye")},
-			map[int]string{0: "  keep\n  say “hi”\n", 1: "  keep\n  say bye\n"}, "? 1",
+			"a patch that Hermes matched by likeness",
+			[]stores.SkillCall{patch("keep\nsay \"hi\"", "keep\nsay bye")},
+			map[int]string{0: "  keep\n  say “hi”\n", 1: "  keep\n  say bye\n"},
+			"? 1",
 		},
 		{
-			"a hand edit of a patched line", []stores.SkillCall{patch("80", "81")},
-			map[int]string{0: "a\nport 80\n", 1: "a\nport 81\n", 2: "a\nport 81 or 82\n"}, "? ?",
+			"a hand edit of a patched line",
+			[]stores.SkillCall{patch("80", "81")},
+			map[int]string{0: "a\nport 80\n", 1: "a\nport 81\n", 2: "a\nport 81 or 82\n"},
+			"? ?",
 		},
 	} {
 		for i, call := range tt.calls {

@@ -132,7 +132,9 @@ func until(calls []stores.SkillCall, by time.Time) []stores.SkillCall {
 	})
 }
 
-func (s step) causes(calls []stores.SkillCall) explanation { return explain(s.was, s.is, s.mayHold(calls)) }
+func (s step) causes(calls []stores.SkillCall) explanation {
+	return explain(s.was, s.is, s.mayHold(calls))
+}
 
 // mayHold returns the calls that can explain a step. A commit that names its session is explained only by that one's.
 func (s step) mayHold(calls []stores.SkillCall) []stores.SkillCall {
