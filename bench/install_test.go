@@ -7,10 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"curator/internal/install/hub/hubtest"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/scan"
 	"curator/internal/testenv"
 )
@@ -72,7 +75,9 @@ func BenchmarkInstallPack(b *testing.B) {
 		},
 	)
 	for _, h := range homes {
-		if found, _ := filepath.Glob(filepath.Join(h.dir, ".claude/skills/*/SKILL.md")); len(found) != packSize {
+		found, _ := filepath.Glob(filepath.Join(h.dir, ".claude/skills/*/SKILL.md"))
+		found = slices.DeleteFunc(found, func(file string) bool { return strings.Contains(file, layout.Finder) })
+		if len(found) != packSize {
 			b.Fatalf("%s has %d skills for Claude Code", h.dir, len(found))
 		}
 	}
