@@ -17,6 +17,9 @@ import (
 // looseLimit is the most objects written one by one. Each costs a sync, where a whole pack costs two.
 const looseLimit = 24
 
+// maxFlushedBytes is how much of a flush may stay in memory.
+const maxFlushedBytes = 16 << 20
+
 // PendingBytes returns the size of the objects that only memory holds.
 func (s *Store) PendingBytes() int {
 	s.mu.Lock()
@@ -37,6 +40,10 @@ func (s *Store) Flush() error {
 	}
 	if err := write(); err != nil {
 		return err
+	}
+	s.flushed = nil
+	if s.pendingBytes <= maxFlushedBytes {
+		s.flushed = s.pending
 	}
 	s.pending, s.pendingOrder, s.pendingBytes = map[ID]object{}, nil, 0
 	return nil

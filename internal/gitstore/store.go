@@ -40,6 +40,8 @@ type Store struct {
 	trees        map[ID][]entry
 	treeEntries  int
 	err          error
+	// flushed is what the last flush wrote, if that was little. A landing reads those files next.
+	flushed map[ID]object
 }
 
 type object struct {
@@ -187,6 +189,9 @@ func (s *Store) load(kind plumbing.ObjectType, id ID) ([]byte, error) {
 	}
 	if err := beforeRead(kind.String()); err != nil {
 		return nil, err
+	}
+	if kept := s.flushed[id]; kind == plumbing.BlobObject && kept.kind == kind {
+		return kept.data, nil
 	}
 	if data, err := s.readDisk(kind, id); err == nil {
 		return data, nil
