@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/hermes"
 	"curator/internal/hermes/stores"
 )
 
@@ -16,8 +17,12 @@ type activity struct {
 	sessions []*session
 	byID     map[string]*session
 	children map[string][]*session
-	tokens   stores.Tokens
-	messages int
+	// byLastActivity has the sessions in the order of their latest messages.
+	byLastActivity []*session
+	// byJob and workers are keyed by the id of the cron job or the task that started a session.
+	byJob, workers map[string][]*session
+	tokens         stores.Tokens
+	messages       int
 	// dailyTokens is keyed by the local date on which a session began.
 	dailyTokens map[string]stores.Tokens
 
@@ -35,7 +40,9 @@ type activity struct {
 type session struct {
 	stores.Session
 	// Label is the title, or else how the conversation opened.
-	Label      string `json:"label"`
+	Label      string    `json:"label"`
+	LastActive time.Time `json:"last_active,omitzero"`
+	trace      stores.Trace
 	searchable string
 	skills     []string
 }
@@ -49,6 +56,7 @@ func (s *Server) loadActivity(ctx context.Context, last *activity) (*activity, e
 	a := &activity{
 		byID: map[string]*session{}, children: map[string][]*session{}, dailyTokens: map[string]stores.Tokens{},
 		bySkill: map[string][]*stores.SkillCall{}, callers: map[string][]string{},
+		byJob: map[string][]*session{}, workers: map[string][]*session{},
 		log: stores.NewCallLog(stores.SkillManage, stores.SkillView, stores.MemoryTool,
 			stores.PatchTool, stores.WriteFileTool),
 	}
@@ -56,11 +64,13 @@ func (s *Server) loadActivity(ctx context.Context, last *activity) (*activity, e
 		a.log = last.log
 	}
 	sessions, sessionsErr := stores.Sessions(ctx, s.Home)
+	var logErr error
+	a.log, logErr = a.log.Update(ctx, s.Home)
 	for _, stored := range sessions {
 		a.addSession(stored)
 	}
-	var logErr error
-	a.log, logErr = a.log.Update(ctx, s.Home)
+	a.byLastActivity = slices.Clone(a.sessions)
+	slices.SortStableFunc(a.byLastActivity, func(x, y *session) int { return y.LastActive.Compare(x.LastActive) })
 	a.indexCalls()
 	return a, cmp.Or(sessionsErr, logErr)
 }
@@ -70,6 +80,14 @@ func (a *activity) addSession(stored stores.Session) {
 	s.searchable = searchable(s.Label, s.ID, s.Model, s.Source)
 	a.sessions, a.byID[s.ID] = append(a.sessions, s), s
 	a.children[s.Parent] = append(a.children[s.Parent], s)
+	s.trace = a.log.Traces[s.ID]
+	s.LastActive, s.skills = hermes.Latest(s.Started, s.trace.Last), slices.Clone(s.trace.Loaded)
+	if id := cronJobOf(s.ID); id != "" {
+		a.byJob[id] = append(a.byJob[id], s)
+	}
+	if id := s.trace.Task; id != "" {
+		a.workers[id] = append(a.workers[id], s)
+	}
 	a.tokens.Add(s.Tokens)
 	a.messages += s.Messages
 	date := s.Started.Local().Format(time.DateOnly)
@@ -78,6 +96,13 @@ func (a *activity) addSession(stored stores.Session) {
 	a.dailyTokens[date] = day
 	a.sessionEvents = append(a.sessionEvents,
 		event{Time: s.Started, Source: "session", Title: s.Label, URL: sessionURL(s.ID), Tag: s.Source})
+	for _, day := range s.trace.Days {
+		if day.Time.Local().Format(time.DateOnly) > date {
+			a.sessionEvents = append(a.sessionEvents, event{
+				Time: day.Time, Source: "session", Title: s.Label, URL: messageURL(s.ID, day.Message), Tag: "continued",
+			})
+		}
+	}
 }
 
 func (a *activity) indexCalls() {

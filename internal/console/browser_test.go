@@ -149,6 +149,8 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("pages say only what is true", func(t *testing.T) { testPagesSayOnlyWhatIsTrue(t, browser) })
 
+	t.Run("days and failures", func(t *testing.T) { browseDaysAndFailures(t, browser) })
+
 	t.Run("keyboard, theme and copying", func(t *testing.T) {
 		b := openTab(browser, serve(t, smallHome(t)))
 		b.check(`"[" + location.search + "]"`, "[]")

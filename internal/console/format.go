@@ -24,6 +24,7 @@ func (s *Server) templateFuncs() template.FuncMap {
 		"count": func(n int, noun string) string {
 			return strings.Replace(text.Count(n, noun), strconv.Itoa(n), grouped(n), 1)
 		},
+		"gist":       gist,
 		"icon":       icon,
 		"number":     grouped,
 		"compact":    compact,

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,9 @@ import (
 // maxMarkdown bounds the work that odd nesting can cause. Longer text is shown as it is.
 const maxMarkdown = 256 << 10
 
+// dunder is a Python name such as __init__, which Markdown takes for bold text.
+var dunder = regexp.MustCompile(`^__[a-z][a-z_]*__`)
+
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.New(parser.WithAutoHeadingID(),
 		parser.WithExtensions(extension.NewTableParser(), extension.NewStrikethroughParser(),
@@ -31,7 +35,7 @@ var markdownParser = sync.OnceValue(func() parser.Parser {
 })
 
 // markdown renders text that has no files beside it.
-func markdown(source string) template.HTML { return markdownIn(source, "", "", nil) }
+func markdown(source string) template.HTML { return markdownIn(fenceTracebacks(source), "", "", nil) }
 
 // markdownIn renders a file of a skill, whose relative links may lead to the skill's other files.
 // HTML in the source is shown as text, and an image becomes a link.
@@ -64,7 +68,7 @@ func (l linker) renderer() markup.Renderer {
 			extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 		markup.WithNodeRendererDecorators(map[ast.NodeKind]markup.NodeRendererDecorator{
 			ast.KindHTMLBlock: replace, ast.KindRawHTML: replace, ast.KindLink: replace, ast.KindImage: replace,
-			ast.KindAutoLink: replace, ast.KindHeading: replace,
+			ast.KindAutoLink: replace, ast.KindHeading: replace, ast.KindStrong: replace,
 		}))
 }
 
@@ -85,6 +89,11 @@ func (l linker) render(w io.Writer, source []byte, node ast.Node, entering bool,
 	case *ast.Image:
 		start, end = l.anchor(n.Destination.Value(source))
 		start, end = start+"[image: ", "]"+end
+	case *ast.Strong:
+		start, end = "<strong>", "</strong>"
+		if n.Pos() >= 0 && dunder.Match(source[n.Pos():]) {
+			start, end = "__", "__"
+		}
 	case *ast.Heading:
 		// The page has the one h1, and its own ids.
 		id, _ := n.Attribute("id")

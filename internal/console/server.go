@@ -67,7 +67,7 @@ func Listen(ctx context.Context, addr string, opts Options) (*Server, error) {
 	s.lib.setUp(ctx, &s.loading, s.libraryStamp, s.loadLibrary)
 	s.activity.setUp(ctx, &s.loading, s.stampOf("state.db"), s.loadActivity)
 	s.board.setUp(ctx, &s.loading, s.boardStamp, s.loadBoard)
-	s.schedule.setUp(ctx, &s.loading, s.stampOf("cron/jobs.json"), s.loadSchedule)
+	s.schedule.setUp(ctx, &s.loading, s.stampOf("cron/jobs.json", "cron/executions.db", "cron/output"), s.loadSchedule)
 	s.plugins.setUp(ctx, &s.loading, s.stampOf("plugins", "config.yaml", ".env"), s.loadPlugins)
 	s.drift.setUp(ctx, &s.loading, s.driftStamp, s.loadDrift)
 	s.texts.setUp(ctx, &s.loading, s.libraryStamp, s.loadTexts)

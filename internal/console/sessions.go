@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -34,7 +35,7 @@ type sessionRow struct {
 
 func sessionsView(r *request) (any, error) {
 	a, lib := read(r, &r.activity), readQuietly(r, &r.lib)
-	sessions := a.sessions
+	sessions := a.byLastActivity
 	if tool := r.query.Get("tool"); tool != "" {
 		sessions = convert(a.callers[tool], func(id string) *session { return a.byID[id] })
 	}
@@ -59,7 +60,9 @@ type sessionPage struct {
 	Parent   link       `json:"parent,omitzero"`
 	Children []link     `json:"children"`
 	// StartedBy is the cron job or the task that ran the session.
-	StartedBy  link        `json:"started_by,omitzero"`
+	StartedBy link `json:"started_by,omitzero"`
+	// Failure says why that run or attempt failed.
+	Failure    string      `json:"failure,omitempty"`
 	Changes    []changeRow `json:"changes"`
 	Transcript []message   `json:"transcript"`
 	Pager      pager       `json:"pager"`
@@ -73,6 +76,8 @@ type message struct {
 	Text      string     `json:"text"`
 	Reasoning string     `json:"reasoning,omitempty"`
 	Calls     []toolCall `json:"calls,omitempty"`
+	// Empty marks an answer in which the model said nothing.
+	Empty bool `json:"empty,omitempty"`
 	// Whole leads to the message in full, if something in it was cut.
 	Whole string `json:"whole,omitempty"`
 	Open  bool   `json:"-"`
@@ -84,6 +89,7 @@ type toolCall struct {
 	Arguments []argument     `json:"arguments"`
 	Edits     []skillEdit    `json:"edits,omitempty"`
 	Result    string         `json:"result"`
+	Fields    []argument     `json:"-"`
 	Outcome   stores.Outcome `json:"outcome"`
 	Error     string         `json:"error,omitempty"`
 
@@ -112,17 +118,18 @@ func sessionView(r *request) (any, error) {
 	stored, err := stores.ReadTranscript(r.http.Context(), r.Home, s.ID, r.number("page"), messagesPerPage, at)
 	r.note(err)
 	p := sessionPage{
-		Session: sessionRow{*s, lib.links(s.skills)}, Parent: a.link(s.Parent), StartedBy: r.starterOf(s),
+		Session: sessionRow{*s, lib.links(s.skills)}, Parent: a.link(s.Parent),
 		Children: convert(first(a.children[s.ID], rowsPerPage), func(child *session) link { return a.link(child.ID) }),
 		Changes:  r.changeRows(first(lib.bySession[s.ID], rowsPerPage)), Pager: r.pagerAt(stored.Page, stored.Pages),
 	}
+	r.addStarter(&p, s)
 	for _, m := range stored.Messages {
 		if last := len(p.Transcript) - 1; m.Role == "tool" && last >= 0 && p.Transcript[last].answer(m) {
 			continue
 		}
 		p.Transcript = append(p.Transcript, message{
 			ID: m.ID, Role: m.Role, Time: m.Time, State: m.State, Text: m.Text, Reasoning: m.Reasoning,
-			Open:  m.ID == at,
+			Open: m.ID == at, Empty: m.IsEmptyResponse(),
 			Calls: convert(m.Calls, func(call stores.Call) toolCall { return describeCall(call, lib) }),
 		})
 	}
@@ -134,14 +141,31 @@ func sessionView(r *request) (any, error) {
 	return p, nil
 }
 
-func (r *request) starterOf(s *session) link {
-	if rest, ok := strings.CutPrefix(s.ID, "cron_"); ok {
-		id, _, _ := strings.Cut(rest, "_")
-		if job := readQuietly(r, &r.schedule).job(id); job != nil {
-			return link{job.Name, job.URL}
+// addStarter adds what the cron job or the task that ran a session knows of it.
+func (r *request) addStarter(p *sessionPage, s *session) {
+	if id := cronJobOf(s.ID); id != "" {
+		if j := readQuietly(r, &r.schedule).job(id); j != nil {
+			p.StartedBy = link{j.Name, j.URL}
+			if run := j.runOf(s); run != nil {
+				p.Failure = run.reason()
+			}
+		}
+		return
+	}
+	t, attempt := readQuietly(r, &r.board).attemptOf(readQuietly(r, &r.activity), s)
+	if t == nil {
+		return
+	}
+	p.StartedBy = link{t.Title, t.URL}
+	if attempt.Failed() {
+		p.Failure = cmp.Or(attempt.Error, attempt.Outcome)
+	}
+	// A worker gets its task's skills in the system prompt.
+	for _, skill := range readQuietly(r, &r.lib).links(t.Skills) {
+		if !slices.Contains(p.Session.Skills, skill) {
+			p.Session.Skills = append(p.Session.Skills, skill)
 		}
 	}
-	return readQuietly(r, &r.board).bySession[s.ID]
 }
 
 // answer gives a result to the call that waits for it, if m made one.
@@ -149,7 +173,8 @@ func (m *message) answer(result stores.Message) bool {
 	for i := range m.Calls {
 		if c := &m.Calls[i]; !c.answered && c.call.AnsweredBy(result.CallID, result.Tool) {
 			c.Outcome, c.Error = stores.ReadResult(result.Text)
-			c.answered, c.Error, c.Result = true, excerpt(c.Error, 300), indented(result.Text)
+			c.answered, c.Error, c.Result = true, gist(c.Error), indented(result.Text)
+			c.Fields = resultFields(result.Text)
 			return true
 		}
 	}
@@ -168,8 +193,10 @@ func (m *message) shorten() (cut bool) {
 	shorten(&m.Reasoning)
 	for i := range m.Calls {
 		shorten(&m.Calls[i].Result)
-		for j := range m.Calls[i].Arguments {
-			shorten(&m.Calls[i].Arguments[j].Value)
+		for _, list := range [][]argument{m.Calls[i].Arguments, m.Calls[i].Fields} {
+			for j := range list {
+				shorten(&list[j].Value)
+			}
 		}
 	}
 	return cut

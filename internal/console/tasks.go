@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"time"
 
 	"curator/internal/hermes/stores"
 )
@@ -12,7 +13,8 @@ import (
 // board holds the tasks of every kanban board, newest first.
 type board struct {
 	tasks     []*task
-	bySession map[string]link
+	bySession map[string]*task
+	byID      map[string][]*task
 	events    []event
 }
 
@@ -28,19 +30,20 @@ func (s *Server) boardStamp() string {
 
 func (s *Server) loadBoard(ctx context.Context, _ *board) (*board, error) {
 	tasks, err := stores.Tasks(ctx, stores.Boards(s.Home, s.Getenv))
-	b := &board{bySession: map[string]link{}}
+	b := &board{bySession: map[string]*task{}, byID: map[string][]*task{}}
 	for _, stored := range tasks {
 		t := &task{
 			stored, "/tasks/" + url.PathEscape(stored.Board) + "/" + url.PathEscape(stored.ID),
 			searchable(stored.Title, stored.ID, stored.Assignee, stored.Board),
 		}
-		b.tasks = append(b.tasks, t)
+		b.tasks, b.byID[t.ID] = append(b.tasks, t), append(b.byID[t.ID], t)
 		for _, run := range t.Runs {
-			b.bySession[run.Session] = link{t.Title, t.URL}
+			b.bySession[run.Session] = t
 			b.events = append(b.events, event{
 				Time: cmp.Or(run.Ended, run.Started), Source: "task", Title: t.Title, URL: t.URL, Tag: run.Outcome,
 				Failed: run.Failed(),
-				Detail: excerpt(cmp.Or(run.Error, run.Summary), 160), skills: t.Skills, session: run.Session,
+				Detail: cmp.Or(gist(run.Error), excerpt(run.Summary, 160)), skills: t.Skills,
+				findSession: func(a *activity) string { return a.workerOf(t, run) },
 			})
 		}
 		b.events = append(b.events, event{
@@ -50,6 +53,38 @@ func (s *Server) loadBoard(ctx context.Context, _ *board) (*board, error) {
 	}
 	prepare(b.events)
 	return b, err
+}
+
+// workerOf gives the id of an attempt's session. Only a worker that ends its task records it,
+// so that of one that crashed, or is at work, is known by its prompt and its time.
+func (a *activity) workerOf(t *task, run stores.TaskRun) string {
+	if run.Session != "" {
+		return run.Session
+	}
+	for _, s := range slices.Backward(a.workers[t.ID]) {
+		// The board's times are whole seconds.
+		began := s.Started.Truncate(time.Second)
+		if !began.Before(run.Started) && (run.Ended.IsZero() || !began.After(run.Ended)) {
+			return s.ID
+		}
+	}
+	return ""
+}
+
+// attemptOf finds the task that a session worked on, and the attempt that it was.
+func (b *board) attemptOf(a *activity, s *session) (*task, stores.TaskRun) {
+	tasks := b.byID[s.trace.Task]
+	if t := b.bySession[s.ID]; t != nil {
+		tasks = []*task{t}
+	}
+	for _, t := range tasks {
+		for _, run := range t.Runs {
+			if a.workerOf(t, run) == s.ID {
+				return t, run
+			}
+		}
+	}
+	return nil, stores.TaskRun{}
 }
 
 type taskList struct {
@@ -94,7 +129,11 @@ func taskView(r *request) (any, error) {
 	}
 	t, a := tasks[i], readQuietly(r, &r.activity)
 	p := taskPage{taskRow{*t, readQuietly(r, &r.lib).links(t.Skills)}, map[string]link{}}
-	for _, id := range append(convert(t.Runs, func(run stores.TaskRun) string { return run.Session }), t.Session) {
+	p.Task.Runs = convert(t.Runs, func(run stores.TaskRun) stores.TaskRun {
+		run.Session = a.workerOf(t, run)
+		return run
+	})
+	for _, id := range append(convert(p.Task.Runs, func(run stores.TaskRun) string { return run.Session }), t.Session) {
 		if id != "" {
 			p.Sessions[id] = a.link(id)
 		}

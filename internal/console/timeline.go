@@ -1,7 +1,9 @@
 package console
 
 import (
+	"fmt"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -20,6 +22,8 @@ type event struct {
 
 	skills              []string
 	session, searchable string
+	// findSession is for an event whose own store may not name its session.
+	findSession func(*activity) string
 }
 
 // prepare makes a source's events searchable, and puts the newest first.
@@ -36,13 +40,22 @@ type timeline struct {
 	Total   int     `json:"total"`
 	Sources []facet `json:"sources"`
 	Pager   pager   `json:"pager"`
+	// Latest leads back from a date.
+	Latest string `json:"-"`
 }
 
 func timelineView(r *request) (any, error) {
 	var t timeline
 	var streams [][]event
 	words, wanted, counts := r.search(), r.query.Get("source"), map[string]int{}
+	end := r.endOfDate()
+	if !end.IsZero() {
+		t.Latest = r.with("date", "")
+	}
 	for _, events := range r.eventStreams() {
+		if !end.IsZero() {
+			events = events[sort.Search(len(events), func(i int) bool { return events[i].Time.Before(end) }):]
+		}
 		if len(words) > 0 {
 			events = matching(events, words)
 		}
@@ -58,6 +71,26 @@ func timelineView(r *request) (any, error) {
 	t.Pager = r.pagerAt(r.number("page"), (t.Total+rowsPerPage-1)/rowsPerPage)
 	t.Events = r.linked(newest(streams, (t.Pager.Page-1)*rowsPerPage, rowsPerPage))
 	return t, nil
+}
+
+// endOfDate is when the local day in the date parameter ends, or zero.
+func (r *request) endOfDate() time.Time {
+	date := r.query.Get("date")
+	if date == "" {
+		return time.Time{}
+	}
+	// Noon is a time that every day has, whatever its clocks do.
+	noon, err := time.ParseInLocation(time.DateOnly+" 15", date+" 12", time.Local)
+	if err != nil {
+		r.note(fmt.Errorf("%q is not a date such as 2026-03-31, so the timeline starts at the latest event", date))
+		return time.Time{}
+	}
+	end := time.Date(noon.Year(), noon.Month(), noon.Day()+1, 0, 0, 0, 0, time.Local)
+	if end.Day() == noon.Day() {
+		// The clocks skipped midnight.
+		end = end.Add(time.Hour)
+	}
+	return end
 }
 
 func matching(events []event, words search) []event {
@@ -96,6 +129,9 @@ func newest(streams [][]event, skip, limit int) []event {
 func (r *request) linked(events []event) []event {
 	lib, a := readQuietly(r, &r.lib), readQuietly(r, &r.activity)
 	return convert(events, func(e event) event {
+		if e.findSession != nil {
+			e.session = e.findSession(a)
+		}
 		e.Skills, e.Session = lib.links(first(e.skills, 4)), a.link(e.session)
 		return e
 	})

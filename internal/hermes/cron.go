@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ type Job struct {
 
 	Created, NextRun, LastRun time.Time
 	LastStatus, LastError     string
+	// DeliveryError says why the last run's result did not reach its chat.
+	DeliveryError string
 }
 
 // Schedule says when a job runs.
@@ -120,7 +123,7 @@ type storedJob struct {
 	ID, Name, Prompt, Model, Script, Workdir, State loose
 	Skills, Skill                                   names
 	Enabled                                         loose
-	Schedule                                        json.RawMessage
+	Schedule, Deliver, Origin                       json.RawMessage
 
 	ScheduleDisplay loose `json:"schedule_display"`
 	CreatedAt       loose `json:"created_at"`
@@ -128,6 +131,7 @@ type storedJob struct {
 	LastRunAt       loose `json:"last_run_at"`
 	LastStatus      loose `json:"last_status"`
 	LastError       loose `json:"last_error"`
+	DeliveryError   loose `json:"last_delivery_error"`
 }
 
 func (s storedJob) typed() Job {
@@ -148,7 +152,7 @@ func (s storedJob) typed() Job {
 			Minutes: schedule.Minutes.number(), RunAt: schedule.RunAt.time(),
 		},
 		Created: s.CreatedAt.time(), NextRun: s.NextRunAt.time(), LastRun: s.LastRunAt.time(),
-		LastStatus: string(s.LastStatus), LastError: string(s.LastError),
+		LastStatus: string(s.LastStatus), LastError: string(s.LastError), DeliveryError: s.deliveryError(),
 	}
 	for _, name := range slices.Concat(s.Skills, s.Skill) {
 		if name != "" && !slices.Contains(job.Skills, name) {
@@ -156,6 +160,31 @@ func (s storedJob) typed() Job {
 		}
 	}
 	return job
+}
+
+// chatTarget is "platform:chat", in a job's targets or in Hermes's words about one.
+var chatTarget = regexp.MustCompile(`(?:[",=]|delivery to) ?\w+:([^\s",]+)`)
+
+// deliveryError leaves out the ids of chats, which Hermes and the platforms quote.
+func (s storedJob) deliveryError() string {
+	var origin struct {
+		Chat loose `json:"chat_id"`
+	}
+	_ = json.Unmarshal(s.Origin, &origin) // anything but an object names no chat
+	chats := []string{string(origin.Chat)}
+	for _, match := range chatTarget.FindAllStringSubmatch(string(s.Deliver)+" "+string(s.DeliveryError), -1) {
+		// A thread's id can follow the chat's.
+		chat, _, _ := strings.Cut(match[1], ":")
+		chats = append(chats, match[1], chat)
+	}
+	slices.SortFunc(chats, func(a, b string) int { return len(b) - len(a) })
+	message := string(s.DeliveryError)
+	for _, chat := range chats {
+		if chat != "" {
+			message = strings.ReplaceAll(message, chat, "[chat]")
+		}
+	}
+	return message
 }
 
 // names is a list of strings, or one string that may hold commas.

@@ -4,19 +4,14 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"curator/internal/hermes/stores"
 )
 
-var (
-	// hermesLoad is the line that Hermes puts before a skill that was typed, or that a job or a channel loads.
-	hermesLoad = regexp.MustCompile(`(?m)^\[IMPORTANT: The (?:user has invoked the )?"([^"\n]+)" skill(?:,| is auto)`)
-	// hermesFolder follows each such skill, and each one of a bundle.
-	hermesFolder = regexp.MustCompile(`(?m)^\[Skill directory: (.+)\]$`)
-)
+// hermesFolder follows each skill that Hermes puts into a message.
+var hermesFolder = regexp.MustCompile(`(?m)^\[Skill directory: (.+)\]$`)
 
 func (s *sweep) hermes(ctx context.Context) {
 	path := stores.StateDB(s.Dir)
@@ -51,13 +46,8 @@ func (f *findings) hermesActivity(a stores.Activity) {
 		f.session(a.Time)
 	}
 	typed := newCall("", a.Time, a.WorkDir)
-	for _, match := range hermesLoad.FindAllStringSubmatch(a.Loaded, -1) {
-		f.named(typed, match[1])
-	}
-	if strings.Contains(a.Loaded, " skill bundle, ") {
-		for name := range strings.SplitSeq(between(a.Loaded, "\nSkills loaded: ", "\n"), ", ") {
-			f.named(typed, name)
-		}
+	for _, name := range stores.LoadedSkills(a.Loaded) {
+		f.named(typed, name)
 	}
 	for _, match := range hermesFolder.FindAllStringSubmatch(a.Loaded, -1) {
 		f.located(typed, match[1])

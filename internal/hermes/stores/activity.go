@@ -3,6 +3,8 @@ package stores
 import (
 	"context"
 	"errors"
+	"regexp"
+	"strings"
 	"time"
 )
 
@@ -13,6 +15,25 @@ type Activity struct {
 	// Loaded is the text of a user's message into which Hermes put a skill.
 	Loaded string
 	Calls  []Call
+}
+
+var (
+	// loadedSkill is the line that Hermes puts before a skill that was typed, or that a job or a channel loads.
+	loadedSkill  = regexp.MustCompile(`(?m)^\[IMPORTANT: The (?:user has invoked the )?"([^"\n]+)" skill(?:,| is auto)`)
+	loadedBundle = regexp.MustCompile(`(?m)^Skills loaded: (.+)$`)
+)
+
+// LoadedSkills names the skills that Hermes put into a user's message.
+func LoadedSkills(message string) (names []string) {
+	for _, match := range loadedSkill.FindAllStringSubmatch(message, -1) {
+		names = append(names, match[1])
+	}
+	if strings.Contains(message, " skill bundle, ") {
+		for _, match := range loadedBundle.FindAllStringSubmatch(message, -1) {
+			names = append(names, strings.Split(match[1], ", ")...)
+		}
+	}
+	return names
 }
 
 // Mark is the last message that was read. Its time tells whether the database is still the same one.

@@ -12,6 +12,8 @@ import (
 type CallLog struct {
 	// Calls are oldest first, without the repeats that compaction leaves.
 	Calls []Call
+	// Traces are keyed by session.
+	Traces map[string]Trace
 
 	detailed []string
 	seen     map[[sha256.Size]byte]int
@@ -35,7 +37,10 @@ type watermark struct {
 
 // NewCallLog returns an empty log. It keeps arguments and outcomes for the detailed tools alone, to bound its memory.
 func NewCallLog(detailed ...string) *CallLog {
-	return &CallLog{detailed: detailed, seen: map[[sha256.Size]byte]int{}, waiting: map[string][]attempt{}}
+	return &CallLog{
+		Traces: map[string]Trace{}, detailed: detailed,
+		seen: map[[sha256.Size]byte]int{}, waiting: map[string][]attempt{},
+	}
 }
 
 // Update returns a log that is up to date. It reads only new messages, unless some were deleted.
@@ -58,10 +63,12 @@ func (l *CallLog) update(db database) (*CallLog, error) {
 		return nil, err
 	}
 	if mark == l.mark {
-		next = &CallLog{slices.Clone(l.Calls), l.detailed, maps.Clone(l.seen), maps.Clone(l.waiting), l.mark}
+		next = &CallLog{
+			slices.Clone(l.Calls), maps.Clone(l.Traces), l.detailed, maps.Clone(l.seen), maps.Clone(l.waiting), l.mark,
+		}
 	}
-	err = db.each(next.add, "SELECT "+columns+", CASE role WHEN 'tool' THEN substr(content, 1, 2000) END AS result"+
-		" FROM messages WHERE id > ? ORDER BY id", next.mark.lastID)
+	err = db.each(next.add, "SELECT "+columns+", CASE role WHEN 'tool' THEN substr(content, 1, 2000) END AS result, "+
+		tracedText+" FROM messages WHERE id > ? ORDER BY id", next.mark.lastID)
 	return next, err
 }
 
@@ -76,6 +83,7 @@ func markAt(db database, id int) (mark watermark, err error) {
 func (l *CallLog) add(r row) {
 	l.mark = watermark{r.int("id"), l.mark.rows + 1, r.text("timestamp")}
 	session := r.text("session_id")
+	l.Traces[session] = l.Traces[session].with(r)
 	if r.text("role") == "tool" {
 		l.answer(session, r)
 		return

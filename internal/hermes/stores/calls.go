@@ -75,6 +75,10 @@ func ReadResult(result string) (outcome Outcome, reason string) {
 	switch {
 	case strings.HasPrefix(result, "Error"):
 		return Failed, result
+	case fields["exit_code"].Int() != 0:
+		// The meaning is Hermes's note on a command such as grep, whose 1 is no error.
+		code := "exit code " + fields["exit_code"].String()
+		return Failed, strings.TrimSuffix(code+": "+cmp.Or(reason, fields["exit_code_meaning"].Str), ": ")
 	case fields["staged"].String() == "true":
 		return Staged, ""
 	case strings.HasPrefix(fields["message"].Str, "Entry already exists"):

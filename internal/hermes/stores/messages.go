@@ -21,6 +21,12 @@ type Message struct {
 	Tool, CallID string
 }
 
+// IsEmptyResponse reports whether the model ended its turn without a word. Hermes stores "(empty)" for that.
+func (m Message) IsEmptyResponse() bool {
+	said := strings.TrimSpace(m.Text)
+	return m.Role == "assistant" && len(m.Calls) == 0 && (said == "" || said == "(empty)")
+}
+
 // Transcript is a page of a session's messages.
 type Transcript struct {
 	Messages []Message

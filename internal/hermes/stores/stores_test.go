@@ -48,9 +48,9 @@ func TestCapturedHome(t *testing.T) {
 	tasks, err := Tasks(t.Context(), Boards(home, noEnv))
 	must(t, err)
 	equal(t, "task", fmt.Sprint(tasks[0].Skills, tasks[0].Runs[0].Session), "[deploy-shop]20261225_102636_169983")
-	runs, err := CronRuns(home, "4d6e32c76563", 5)
+	runs, err := CronRuns(t.Context(), home, 5)
 	must(t, err)
-	equal(t, "cron output", runs[0].Output, "Sales were flat.")
+	equal(t, "cron output", runs["4d6e32c76563"][0].Output, "Sales were flat.")
 	memories, err := Memories(home)
 	must(t, err)
 	equal(t, "characters, as Hermes counted them", []int{memories[0].Used, memories[1].Used}, []int{114, 22})
@@ -169,8 +169,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	equal(t, "limit", memories[0].Limit, 50)
 
 	must(t, os.Chtimes(filepath.Join(home, "cron/output/j/2026-03-01_18-00-00.md"), start, start))
-	runs, err := CronRuns(home, "j", 5)
+	byJob, err := CronRuns(t.Context(), home, 5)
 	must(t, err)
+	runs := byJob["j"]
 	equal(t, "a run in Tokyo", fmt.Sprint(runs[0].Time.UTC().Format(time.TimeOnly), runs[0].Failed, runs[0].Output), "09:00:00truetimeout")
 
 	must(t, os.Symlink(".env", filepath.Join(home, "SOUL.md")))
