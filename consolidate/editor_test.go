@@ -96,6 +96,16 @@ func TestADearLayoutIsCorrectedOrWaits(t *testing.T) {
 	}
 }
 
+func TestAdviceBesideARefusalCostsNoExtraCall(t *testing.T) {
+	t.Parallel()
+	long := join(skill("pg-dump", "Back up PostgreSQL", prose("dump", 600)), skill("pg-restore", "Restore PostgreSQL", prose("load", 900)))
+	dear := mergeWith(args{"files": oneFile("1-2")}, "postgres", "pg-dump", "pg-restore")
+	model := editing(pg, together(dear, merge("other", "absent")), merge("postgres", "pg-dump", "pg-restore"))
+	if _, requests := setUp(t, long).plan(model); len(ofRole(requests, judge.Edit)) != 2 {
+		t.Errorf("the editor was called %d times, want 2", len(ofRole(requests, judge.Edit)))
+	}
+}
+
 func TestSkillsOfOtherPlatformsMergeAfterReview(t *testing.T) {
 	t.Parallel()
 	on := func(name, platform string) files {

@@ -53,7 +53,8 @@ func (e *editor) merge(call mergeCall) (string, error) {
 	}
 	for _, g := range e.batch {
 		if rest := e.untouched(g.skills); len(rest) > 1 && len(rest) < len(g.skills) {
-			done += " Still apart: " + strings.Join(rest, ", ") + ". Merge them too, or say why not, with no call."
+			done += " Still apart after this call: " + strings.Join(rest, ", ") +
+				". Unless a later call merges them, merge them too, or say why not, with no call."
 		}
 	}
 	return done, nil

@@ -101,7 +101,7 @@ func (p *Pass) answer(c *conversation, reply llm.Reply) {
 	if c.changed > c.mostChanged {
 		c.mostChanged, c.idleTurns = c.changed, 0
 	}
-	c.isComplete = !isRefused && c.IsComplete()
+	c.isComplete = c.IsComplete() && !isRefused // The task learns here that the reply has ended.
 }
 
 func clip(s string, tokens int) string {

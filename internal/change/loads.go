@@ -56,9 +56,11 @@ func (w *rewriter) renameLoads(content, file, skill string) string {
 		if !isSource || !isCall && r.Path == skill {
 			return load
 		}
+		// A fused text needs SKILL.md too, which only a reader inside the umbrella is sure to have.
+		isInside := skill == w.into || w.moving(file) >= 0
 		if moved, ok := w.renamed[r.Path+"/"+load.File]; ok {
 			load.File = strings.TrimPrefix(moved, w.into+"/")
-		} else if load.File == "" && !r.IsFused {
+		} else if load.File == "" && (!r.IsFused || isInside && r.File != skillmd.FileName) {
 			load.File = r.File
 		}
 		return mention.Load{Name: w.umbrellaName, File: load.File}

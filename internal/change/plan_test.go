@@ -260,6 +260,20 @@ func TestLayout(t *testing.T) {
 	expectSame(t, restoreOne(t, now, before, merge, "pdf-a"), before)
 }
 
+func TestAFusedTextSendsItsReaderToAFileAndNotToItself(t *testing.T) {
+	before := treeOf(t, files{
+		"card/SKILL.md":   skillText("card", "", "For a paid API, use the `wallet` skill.\n"),
+		"wallet/SKILL.md": skillText("wallet", "", "Pay from the wallet.\n"),
+		"guide/SKILL.md":  "Use the `wallet` skill.\n",
+	})
+	plan := Plan{Files: append(mainOf("1"), PlanFile{"apis", "Paid APIs", []Part{{Blocks: "2"}}})}
+	merge, _ := build(t, before, planned(t, before, Intent{Kind: Fuse, Skills: []string{"card", "wallet"}, Into: "pay", Plan: &plan}))
+	expectFiles(t, merge.Tree, files{
+		"pay/SKILL.md":   "use the `pay` (references/apis.md) skill.\n",
+		"guide/SKILL.md": "Use the `pay` skill.\n",
+	})
+}
+
 func TestTheCheckNeedsNoPlan(t *testing.T) {
 	before := treeOf(t, backups)
 	merge, needsConsent := build(t, before, planned(t, before, fuse(Plan{Files: []PlanFile{
