@@ -159,19 +159,8 @@ func (j judge) folders(skill library.Ref) []string {
 
 func (j judge) effect(e shell.Effect) *Refusal {
 	for _, skill := range j.Locked {
-		for _, dir := range j.folders(skill) {
-			rel, inside := under(dir, e.Path)
-			if e.Sweep != nil && j.Project != nil && !inside {
-				if _, isAbove := under(e.Path, dir); isAbove && j.isInProject(e.Path) && j.Project.Changes(*e.Sweep, skill) {
-					return locked(skill)
-				}
-				continue
-			}
-			if inside && e.Reaches == nil && !isExempt(e, dir, rel) || reachesSkill(e, dir) {
-				return locked(skill)
-			}
-		}
-		if j.removesLink(e, skill) {
+		changes := func(dir string) bool { return j.changes(e, skill, dir) }
+		if slices.ContainsFunc(j.folders(skill), changes) || j.removesLink(e, skill) {
 			return locked(skill)
 		}
 	}
@@ -198,9 +187,15 @@ func (j judge) effect(e shell.Effect) *Refusal {
 	return nil
 }
 
-func (j judge) isInProject(path string) bool {
-	_, inside := under(j.Project.Top, path)
-	return inside
+// changes reports whether an effect changes the locked skill at dir.
+func (j judge) changes(e shell.Effect, skill library.Ref, dir string) bool {
+	rel, inside := under(dir, e.Path)
+	if e.Sweep == nil || j.Project == nil || inside {
+		return inside && e.Reaches == nil && !isExempt(e, dir, rel) || reachesSkill(e, dir)
+	}
+	_, isAbove := under(e.Path, dir)
+	_, inProject := under(j.Project.Top, e.Path)
+	return isAbove && inProject && j.Project.Changes(*e.Sweep, skill)
 }
 
 func (j judge) removesLink(e shell.Effect, skill library.Ref) bool {

@@ -133,7 +133,8 @@ func (r *Repo) begin(ctx context.Context, store *gitstore.Store, mode Mode) (*Tx
 	obstacle := view.Obstacle()
 	if mode == NoCommit {
 		obstacle = view.checkBranch()
-	} else if mode == Normal {
+	}
+	if mode == Normal {
 		obstacle = cmp.Or(obstacle, r.projectObstacle())
 	}
 	if err := cmp.Or(view.Library.Damage, obstacle); err != nil {

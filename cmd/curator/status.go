@@ -141,9 +141,12 @@ func (a *app) printStatus(v *repo.View, report statusReport, state hermes.RunSta
 	field("stale after", fmt.Sprintf("%dd unused", report.StaleAfterDays))
 	field("archive after", fmt.Sprintf("%dd unused", report.ArchiveAfterDays))
 	field("consolidate", map[bool]string{true: "on", false: "off"}[report.Consolidate])
-	if report.SetUp {
+	switch {
+	case report.SetUp && v.Project != nil:
+		field("library", v.Dir+", of the project "+v.Project.Top)
+	case report.SetUp:
 		field("library", v.Dir+", on the branch "+report.Branch)
-	} else {
+	default:
 		field("library", v.Dir+", not under git yet (start with: "+a.command("init")+")")
 	}
 	if sync := report.Sync; sync != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"curator/internal/library"
@@ -110,14 +111,14 @@ func (g *Git) steps(from Position, to *Position) (steps []step) {
 	if len(entries) > 0 {
 		to.Entry = entries[0]
 	}
-	seen := slices.Index(entries, from.Entry)
-	if from.Head == "" && from.Entry == "" {
-		seen = len(entries)
-	}
 	at := from.Head
-	for _, entry := range slices.Backward(entries[:max(seen, 0)]) {
-		fields := append(strings.SplitN(entry, " ", 3), "", "")
-		steps, at = append(steps, step{kindOf(fields[2]), at, fields[0]}), fields[0]
+	for i, entry := range slices.Backward(since(entries, from)) {
+		commit, _, message := parseEntry(entry)
+		kind := kindOf(message)
+		if message == "" && i == len(entries)-1 {
+			kind = switched // This is how a linked work tree begins.
+		}
+		steps, at = append(steps, step{kind, at, commit}), commit
 	}
 	if at == to.Head {
 		return steps
@@ -128,6 +129,27 @@ func (g *Git) steps(from Position, to *Position) (steps []step) {
 		return append(steps, step{made, at, to.Head})
 	}
 	return append(steps, step{switched, at, to.Head})
+}
+
+// since keeps the entries that are newer than a position's. That one may have expired, or gone with its work tree.
+func since(entries []string, from Position) []string {
+	if from.Entry == "" && from.Head != "" {
+		return nil
+	}
+	_, then, _ := parseEntry(from.Entry)
+	for i, entry := range entries {
+		if _, when, _ := parseEntry(entry); entry == from.Entry || when < then {
+			return entries[:i]
+		}
+	}
+	return entries
+}
+
+// parseEntry reads "COMMIT HEAD@{SECONDS} MESSAGE".
+func parseEntry(entry string) (commit string, seconds int64, message string) {
+	fields := append(strings.SplitN(entry, " ", 3), "", "")
+	seconds, _ = strconv.ParseInt(strings.TrimSuffix(strings.TrimPrefix(fields[1], "HEAD@{"), "}"), 10, 64)
+	return fields[0], seconds, fields[2]
 }
 
 // kindOf reads a reflog's message, such as "pull --rebase (pick): Fix the steps". Git does not translate these.
