@@ -14,7 +14,7 @@ var (
 	loadCall = text.Pattern(`(skill_view\(\s*(?:name\s*=\s*)?)(["']?)([\w./:-]+)["']?` +
 		`(?:\s*,\s*(?:file_path\s*=\s*)?["']([^"']+)["'])?\s*\)`)
 	loadName     = text.Pattern("([`*\"]*)(\\w[\\w-]*)([`*\"]*)(?: \\((references/[^)\\s]+\\.md)\\))?")
-	skillBefore  = text.Pattern(`(?i)(?:^|[\s(*])skill:?\**\s$`)
+	skillBefore  = text.Pattern(`(?i)(?:(?:^|[\s(*])skill(?:s?:)?\**\s|技能\**[:：]\** ?)$`)
 	skillAfter   = text.Pattern(`(?i)^ (?:skill\b|技能)`)
 	verbBefore   = text.Pattern(`(?i)(?:\b(?:load|see|see also):? |(?:加载|参见) ?)$`)
 	itemStart    = text.Pattern(`^\s*(?:[-*+] |\| *)$`)
