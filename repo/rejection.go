@@ -56,8 +56,9 @@ func (tx *Tx) RejectAgain(parts []string, after gitstore.Tree) (isRejected bool,
 func (tx *Tx) commitRejection(parts []string, before, after gitstore.Tree, why string, extra []change.Trailer) error {
 	c := change.Change{Tree: tx.Tree}
 	c.Action, c.Subject = change.Sync, "sync: reject the change to "+text.List(change.LivePaths(parts), 3)
-	c.Reason = why
-	c.Extra = append(extra, change.Trailer{Key: undoesKey, Value: after.ID().String() + " " + before.ID().String()})
+	trees := after.ID().String() + " " + before.ID().String()
+	c.Reason, c.Extra = why, extra
+	c.Extra = append(c.Extra, change.Trailer{Key: undoesKey, Value: trees})
 	_, err := tx.Apply(c, 0)
 	return err
 }
@@ -69,7 +70,7 @@ func RejectedParts(h change.Header) []string { return h.All(rejectedKey) }
 func Uphold(ctx context.Context, tree gitstore.Tree, rejections ...gitstore.ID) (gitstore.Tree, error) {
 	store := tree.Store()
 	for _, id := range rejections {
-		if !store.Has(id) {
+		if !store.IsCommit(id) {
 			continue
 		}
 		h := change.ParseHeader(store.Commit(id))

@@ -122,16 +122,21 @@ func (s *Store) IsPending(id ID) bool {
 }
 
 // IsTree reports whether an id that may be anything, such as one from a commit's message, is that of a tree here.
-func (s *Store) IsTree(id ID) bool {
-	if id.IsZero() || s.IsPending(id) {
-		return true
-	}
+func (s *Store) IsTree(id ID) bool { return id.IsZero() || s.is(plumbing.TreeObject, id) }
+
+// IsCommit is [Store.IsTree] for a commit.
+func (s *Store) IsCommit(id ID) bool { return s.is(plumbing.CommitObject, id) }
+
+func (s *Store) is(kind plumbing.ObjectType, id ID) bool {
 	if !s.Has(id) {
 		return false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := s.disk.EncodedObject(plumbing.TreeObject, plumbing.Hash(id))
+	if pending, isPending := s.pending[id]; isPending {
+		return pending.kind == kind
+	}
+	_, err := s.disk.EncodedObject(kind, plumbing.Hash(id))
 	return !errors.Is(err, plumbing.ErrObjectNotFound)
 }
 

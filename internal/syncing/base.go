@@ -23,7 +23,9 @@ func (m *merge) base(ctx context.Context) (gitstore.ID, gitstore.Tree, error) {
 }
 
 // mergeBase returns the latest commit that theirs shares with any of ours, or zero.
-func mergeBase(ctx context.Context, store *gitstore.Store, theirs gitstore.ID, ours ...gitstore.ID) (gitstore.ID, error) {
+func mergeBase(
+	ctx context.Context, store *gitstore.Store, theirs gitstore.ID, ours ...gitstore.ID,
+) (gitstore.ID, error) {
 	tips := revisions(ours)
 	if len(tips) == 0 {
 		return gitstore.ID{}, nil

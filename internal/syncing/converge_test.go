@@ -389,13 +389,13 @@ func (w *world) check() {
 	testenv.Git(w, w.remote, "fsck", "--strict")
 	live, anywhere := editsIn(w.T, w.machines[0].Dir, false), editsIn(w.T, w.machines[0].Dir, true)
 	for _, edit := range w.edits {
-		if !strings.Contains(history, edit) {
+		switch {
+		case !strings.Contains(history, edit):
 			w.Errorf("%s is not in history", edit)
-		} else if w.overruled[edit] {
-			continue
-		} else if anywhere[edit] == 0 {
+		case w.overruled[edit]:
+		case anywhere[edit] == 0:
 			w.Errorf("%s is lost", edit)
-		} else if live[edit] == 0 && !w.shelved[edit] {
+		case live[edit] == 0 && !w.shelved[edit]:
 			w.Errorf("%s is only in the archive, and no machine that had it put it there", edit)
 		}
 	}

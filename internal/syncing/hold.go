@@ -118,11 +118,16 @@ func undoesAny(ctx context.Context, rejection gitstore.ID, tree gitstore.Tree, p
 
 // dropRejected takes out of the merge each change that a person here has rejected before.
 func (m *merge) dropRejected(holds []hold) (left []hold, err error) {
-	merged := m.joined.Tree
+	live, merged, incoming := m.tx.Tree, m.joined.Tree, m.tx.Store.TreeOf(m.incoming)
 	for _, h := range holds {
 		isRejected := false
 		if len(h.rejections) == 0 {
-			if isRejected, err = m.tx.RejectAgain(h.parts, merged); err != nil {
+			with := merged
+			if change.Take(live, incoming, h.parts).ID() == change.Take(live, merged, h.parts).ID() {
+				// The rejection names this tree, and other machines will never see the merged one.
+				with = incoming
+			}
+			if isRejected, err = m.tx.RejectAgain(h.parts, with); err != nil {
 				return nil, err
 			}
 		}
@@ -130,7 +135,7 @@ func (m *merge) dropRejected(holds []hold) (left []hold, err error) {
 			left = append(left, h)
 			continue
 		}
-		m.joined.Tree = change.Leave(m.tx.Tree, m.joined.Tree, h.parts)
+		m.joined.Tree = change.Leave(live, m.joined.Tree, h.parts)
 		for _, part := range change.LivePaths(h.parts) {
 			m.joined.Kept = append(m.joined.Kept, change.Kept{Path: part, Reason: "the same change was rejected before"})
 		}
