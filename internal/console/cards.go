@@ -60,7 +60,7 @@ func newCard(at library.Location, skill *library.Skill, now time.Time) *card {
 	if folder, err := openSkill(at, skill); err == nil {
 		defer folder.Close()
 		c.Changed = folder.lastModified()
-		if data, _, err := folder.read(skillmd.FileName); err == nil {
+		if data, err := folder.read(skillmd.FileName); err == nil {
 			doc := skillmd.Parse(data)
 			// Clones, so that a card does not keep its whole file in memory.
 			c.Description = strings.Clone(excerpt(doc.Description, skillmd.MaxDescription))

@@ -112,16 +112,15 @@ func (f skillFolder) isNestedSkill(dir string) bool {
 	return err == nil && !layout.Hidden(top, true)
 }
 
-func (f skillFolder) read(file string) ([]byte, fs.FileInfo, error) {
+func (f skillFolder) read(file string) ([]byte, error) {
 	info, err := f.Lstat(file)
 	switch {
 	case err != nil:
-		return nil, nil, err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, nil, errLinked
+		return nil, errLinked
 	case info.Size() > maxFileBytes:
-		return nil, nil, errTooLarge
+		return nil, errTooLarge
 	}
-	data, err := regular.ReadAtMost(func() (io.ReadCloser, error) { return f.Open(file) }, maxFileBytes)
-	return data, info, err
+	return regular.ReadAtMost(func() (io.ReadCloser, error) { return f.Open(file) }, maxFileBytes)
 }

@@ -171,7 +171,7 @@ func (a *activity) use(call *stores.SkillCall) skillUse {
 }
 
 func (r *request) showFile(c *card, folder skillFolder, name string) shownFile {
-	data, _, err := folder.read(name)
+	data, err := folder.read(name)
 	if err != nil {
 		return shownFile{Name: name, Note: fmt.Sprintf("Not shown: %v.", err)}
 	}

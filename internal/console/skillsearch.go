@@ -73,7 +73,7 @@ func (s *Server) shownFile(skill *library.Skill, file string) []byte {
 		return nil
 	}
 	defer folder.Close()
-	data, _, err := folder.read(file)
+	data, err := folder.read(file)
 	decoded := text.Decode(data)
 	if err != nil || text.IsBinary([]byte(decoded)) {
 		return nil
