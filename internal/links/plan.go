@@ -232,16 +232,20 @@ func (p *Plan) remove(step Step) error {
 		return err
 	}
 	if p.record.Links[step.At].Ours {
-		// The categories that were made for the link go with it, once they are empty.
-		dir := filepath.Dir(step.At)
-		for category := path.Dir(step.Skill); filepath.Base(dir) == path.Base(category); category = path.Dir(category) {
-			if os.Remove(dir) != nil {
-				break
-			}
-			dir = filepath.Dir(dir)
-		}
+		removeCategories(step)
 	}
 	return nil
+}
+
+// removeCategories removes the folders that were made for a link, once they are empty.
+func removeCategories(step Step) {
+	dir := filepath.Dir(step.At)
+	for category := path.Dir(step.Skill); filepath.Base(dir) == path.Base(category); category = path.Dir(category) {
+		if os.Remove(dir) != nil {
+			return
+		}
+		dir = filepath.Dir(dir)
+	}
 }
 
 func (p *Plan) make(step Step) error {

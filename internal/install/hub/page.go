@@ -43,7 +43,7 @@ func (c *Client) fetchURL(ctx context.Context, b *Bundle) error {
 	}
 	seen := map[string]bool{strings.ToLower(skillmd.FileName): true, strings.ToLower(path.Base(from.Path)): true}
 	// The files that are added meanwhile are read too.
-	for i := 0; i < len(b.Files); i++ {
+	for i := 0; i < len(b.Files); i++ { //nolint:intrange // The slice grows.
 		for _, name := range namedIn(b.Files[i]) {
 			if seen[strings.ToLower(name)] {
 				continue
