@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 
 func init() {
 	scriptCommands["session"] = scriptSession
+	scriptCommands["prompts"] = scriptPrompts
+	scriptCommands["counted"] = scriptCounted
 	scriptCommands["aged"] = scriptAged
 }
 
@@ -51,6 +54,32 @@ func scriptSession(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 		ts.Check(file.Close())
 	}
+}
+
+// prompts DAYS-AGO..DAYS-AGO: write Claude Code's list of typed prompts, with one for each of those days.
+func scriptPrompts(ts *testscript.TestScript, _ bool, args []string) {
+	var first, last int
+	_, err := fmt.Sscanf(args[0], "%d..%d", &first, &last)
+	ts.Check(err)
+	var lines []byte
+	for days := first; days >= last; days-- {
+		lines = fmt.Appendf(lines, `{"display":"hello","timestamp":%d}`+"\n", time.Now().AddDate(0, 0, -days).UnixMilli())
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(".claude/history.jsonl"), lines, 0o600))
+}
+
+// counted NAME:DAYS-AGO...: write Claude Code's own counts, with one use of each skill.
+func scriptCounted(ts *testscript.TestScript, _ bool, args []string) {
+	var counts []string
+	for _, arg := range args {
+		name, ago, _ := strings.Cut(arg, ":")
+		days, err := strconv.Atoi(ago)
+		ts.Check(err)
+		used := time.Now().AddDate(0, 0, -days).UnixMilli()
+		counts = append(counts, fmt.Sprintf(`%q:{"usageCount":1,"lastUsedAt":%d}`, name, used))
+	}
+	settings := `{"skillUsage":{` + strings.Join(counts, ",") + "}}"
+	ts.Check(os.WriteFile(ts.MkAbs(".claude.json"), []byte(settings), 0o600))
 }
 
 // aged DAYS SKILL...: date the last edit of skills.

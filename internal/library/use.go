@@ -41,6 +41,8 @@ type Use struct {
 type calendar struct {
 	// days are those with a session.
 	days []records.Day
+	// readFrom is how far back the records of use reach, or zero.
+	readFrom time.Time
 	// lastUse is the latest use of any skill.
 	lastUse time.Time
 }
@@ -66,12 +68,29 @@ func (s *Skill) Idle(now time.Time) time.Duration {
 	return records.Idle(s.IdleSince(now), now, when.days, when.lastUse)
 }
 
+// PauseStart is the end of the last day on which one of the skill's agents had a session, or now if that is sooner
+// or unknown. The time since may yet turn out to be a break.
+func (s *Skill) PauseStart(now time.Time) time.Time {
+	if s.Use.calendar == nil {
+		return now
+	}
+	for _, day := range slices.Backward(s.Use.calendar.days) {
+		if day < records.DayOf(now) {
+			return (day + 1).Start()
+		}
+		if day == records.DayOf(now) {
+			break
+		}
+	}
+	return now
+}
+
 // watchedSince is when a skill with no record began to be watched: when curator first saw it, or for one that was
 // there before, as far back as the agents' records and its last edit allow.
 func (s *Skill) watchedSince() time.Time {
 	seen, from := s.Memory.FirstSeen, s.LastUsed()
-	if from.IsZero() && s.Use.calendar != nil && len(s.Use.calendar.days) > 0 {
-		from = s.Use.calendar.days[0].Start()
+	if from.IsZero() && s.Use.calendar != nil {
+		from = s.Use.calendar.readFrom
 	}
 	if !s.Memory.Imported || from.IsZero() || from.After(seen) {
 		return seen
@@ -163,7 +182,9 @@ func (l *Library) attachCalendars(seen Evidence) {
 			for _, i := range readers {
 				sources = append(sources, seen.Sources[i])
 			}
-			calendars[readers] = &calendar{days: seen.Summary.Days(sources), lastUse: lastUse}
+			calendars[readers] = &calendar{
+				days: seen.Summary.Days(sources), readFrom: seen.Summary.ReadFrom(sources), lastUse: lastUse,
+			}
 		}
 		skill.Use.calendar = calendars[readers]
 	}

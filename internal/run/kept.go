@@ -39,7 +39,7 @@ func (run *runner) whyKept(tx *repo.Tx, skill *library.Skill, isProposed bool) s
 			library.AsHub: "from a hub", library.ByCron: "loaded by name", library.AsPrivate: "private",
 			library.AsUnreadable: "unreadable",
 		}[protected.Protection], "needed where they are")
-	case transitions.Next(skill, tx.Settings, tx.Now) != hermes.Archived:
+	case run.next(tx, skill) != hermes.Archived:
 		return fmt.Sprintf("idle for under %d days", tx.Settings.ArchiveAfterDays)
 	case tx.IsDeclined(change.Intent{Action: change.Archive, Skills: []string{skill.Path}}):
 		return "that you chose to keep"

@@ -30,7 +30,7 @@ func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
 		if errors.Is(skill.Problem, fs.ErrPermission) {
 			run.unreadable = errors.Join(run.unreadable, skill.Problem)
 		}
-		next := transitions.Next(skill, tx.Settings, tx.Now)
+		next := run.next(tx, skill)
 		if err := transitions.Exempt(skill, run.permit()); err != nil {
 			// A protection is only news where it made a difference.
 			if next == hermes.Archived || skill.Problem != nil || !errors.As(err, new(*library.ProtectedError)) {
@@ -58,6 +58,16 @@ func (run *runner) applyRules(tx *repo.Tx) []change.Proposal {
 		return nil
 	}
 	return idle
+}
+
+// next is the state that a skill's idleness calls for. A scheduled run may fall in the first days of a break,
+// which look like a short pause, so it archives only what was due at the last session.
+func (run *runner) next(tx *repo.Tx, skill *library.Skill) hermes.State {
+	next := transitions.Next(skill, tx.Settings, tx.Now)
+	if next == hermes.Archived && run.Scheduled && transitions.Next(skill, tx.Settings, skill.PauseStart(tx.Now)) != next {
+		return hermes.Stale
+	}
+	return next
 }
 
 func isIdle(tx *repo.Tx, skill *library.Skill) bool {

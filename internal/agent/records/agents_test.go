@@ -106,7 +106,7 @@ func (h *home) hermesDB(dir string) hermesDB {
 	must(db.Exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
 		CREATE TABLE sessions (id TEXT, source TEXT, started_at REAL);
 		CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, timestamp REAL)`))
-	for _, source := range []string{"cli", "cron", "curator"} {
+	for _, source := range []string{"cli", "cron", "webhook", "subagent", "curator"} {
 		must(db.Exec("INSERT INTO sessions VALUES (?1, ?1, ?2)", source, start.Unix()))
 	}
 	return hermesDB{h, db}
@@ -133,6 +133,8 @@ func TestHermes(t *testing.T) {
 	db.add("cli", 1, "tool", "[IMPORTANT: The user has invoked the \"unused\" skill, indicating]", "{damaged")
 	db.call("curator", 2, "skill_view", `{"name":"unused"}`)
 	db.call("cron", 3, "terminal", `{"command":"python3 ~/skills/run/a.py"}`)
+	db.call("subagent", 3, "web_search", "{}")
+	db.call("webhook", 3, "web_search", "{}")
 	h.hermesDB(".hermes/profiles/work").call("cli", 4, "skill_view", `{"name":"ops/pager"}`)
 	h.wantCounts(map[string]int{"ops/pager": 2, "typed": 2, "bundled": 1, "run": 1, "unused": 0})
 	h.wantDays(0, 1, 4)

@@ -2,6 +2,7 @@ package records
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -99,4 +100,24 @@ func (s *sweep) readClaudeCounts(path string, info os.FileInfo) error {
 		}
 	}
 	return nil
+}
+
+// claudePrompts reads the dates in the list of typed prompts. Claude Code deletes transcripts after 30 days,
+// so once its user is back, only this list shows when a long break began.
+func (s *sweep) claudePrompts(ctx context.Context) {
+	path := filepath.Join(s.Dir, "history.jsonl")
+	info := s.watch(path)
+	if info == nil || !info.Mode().IsRegular() {
+		return
+	}
+	t := transcript{format: &format{row: func(*transcript, []byte) {}}, path: path, position: s.before[s.relative(path)]}
+	if t.Stamp != stampOf(info) {
+		if err := t.read(ctx); err == nil {
+			t.Stamp = stampOf(info)
+		} else if !isAbsent(err) && ctx.Err() == nil {
+			s.fail(path, err)
+		}
+	}
+	s.progress.Prompts = joinDays(s.progress.Prompts, t.days)
+	s.record(path, t.position, nil)
 }

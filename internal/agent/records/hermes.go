@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -12,6 +13,10 @@ import (
 
 // hermesFolder follows each skill that Hermes puts into a message.
 var hermesFolder = regexp.MustCompile(`(?m)^\[Skill directory: (.+)\]$`)
+
+// hermesUnattended are the sessions that go on while their owner is away, and so do not end a break.
+// A subagent may be a job's. If it is a person's, that person's own session has marked the day.
+var hermesUnattended = []string{"cron", "webhook", "subagent"}
 
 func (s *sweep) hermes(ctx context.Context) {
 	path := stores.StateDB(s.Dir)
@@ -41,8 +46,7 @@ func (f *findings) hermesActivity(a stores.Activity) {
 	if a.Source == "curator" {
 		return
 	}
-	// Jobs go on while their owner is away, so they do not end a break.
-	if a.Source != "cron" {
+	if !slices.Contains(hermesUnattended, a.Source) {
 		f.session(a.Time)
 	}
 	typed := newCall("", a.Time, a.WorkDir)

@@ -14,7 +14,7 @@ import (
 
 const (
 	// cacheVersion must change whenever a reader learns something new, so that old records are read again.
-	cacheVersion = 1
+	cacheVersion = 2
 	// sweepEvery is how long Refresh may go without looking at every file.
 	sweepEvery = time.Hour
 )
@@ -104,7 +104,7 @@ func (s *State) Update(ctx context.Context, sources []Source, now time.Time) err
 		next.Watched = append(next.Watched, sweep.watched...)
 	}
 	for dir, progress := range s.progress {
-		if len(progress.Days)+len(progress.Targets)+len(progress.Counts) > 0 {
+		if len(progress.Days)+len(progress.Prompts)+len(progress.Targets)+len(progress.Counts) > 0 {
 			next.Summary[dir], next.Times[dir] = progress.history()
 		}
 	}
@@ -138,6 +138,8 @@ type progress struct {
 	// Counts are the agent's own.
 	Counts map[string]Tally
 	Days   []Day
+	// Prompts is as in [History].
+	Prompts []Day
 }
 
 type use struct {
@@ -147,7 +149,7 @@ type use struct {
 }
 
 func (p *progress) history() (History, [][]int64) {
-	history := History{Days: p.Days}
+	history := History{Days: p.Days, Prompts: p.Prompts}
 	times := make([][]int64, len(p.Targets), len(p.Targets)+len(p.Counts))
 	for _, use := range p.Uses {
 		times[use.Target] = append(times[use.Target], use.Millis)

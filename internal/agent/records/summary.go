@@ -67,6 +67,8 @@ type History struct {
 	Totals []Total `json:"totals,omitempty"`
 	// Days are those with a session, in order.
 	Days []Day `json:"days,omitempty"`
+	// Prompts are the days on which a prompt was typed, in order. Which skills that led to may not be known.
+	Prompts []Day `json:"prompts,omitempty"`
 }
 
 // Summary holds a history for each [Source.Dir]. Its JSON is a stored format.
@@ -76,9 +78,19 @@ type Summary map[string]History
 func (s Summary) Days(sources []Source) []Day {
 	var days []Day
 	for _, source := range sources {
-		days = joinDays(days, s[source.Dir].Days)
+		days = joinDays(days, slices.Concat(s[source.Dir].Days, s[source.Dir].Prompts))
 	}
 	return days
+}
+
+// ReadFrom returns the day of the oldest session whose use of skills is known, or zero.
+func (s Summary) ReadFrom(sources []Source) (from time.Time) {
+	for _, source := range sources {
+		if days := s[source.Dir].Days; len(days) > 0 && (from.IsZero() || days[0].Start().Before(from)) {
+			from = days[0].Start()
+		}
+	}
+	return from
 }
 
 func joinDays(a, b []Day) []Day {
@@ -95,8 +107,9 @@ func (s *State) Summary(kept Summary) Summary {
 	}
 	for dir, history := range s.head.Summary {
 		joined[dir] = History{
-			Totals: s.joinTotals(dir, kept[dir].Totals),
-			Days:   joinDays(history.Days, kept[dir].Days),
+			Totals:  s.joinTotals(dir, kept[dir].Totals),
+			Days:    joinDays(history.Days, kept[dir].Days),
+			Prompts: joinDays(history.Prompts, kept[dir].Prompts),
 		}
 	}
 	return joined

@@ -81,6 +81,7 @@ func (s *sweep) run(ctx context.Context) error {
 	case Claude:
 		s.transcripts(ctx, claudeFormat)
 		s.claudeCounts()
+		s.claudePrompts(ctx)
 	case Codex:
 		s.transcripts(ctx, codexFormat)
 	case Gemini:
