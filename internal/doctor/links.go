@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"slices"
 
 	"curator/internal/links"
 	"curator/internal/text"
@@ -37,14 +38,23 @@ func findLinkFaults(_ context.Context, v *repo.View) (findings []Finding) {
 			findings = append(findings, Finding{Message: message, Fix: follow})
 		}
 	}
-	for _, group := range links.Group(plan.Skipped) {
-		if group.Next() == "" {
-			continue
-		}
+	var faults, notes []links.Skip
+	for _, skip := range plan.Skipped {
 		// What has taken the place of a locked skill is what the agent loads by that name.
-		isLocked := v.Library.At(group[0].Skill) != nil && v.Library.At(group[0].Skill).Locked
-		isAdvice := !isLocked || group[0].Seen
-		findings = append(findings, Finding{Message: group.String(), Next: group.Next(), Advice: isAdvice})
+		if skill := v.Library.At(skip.Skill); skill != nil && skill.Locked && !skip.Seen {
+			faults = append(faults, skip)
+		} else {
+			notes = append(notes, skip)
+		}
+	}
+	return slices.Concat(findings, skipFindings(faults, false), skipFindings(notes, true))
+}
+
+func skipFindings(skips []links.Skip, isAdvice bool) (findings []Finding) {
+	for _, group := range links.Group(skips) {
+		if group.Next() != "" {
+			findings = append(findings, Finding{Message: group.String(), Next: group.Next(), Advice: isAdvice})
+		}
 	}
 	return findings
 }
