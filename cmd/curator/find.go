@@ -68,7 +68,11 @@ func (a *app) printHit(hit find.Hit, forAgent bool) {
 	if hit.Line != "" {
 		a.printf(": %s", a.style(dim, hit.Line))
 	}
-	a.printf("\n  read: %s\n\n", strings.ReplaceAll(hit.File, "\n", `\n`))
+	a.printf("\n  read: %s\n", strings.ReplaceAll(hit.File, "\n", `\n`))
+	if len(hit.Copies) > 0 && !forAgent {
+		a.printf("  the same as: %s\n", text.Line(text.List(hit.Copies, 3)))
+	}
+	a.printf("\n")
 }
 
 func (a *app) printHowToAskAgain(result find.Result) {

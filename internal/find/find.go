@@ -45,6 +45,8 @@ type Hit struct {
 	// Words are those of the query that it has, and Line is its best line.
 	Words []string `json:"words"`
 	Line  string   `json:"line"`
+	// Copies are the paths of skills with the same name and files, which get no hit of their own.
+	Copies []string `json:"copies,omitempty"`
 }
 
 // Result is the answer to a query.
@@ -72,9 +74,12 @@ func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
 	// The library has warned of these.
 	skills = slices.DeleteFunc(skills, func(skill *library.Skill) bool { return skill.Problem != nil })
 	documents, unlisted := listFiles(skills)
-	for i, skill := range skills {
-		if q.ForAgent {
-			documents[i].IsWithheld = func() bool { return f.isWithheld(ctx, skill) }
+	isWithheld := func(i int) bool { return q.ForAgent && f.isWithheld(ctx, skills[i]) }
+	copiesOf := func(i int) []int { return slices.DeleteFunc(findCopies(documents, i), isWithheld) }
+	for i := range skills {
+		// Of several copies the first is given, so a live one goes before one in the archive.
+		documents[i].IsWithheld = func() bool {
+			return isWithheld(i) || slices.ContainsFunc(copiesOf(i), func(other int) bool { return other < i })
 		}
 	}
 	found, err := search.Find(ctx, documents, q.Words, q.Limit)
@@ -83,7 +88,11 @@ func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
 		Unreadable: append(unlisted, found.Unreadable...),
 	}
 	for _, hit := range found.Hits {
-		result.Hits = append(result.Hits, f.describe(skills[hit.Document], hit))
+		described := f.describe(skills[hit.Document], hit)
+		for _, other := range copiesOf(hit.Document) {
+			described.Copies = append(described.Copies, skills[other].Path)
+		}
+		result.Hits = append(result.Hits, described)
 	}
 	return result, err
 }
