@@ -50,7 +50,7 @@ func (h *hook) after(ctx context.Context) (notices []string) {
 	}
 
 	c := callChanges{h, v, h.inLibrary(v.Writes), lease.Start}
-	return slices.Concat(notices, c.commit(ctx), h.afterArchiveRead(ctx, v.Reads))
+	return slices.Concat(notices, c.commit(ctx), c.stubsBeside(ctx), h.afterArchiveRead(ctx, v.Reads))
 }
 
 // commit records what the call did, and returns what the agent should be told.

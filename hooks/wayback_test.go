@@ -177,6 +177,25 @@ func TestTheWayBackThroughAnotherAgentsLinks(t *testing.T) {
 	w.pointsTo(out, "Stir the fruit.")
 }
 
+func TestAStubInPlaceOfALinkIsAnswered(t *testing.T) {
+	w := shelved(t)
+	w.person("mkdir .claude; curator setup --yes")
+	run := func(id, script string) string {
+		command := args{"command": "./new-skill.sh"}
+		w.claude("PreToolUse", id, "Bash", command)
+		w.agent(script)
+		out, _ := w.claude("PostToolUse", id, "Bash", command)
+		return out
+	}
+	reply := run("1", "cd .claude/skills; mkdir tea; echo 'To do.' >tea/SKILL.md")
+	w.want(reply, "Delete the folder that this call made: "+w.home+"/.claude/skills/tea")
+	w.pointsTo(reply, "Warm the pot.")
+
+	// A namesake that was there before the call is not the call's to delete.
+	w.person("cd .claude/skills; mkdir jam; echo Mine. >jam/SKILL.md; touch -t 202001010000 jam/SKILL.md")
+	w.wantNothing(run("2", "cd .claude/skills; echo More. >jam/notes.md; mkdir new; echo New. >new/SKILL.md"))
+}
+
 func TestASkillForPeopleOnlyIsNotHandedToTheModel(t *testing.T) {
 	w := newWorld(t)
 	w.person(`mkdir $S/ship; printf -- '---\nname: ship\ndisable-model-invocation: true\n---\nShip it.\n' >$S/ship/SKILL.md`)
