@@ -328,6 +328,8 @@ func whatIsUnknown(h truthHome) {
 	h.site.await("/plugins", "look_up")
 	h.open("/plugins")
 	h.shows("main", "calls unknown", "!never called")
+	h.open("/sessions")
+	h.shows("main", "Unknown", "!0 conversations", "!No sessions")
 	h.open("/skills/ops/ship?tab=sessions")
 	h.shows("main", "Unknown", "state.db", "!No session")
 	h.open("/skills/ops/ship?tab=baseline")
