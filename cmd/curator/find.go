@@ -35,7 +35,7 @@ func (a *app) find(c *cli.Context, r *repo.Repo) error {
 	}
 	query := find.Query{
 		Words: strings.Join(c.Args().Slice(), " "), Limit: int(c.Uint("limit")),
-		ForAgent: v.Caller.Agent, Agent: agent.Running(a.getenv),
+		ForAgent: v.Caller.Agent, Agent: agent.Running(a.getenv), FoldsCopies: !a.json,
 	}
 	result, err := find.Search(c.Context, v, query)
 	if err := cmp.Or(v.Close(), err); err != nil {
@@ -69,8 +69,8 @@ func (a *app) printHit(hit find.Hit, forAgent bool) {
 		a.printf(": %s", a.style(dim, hit.Line))
 	}
 	a.printf("\n  read: %s\n", strings.ReplaceAll(hit.File, "\n", `\n`))
-	if len(hit.Copies) > 0 && !forAgent {
-		a.printf("  the same as: %s\n", text.Line(text.List(hit.Copies, 3)))
+	for _, file := range hit.Copies {
+		a.printf("  same name and description: %s\n", strings.ReplaceAll(file, "\n", `\n`))
 	}
 	a.printf("\n")
 }

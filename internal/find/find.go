@@ -28,6 +28,8 @@ type Query struct {
 	// ForAgent leaves out what a person put away, and what a gate or the scan holds. Agent says which, or is nil.
 	ForAgent bool
 	Agent    *agent.Agent
+	// FoldsCopies gives one hit for the skills that a reader could not tell apart by name, description and state.
+	FoldsCopies bool
 }
 
 // Hit is a skill that has some of the words. Its texts have keys masked.
@@ -45,8 +47,8 @@ type Hit struct {
 	// Words are those of the query that it has, and Line is its best line.
 	Words []string `json:"words"`
 	Line  string   `json:"line"`
-	// Copies are the paths of skills with the same name and files, which get no hit of their own.
-	Copies []string `json:"copies,omitempty"`
+	// Copies are the files of the skills that were folded into it.
+	Copies []string `json:"-"`
 }
 
 // Result is the answer to a query.
@@ -65,21 +67,41 @@ type finder struct {
 	view  *repo.View
 	query Query
 	leads Leads
+	// copies has the files of each hit's copies.
+	copies map[look][]string
+}
+
+// A look is what a reader chooses a hit by.
+type look struct {
+	name, description, into string
+	isArchived              bool
+}
+
+func lookOf(hit Hit) look {
+	return look{hit.Name, hit.Description, hit.Into, hit.State == hermes.Archived}
+}
+
+// foldCopy reports whether a skill looks like a better hit, and then adds it to that one's copies.
+func (f finder) foldCopy(skill *library.Skill) bool {
+	hit := f.describe(skill, search.Hit{})
+	copies, isCopy := f.copies[lookOf(hit)]
+	if isCopy {
+		copies = append(copies, hit.File)
+	}
+	f.copies[lookOf(hit)] = copies
+	return isCopy
 }
 
 // Search returns the skills that answer a query best.
 func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
-	f := finder{view: v, query: q, leads: NewLeads(v)}
+	f := finder{view: v, query: q, leads: NewLeads(v), copies: map[look][]string{}}
 	skills := slices.Concat(v.Library.Skills, v.Library.Archived())
 	// The library has warned of these.
 	skills = slices.DeleteFunc(skills, func(skill *library.Skill) bool { return skill.Problem != nil })
 	documents, unlisted := listFiles(skills)
-	isWithheld := func(i int) bool { return q.ForAgent && f.isWithheld(ctx, skills[i]) }
-	copiesOf := func(i int) []int { return slices.DeleteFunc(findCopies(documents, i), isWithheld) }
-	for i := range skills {
-		// Of several copies the first is given, so a live one goes before one in the archive.
+	for i, skill := range skills {
 		documents[i].IsWithheld = func() bool {
-			return isWithheld(i) || slices.ContainsFunc(copiesOf(i), func(other int) bool { return other < i })
+			return q.ForAgent && f.isWithheld(ctx, skill) || q.FoldsCopies && f.foldCopy(skill)
 		}
 	}
 	found, err := search.Find(ctx, documents, q.Words, q.Limit)
@@ -89,9 +111,7 @@ func Search(ctx context.Context, v *repo.View, q Query) (Result, error) {
 	}
 	for _, hit := range found.Hits {
 		described := f.describe(skills[hit.Document], hit)
-		for _, other := range copiesOf(hit.Document) {
-			described.Copies = append(described.Copies, skills[other].Path)
-		}
+		described.Copies = f.copies[lookOf(described)]
 		result.Hits = append(result.Hits, described)
 	}
 	return result, err

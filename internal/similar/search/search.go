@@ -37,7 +37,8 @@ type Document struct {
 	Description string
 	// Files are paths on disk, with SKILL.md first. Those that are not text are passed over.
 	Files []string
-	// IsWithheld may be nil. It can be slow: it is asked only of a document that would otherwise be returned.
+	// IsWithheld may be nil. It can be slow: it is asked only of a document that would otherwise be returned,
+	// once, and best first.
 	IsWithheld func() bool
 	// Read, if it is set, gives the text of each of Files in place of the disk.
 	Read func(file string) []byte
