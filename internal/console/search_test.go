@@ -265,7 +265,8 @@ func TestSearchInABrowser(t *testing.T) {
 	b.check(`document.querySelector(".cards").innerText.split("\n")[0] + document.querySelector("mark").innerText`, "chat微信聊天")
 	search("shop database")
 	b.check("document.documentElement.scrollWidth <= innerWidth", "true")
-	b.click(".card .item", "^dump$")
+	// The link's ::after covers the card, so a click would wait for ever for the link to be uncovered.
+	b.navigate(func() { b.MustElementR(".card .item", "^dump$").MustType(input.Enter) })
 	b.check(`location.pathname + document.querySelector("article").innerText.includes("to a bucket")`, "/skills/data/postgresqltrue")
 
 	const target = `(m => (r => r.top < innerHeight && r.bottom > 0)(m.getBoundingClientRect()) + m.innerText)(document.querySelector(":target"))`
