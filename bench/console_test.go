@@ -213,6 +213,7 @@ func BenchmarkConsole(b *testing.B) {
 	tenth, whole := newServedHome(b, 1), newServedHome(b, 10)
 	reportRatio(b, "first-page-after-start", whole.firstPage, tenth.firstPage)
 	reportRatio(b, "drift-after-start", whole.driftKnown, tenth.driftKnown)
+	reportRatio(b, "first-search", whole.timePage("/skills?q=first"), tenth.timePage("/skills?q=first"))
 	pages, tenthPages := whole.pages(), tenth.pages()
 	for i, page := range pages {
 		var fast, slow []time.Duration

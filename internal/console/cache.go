@@ -63,6 +63,15 @@ func (c *cache[T]) finish(next *loaded[T]) {
 	close(next.done)
 }
 
+// prefetch starts the first load, for a request that is likely to follow.
+func (c *cache[T]) prefetch() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current.began.IsZero() && c.running == nil {
+		c.reload(c.stamp())
+	}
+}
+
 func (c *cache[T]) get() (T, error) {
 	arrived, stamp := time.Now(), c.stamp()
 	for {

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +18,9 @@ const hitsPerPage = 20
 type messageHits struct {
 	Hits []messageHit `json:"hits"`
 	// Older leads to more of them.
-	Older string  `json:"older,omitempty"`
-	Roles []facet `json:"-"`
+	Older   string  `json:"older,omitempty"`
+	Roles   []facet `json:"-"`
+	Sources []facet `json:"-"`
 }
 
 type messageHit struct {
@@ -56,6 +59,7 @@ func (r *request) searchMessages(a *activity) *messageHits {
 	for _, o := range [][2]string{{"", "All"}, {"user", "User"}, {"assistant", "Agent"}, {"tool", "Tools"}} {
 		found.Roles = append(found.Roles, facet{Label: o[1], URL: r.with("role", o[0]), Active: o[0] == role})
 	}
+	found.Sources = r.sourceSwitch(a)
 	if len(hits) > hitsPerPage {
 		found.Older = r.with("before", strconv.FormatInt(hits[hitsPerPage-1].ID, 10))
 	}
@@ -66,6 +70,17 @@ func (r *request) searchMessages(a *activity) *messageHits {
 		}
 	})
 	return found
+}
+
+// sourceSwitch offers every source, since the matches are not counted.
+func (r *request) sourceSwitch(a *activity) []facet {
+	sources := map[string]bool{"": true}
+	for _, s := range a.sessions {
+		sources[s.Source] = true
+	}
+	return convert(slices.Sorted(maps.Keys(sources)), func(source string) facet {
+		return facet{Label: cmp.Or(source, "All"), URL: r.with("source", source), Active: source == r.query.Get("source")}
+	})
 }
 
 // inMessage matches only what a transcript shows of a message.

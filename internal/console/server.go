@@ -103,7 +103,6 @@ func (s *Server) Serve(ctx context.Context) error {
 	s.loading.Go(func() {
 		_, _ = s.lib.get()
 		_, _ = s.drift.get()
-		_, _ = s.texts.get()
 	})
 	s.loading.Go(func() { _, _ = s.activity.get() })
 	err := server.Serve(s.listener)

@@ -29,6 +29,7 @@ type skillCounts struct{ categories, badges, origins map[string]int }
 
 func skillsView(r *request) (any, error) {
 	lib, drift, q := read(r, &r.lib), readQuietly(r, &r.drift), r.query
+	defer r.texts.prefetch()
 	orders := [][2]string{{"name", "A–Z"}, {"changed", "Changed"}, {"used", "Most used"}, {"idle", "Idle"}}
 	words, tags := cutTags(q.Get("q"), lib.orders["name"])
 	if tag := q.Get("tag"); tag != "" {

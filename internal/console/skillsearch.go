@@ -35,6 +35,9 @@ func (s *Server) loadTexts(ctx context.Context, last *skillTexts) (*skillTexts, 
 	next := &skillTexts{merged: mergedTexts(lib)}
 	var documents []fulltext.Document
 	for _, c := range lib.orders["name"] {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		next.paths, documents = append(next.paths, c.Path), append(documents, s.document(c.skill))
 	}
 	if last != nil {
