@@ -40,20 +40,20 @@ func (d *drifter) accountFor(now gitstore.Tree, b driftBase, calls []stores.Skil
 // keyOf must cover all that explainDrift reads.
 func (d *drifter) keyOf(now gitstore.Tree, b driftBase, calls []stores.SkillCall) accountKey {
 	sum := sha256.New()
-	version := func(tree gitstore.Tree) {
+	note := func(tree gitstore.Tree) {
 		id := tree.ID()
 		sum.Write(id[:])
 		fmt.Fprint(sum, d.acknowledged.versions[id])
 	}
 	fmt.Fprintln(sum, b.isVague, len(b.since))
-	version(b.tree)
-	version(now)
+	note(b.tree)
+	note(now)
 	for _, s := range b.since {
 		// The commit stands for its header, its time and its parents.
 		sum.Write(s.Commit[:])
 		fmt.Fprintf(sum, "%q", s.path)
-		version(s.was)
-		version(s.is)
+		note(s.was)
+		note(s.is)
 	}
 	for _, call := range calls {
 		fmt.Fprintf(sum, "%#v", call)

@@ -63,7 +63,7 @@ func (d *drifter) gone() []Gone {
 		c := &d.past[i]
 		for _, skill := range c.Touched {
 			// A git merge only passes on what a commit of one side deleted.
-			if skill.Is.IsZero() && len(c.Parents) == 1 {
+			if skill.Is.ID.IsZero() && len(c.Parents) == 1 {
 				s.consider(skill.Path, func() change.Landed { return c.landed(d.view.Store) })
 			}
 		}

@@ -24,23 +24,39 @@ type pastCommit struct {
 	Touched []touchedSkill
 }
 
-// touchedSkill has a skill's fingerprints, each zero if it was not there.
 type touchedSkill struct {
 	Path    string
-	Was, Is gitstore.ID
-	// HasNested says that a fingerprint names a tree that was built in memory, and is not in git.
-	HasNested bool
+	Was, Is version
+}
+
+// version is a skill's own files. Its ID is zero if the skill was not there.
+type version struct {
+	ID gitstore.ID
+	// Files is set for a skill that has others nested in it, as git has no tree of its own files alone.
+	Files []gitstore.File
+}
+
+func versionOf(tree gitstore.Tree, skill string) version {
+	files := own(tree, skill)
+	if isEmpty(files) || files.ID() == tree.Dir(skill).ID() {
+		return version{ID: files.ID()}
+	}
+	return version{files.ID(), slices.Collect(files.Files("", nil))}
+}
+
+func (v version) tree(store *gitstore.Store) gitstore.Tree {
+	if v.Files != nil {
+		return store.NewTree(v.Files...)
+	}
+	return store.Tree(v.ID)
 }
 
 func newPastCommit(c change.Landed, at time.Time, parents []gitstore.ID) pastCommit {
 	past := pastCommit{
 		ID: c.Commit, Parents: parents, Time: at, Header: c.Header, Before: c.Before.ID(), After: c.After.ID(),
 	}
-	isBuilt := func(id gitstore.ID, dir gitstore.Tree) bool { return !id.IsZero() && id != dir.ID() }
 	for _, skill := range change.Touched(c.Before, c.After) {
-		was, is := own(c.Before, skill).ID(), own(c.After, skill).ID()
-		hasNested := isBuilt(was, c.Before.Dir(skill)) || isBuilt(is, c.After.Dir(skill))
-		past.Touched = append(past.Touched, touchedSkill{skill, was, is, hasNested})
+		past.Touched = append(past.Touched, touchedSkill{skill, versionOf(c.Before, skill), versionOf(c.After, skill)})
 	}
 	return past
 }
@@ -72,9 +88,9 @@ func (s step) versions(from, to string) (was, is gitstore.Tree) {
 	byPath := func(t touchedSkill, path string) int { return strings.Compare(t.Path, path) }
 	before, hasBefore := slices.BinarySearchFunc(s.touched, from, byPath)
 	after, hasAfter := slices.BinarySearchFunc(s.touched, to, byPath)
-	if !hasBefore || !hasAfter || s.touched[before].HasNested || s.touched[after].HasNested {
+	if !hasBefore || !hasAfter {
 		return own(s.Before, from), own(s.After, to)
 	}
 	store := s.After.Store()
-	return store.Tree(s.touched[before].Was), store.Tree(s.touched[after].Is)
+	return s.touched[before].Was.tree(store), s.touched[after].Is.tree(store)
 }
