@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"curator/internal/secrets"
 )
 
-const hitsPerPage = 20
+const titlesPerPage, hitsPerPage = 5, 20
 
 // messageHits are the newest messages that have the words. They have no total, which would take reading them all.
 type messageHits struct {
@@ -64,12 +65,23 @@ func (r *request) searchMessages(a *activity) *messageHits {
 		found.Older = r.with("before", strconv.FormatInt(hits[hitsPerPage-1].ID, 10))
 	}
 	found.Hits = convert(first(hits, hitsPerPage), func(hit stores.MessageHit) messageHit {
-		return messageHit{
-			link{a.link(hit.Session).Text, messageURL(hit.Session, hit.Anchor)}, hit.Role, hit.Time, hit.State,
-			hit.Line, highlight(hit.Line, slices.Concat(words...)),
-		}
+		pieces := highlight(hit.Line, slices.Concat(words...))
+		session := link{a.link(hit.Session).Text, matchURL(hit, pieces)}
+		return messageHit{session, hit.Role, hit.Time, hit.State, hit.Line, pieces}
 	})
 	return found
+}
+
+// matchURL names the longest piece that matched, for the page to find in a long message.
+func matchURL(hit stores.MessageHit, pieces []piece) string {
+	longest := ""
+	for _, p := range pieces {
+		if p.IsMatch && len(p.Text) > len(longest) {
+			longest = p.Text
+		}
+	}
+	page, anchor, _ := strings.Cut(messageURL(hit.Session, hit.Anchor), "#")
+	return page + "&mark=" + url.QueryEscape(longest) + "#" + anchor
 }
 
 // sourceSwitch offers every source, since the matches are not counted.
@@ -102,15 +114,14 @@ func (s search) inMessage(m stores.Message) (line string, ok bool) {
 }
 
 func shownText(m stores.Message) string {
-	fields := func(encoded string) string {
-		return strings.Join(convert(arguments(encoded), func(a argument) string { return secrets.Mask(a.Value) }), "\n")
-	}
+	fields := []argument{{Value: m.Text}}
 	if m.Role == "tool" {
-		return fields(m.Text)
+		if fields = resultFields(m.Text); fields == nil {
+			fields = []argument{{Value: indented(m.Text)}}
+		}
 	}
-	shown := secrets.Mask(m.Text)
 	for _, call := range m.Calls {
-		shown += "\n" + secrets.Mask(call.Tool) + "\n" + fields(call.Arguments)
+		fields = append(append(fields, argument{Value: call.Tool}), arguments(call.Arguments)...)
 	}
-	return shown
+	return strings.Join(convert(fields, func(field argument) string { return secrets.Mask(field.Value) }), "\n")
 }

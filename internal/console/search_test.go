@@ -36,7 +36,7 @@ func searchHome(t *testing.T) string {
 		long = append(long, sample.Agent(fmt.Sprintf("Filler number %d.", i)))
 	}
 	long = append(long, sample.User("Thanks.\nNow back up the Shop database, please."),
-		sample.Call("terminal", `{"output": "pg_dump: permission denied", "exit_code": 1}`, "command", "make backup"))
+		sample.Call("terminal", `{"output": "`+strings.Repeat(`Copying.\n`, 2000)+`pg_dump: permission denied", "exit_code": 1}`, "command", "make backup"))
 	must(t, sample.WriteSessions(home,
 		sample.Session{ID: "long", Source: "cli", Title: "A long day", Start: now.Add(-48 * time.Hour), Turns: long},
 		sample.Session{ID: "zh", Source: "telegram", Title: "采集微信的文章", Start: now.Add(-time.Hour), Turns: []sample.Turn{
@@ -189,8 +189,9 @@ func TestChineseFindsTheSameWithAndWithoutSpaces(t *testing.T) {
 	s := serve(t, searchHome(t))
 	for _, words := range []string{"微信采集", "微信 采集"} {
 		s.expect("/timeline?"+q(words), "采集微信的文章")
-		s.expect("/sessions?"+q(words), "1 conversation")
+		s.expect("/sessions?"+q(words), "1 title")
 	}
+	s.expect("/sessions?q=微信&source=cli", "!<mark>", `href="/sessions?q=%E5%BE%AE%E4%BF%A1&source=telegram"`)
 	s.expect("/timeline?"+q("微信支付"), "!采集微信的文章")
 }
 
@@ -277,5 +278,6 @@ func TestSearchInABrowser(t *testing.T) {
 	b.check(target, "Now back up the Shop database")
 	b.open("/sessions?q=permission+denied")
 	b.click(".hits .item", "A long day")
-	b.check(target, "permission denied")
+	b.check(`(r => document.elementFromPoint(r.x + 2, r.y + r.height / 2))(document.querySelector("mark").getClientRects()[0]).outerHTML`,
+		">permission</mark>")
 }

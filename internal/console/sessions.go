@@ -48,7 +48,12 @@ func sessionsView(r *request) (any, error) {
 		return allows(source, s.Source)
 	})
 	list := sessionList{Total: len(sessions), Sources: r.facets("source", sources), Messages: r.searchMessages(a)}
-	sessions, list.Pager = paginate(r, sessions, rowsPerPage)
+	size := rowsPerPage
+	if list.Messages != nil {
+		// The messages follow, and must not be screens away.
+		size = titlesPerPage
+	}
+	sessions, list.Pager = paginate(r, sessions, size)
 	list.Sessions = convert(sessions, func(s *session) sessionRow {
 		return sessionRow{*s, lib.links(first(s.skills, 3))}
 	})

@@ -56,15 +56,16 @@ func timelineView(r *request) (any, error) {
 		if !end.IsZero() {
 			events = events[sort.Search(len(events), func(i int) bool { return events[i].Time.Before(end) }):]
 		}
+		count := len(events)
 		if len(words) > 0 {
-			events = matching(events, words)
+			events, count = firstMatching(events, words, max(r.number("page"), 1))
 		}
 		if len(events) == 0 {
 			continue
 		}
-		counts[events[0].Source] += len(events)
+		counts[events[0].Source] += count
 		if allows(wanted, events[0].Source) {
-			streams, t.Total = append(streams, events), t.Total+len(events)
+			streams, t.Total = append(streams, events), t.Total+count
 		}
 	}
 	t.Sources = r.facets("source", counts)
@@ -95,6 +96,20 @@ func (r *request) endOfDate() time.Time {
 
 func matching(events []event, words search) []event {
 	return keep(events, func(e event) bool { return words.finds(e.searchable) })
+}
+
+// firstMatching counts every match, and copies only those that the first pages can show.
+func firstMatching(events []event, words search, pages int) (found []event, count int) {
+	for i := range events {
+		if !words.finds(events[i].searchable) {
+			continue
+		}
+		if count/rowsPerPage < pages {
+			found = append(found, events[i])
+		}
+		count++
+	}
+	return found, count
 }
 
 func (r *request) eventStreams() [][]event {

@@ -78,3 +78,21 @@ document.addEventListener("DOMContentLoaded", () => {
   const current = document.querySelector(".rail [aria-current]");
   if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 3;
 });
+
+// A search leads to a message, which can be many screens long.
+addEventListener("load", () => {
+  const word = address.searchParams.get("mark");
+  const message = document.getElementById("m" + address.searchParams.get("at"));
+  if (!word || !message) return;
+  const texts = document.createTreeWalker(message, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const at = texts.currentNode.data.indexOf(word);
+    if (at < 0 || texts.currentNode.parentElement.closest("summary, .reasoning")) continue;
+    const match = texts.currentNode.splitText(at);
+    match.splitText(word.length);
+    const mark = Object.assign(document.createElement("mark"), { className: "found", textContent: word });
+    match.replaceWith(mark);
+    mark.scrollIntoView({ block: "center" });
+    return;
+  }
+});
