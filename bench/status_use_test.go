@@ -34,5 +34,6 @@ func BenchmarkStatusWithRecords(b *testing.B) {
 		t := sideBySide(b, 41,
 			func() *exec.Cmd { return h.curator("status") }, func() *exec.Cmd { return h.command("git", "status") })
 		reportRatio(b, fmt.Sprint("x-git-status@", size), t[0].median, t[1].median)
+		reportRatio(b, fmt.Sprint("x-git-status-cpu@", size), t[0].cpu, t[1].cpu)
 	}
 }
