@@ -19,15 +19,12 @@ const (
 	read
 	shell
 	write
-	ownTool
 )
 
 // Step is one tool call by the model.
 type Step struct {
 	action          action
 	target, content string
-	own             toolCall
-	before          func()
 	choose          func(told string) Step
 }
 
@@ -52,20 +49,8 @@ func Shell(command string) Step { return Step{action: shell, target: command} }
 // Write creates a file, or replaces it.
 func Write(file, content string) Step { return Step{action: write, target: file, content: content} }
 
-// Call calls a tool that only one agent has.
-func Call(tool string, args Args) Step {
-	return Step{action: ownTool, own: toolCall{name: tool, args: args}}
-}
-
 // Then is a step that the model chooses from what it has just been told.
 func Then(choose func(told string) Step) Step { return Step{choose: choose} }
-
-// After returns the step with work that the test does first, while the agent waits for the model.
-// The work runs on another goroutine, and so must not call t.Fatal.
-func (s Step) After(work func()) Step {
-	s.before = work
-	return s
-}
 
 // Request is what the model got.
 type Request struct {
@@ -196,16 +181,10 @@ func (u *User) answer(request Request) toolCall {
 		return toolCall{}
 	}
 	step := s.steps[s.turns-1]
-	if step.before != nil {
-		step.before()
-	}
 	if step.choose != nil {
 		step = step.choose(request.news())
 	}
-	call := step.own
-	if step.action != ownTool {
-		call = drivers[u.Agent].call(u, step)
-	}
+	call := drivers[u.Agent].call(u, step)
 	s.calls++
 	call.id = fmt.Sprint("call_", s.calls)
 	return call

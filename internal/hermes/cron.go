@@ -15,7 +15,7 @@ import (
 
 // Job is a cron job. Fields that can hold chat ids or private URLs are left out.
 type Job struct {
-	ID, Name, Prompt, Model, Script, Workdir string
+	ID, Name, Prompt, Script, Workdir string
 	// Skills are names or paths, as the job spells them.
 	Skills  []string
 	Enabled bool
@@ -23,8 +23,8 @@ type Job struct {
 	State    string
 	Schedule Schedule
 
-	Created, NextRun, LastRun time.Time
-	LastStatus, LastError     string
+	NextRun, LastRun time.Time
+	LastError        string
 	// DeliveryError says why the last run's result did not reach its chat.
 	DeliveryError string
 }
@@ -120,16 +120,14 @@ func (s *storedJobs) UnmarshalJSON(data []byte) error {
 }
 
 type storedJob struct {
-	ID, Name, Prompt, Model, Script, Workdir, State loose
-	Skills, Skill                                   names
-	Enabled                                         loose
-	Schedule, Deliver, Origin                       json.RawMessage
+	ID, Name, Prompt, Script, Workdir, State loose
+	Skills, Skill                            names
+	Enabled                                  loose
+	Schedule, Deliver, Origin                json.RawMessage
 
 	ScheduleDisplay loose `json:"schedule_display"`
-	CreatedAt       loose `json:"created_at"`
 	NextRunAt       loose `json:"next_run_at"`
 	LastRunAt       loose `json:"last_run_at"`
-	LastStatus      loose `json:"last_status"`
 	LastError       loose `json:"last_error"`
 	DeliveryError   loose `json:"last_delivery_error"`
 }
@@ -143,7 +141,7 @@ func (s storedJob) typed() Job {
 		_ = json.Unmarshal(s.Schedule, &schedule.Display)
 	}
 	job := Job{
-		ID: string(s.ID), Name: string(s.Name), Prompt: string(s.Prompt), Model: string(s.Model),
+		ID: string(s.ID), Name: string(s.Name), Prompt: string(s.Prompt),
 		Script: string(s.Script), Workdir: string(s.Workdir), State: string(s.State),
 		Enabled: s.Enabled == "" || s.Enabled.isTrue(),
 		Schedule: Schedule{
@@ -151,8 +149,8 @@ func (s storedJob) typed() Job {
 			Display: string(cmp.Or(s.ScheduleDisplay, schedule.Display)),
 			Minutes: schedule.Minutes.number(), RunAt: schedule.RunAt.time(),
 		},
-		Created: s.CreatedAt.time(), NextRun: s.NextRunAt.time(), LastRun: s.LastRunAt.time(),
-		LastStatus: string(s.LastStatus), LastError: string(s.LastError), DeliveryError: s.deliveryError(),
+		NextRun: s.NextRunAt.time(), LastRun: s.LastRunAt.time(),
+		LastError: string(s.LastError), DeliveryError: s.deliveryError(),
 	}
 	for _, name := range slices.Concat(s.Skills, s.Skill) {
 		if name != "" && !slices.Contains(job.Skills, name) {

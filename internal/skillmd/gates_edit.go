@@ -126,9 +126,3 @@ func keyIndex(mapping *yaml.Node, key string) int {
 	}
 	return -1
 }
-
-// WithBody returns a SKILL.md with the same frontmatter and another body.
-func WithBody(data []byte, body string) []byte {
-	_, _, at := frontmatterSpan(string(data))
-	return slices.Concat(data[:at], []byte("\n"+body))
-}

@@ -27,9 +27,9 @@ var ErrFrontmatterTooLarge = errors.New("the frontmatter is over the limit of 25
 
 // Doc is a parsed SKILL.md. Fields that the file lacks are empty.
 type Doc struct {
-	Name, Description, Version, Author, License string
-	Compatibility                               string
-	Tags, Related, Platforms, Environments      []string
+	Name, Description, Version, License string
+	Compatibility                       string
+	Tags, Related, Platforms            []string
 
 	// Body is the text after the frontmatter, with LF line endings.
 	Body           string
@@ -62,11 +62,9 @@ func Parse(data []byte) Doc {
 	doc.Name = scalar(field(fields, "name"))
 	doc.Description = scalar(field(fields, "description"))
 	doc.Version = scalar(field(fields, "version"))
-	doc.Author = scalar(field(fields, "author"))
 	doc.License = scalar(field(fields, "license"))
 	doc.Compatibility = scalar(field(fields, "compatibility"))
 	doc.Platforms = list(field(fields, "platforms"))
-	doc.Environments = list(field(fields, "environments"))
 	doc.Tags = nestedList("tags")
 	doc.Related = nestedList("related_skills")
 	return doc

@@ -16,9 +16,8 @@ import (
 )
 
 type lobeAgent struct {
-	Identifier string
-	Meta       struct{ Title, Description string }
-	Config     struct{ SystemRole string }
+	Meta   struct{ Title, Description string }
+	Config struct{ SystemRole string }
 }
 
 // fetchLobeHub makes a skill of an agent's system prompt.

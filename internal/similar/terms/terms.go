@@ -38,12 +38,6 @@ func (v *Vocabulary) Spelling(id ID) string { return v.spellings[id] }
 // Stem returns what the spellings of a term have in common.
 func (v *Vocabulary) Stem(id ID) string { return stem(v.spellings[id]) }
 
-// Known returns the term that a word in lower case is a spelling of, if that has been seen.
-func (v *Vocabulary) Known(word string) (ID, bool) {
-	id, ok := v.byStem[stem(word)]
-	return id, ok
-}
-
 // Append adds the terms of s to ids, in order and with repeats.
 func (v *Vocabulary) Append(ids []ID, s string) []ID {
 	var buffer [2 * maxWord]byte
