@@ -53,11 +53,14 @@ func (tx *Tx) readEdits(dirty []gitstore.Dirty) (edits []Edit, leftOut []string,
 			continue
 		}
 		file, err := tx.readEdit(entry)
-		if err == nil {
+		switch {
+		case err == nil:
 			edits = append(edits, Edit{File: file, Staged: entry.Staged})
-		} else if tx.Warn(err); entry.Untracked && !errors.Is(err, os.ErrPermission) {
+		case entry.Untracked && !errors.Is(err, os.ErrPermission):
+			tx.Warn(err)
 			leftOut = append(leftOut, entry.Path)
-		} else {
+		default:
+			tx.Warn(err)
 			tx.unreadable = append(tx.unreadable, unreadable{entry.Path, err})
 		}
 		if !tx.isDry() && tx.Store.PendingBytes() > maxPendingBytes {

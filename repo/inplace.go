@@ -32,10 +32,11 @@ func (r *Repo) RecordInPlace(ctx context.Context, header change.Header, dirty []
 	hasPrivate := !r.PrivateHead().IsZero()
 	// The commit of an update by "npx skills" says so, which takes the library to tell.
 	fromNpx, npxErr := npxlock.For(r.Dir)
+	isNpxUnknown := npxErr != nil
 	for _, entry := range dirty {
 		top, _, _ := strings.Cut(entry.Path, "/")
 		_, isFromNpx := fromNpx[top]
-		if isFromNpx || npxErr != nil || entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
+		if isFromNpx || isNpxUnknown || entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
 			return false, nil
 		}
 	}

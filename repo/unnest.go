@@ -101,8 +101,9 @@ func (r *Repo) finishUnnesting(ctx context.Context, store *gitstore.Store) error
 	}
 	git := project.Open(ctx, r.Project, store)
 	durable.Step("drop the gitlink")
-	if git.DropGitlink(); git.Err() != nil {
-		return git.Err()
+	git.DropGitlink()
+	if err := git.Err(); err != nil {
+		return err
 	}
 	if exists(filepath.Join(r.gitDir, "worktrees")) {
 		if _, err := store.Git(ctx, "worktree", "repair"); err != nil {

@@ -32,7 +32,8 @@ func (s *session) receive(ctx context.Context, remote *remote) error {
 	if err != nil {
 		return err
 	}
-	if s.note(m); m.landed.Commit.IsZero() {
+	s.note(m)
+	if m.landed.Commit.IsZero() {
 		return nil
 	}
 	// The marks of skills that have just arrived can be mirrored only now that they are on disk.
