@@ -159,7 +159,7 @@ func BenchmarkRecords(b *testing.B) {
 			if changed, err := state.Refresh(b.Context(), sources, time.Now()); changed || err != nil {
 				b.Fatal("nothing is new, yet Refresh read again", err)
 			}
-			state.Summary(nil).Usage(sources, skills)
+			state.Summary(nil).UsageIn(records.Library{Skills: skills}, sources)
 		},
 		func() {
 			if err := load().Update(b.Context(), sources, time.Now()); err != nil {

@@ -15,7 +15,6 @@ import (
 	"curator/internal/history"
 	"curator/internal/library"
 	"curator/internal/library/layout"
-	"curator/internal/links"
 	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -64,7 +63,7 @@ func (h *hook) askByFile(file string, creates bool) []ask {
 			continue
 		}
 		for _, folder := range a.SkillsFolders(h.Home, os.Getenv) {
-			if asks := h.askByLink(a, links.Resolve(folder), file, creates); asks != nil {
+			if asks := h.askByLink(a, regular.Resolve(folder), file, creates); asks != nil {
 				return asks
 			}
 		}

@@ -19,6 +19,7 @@ import (
 	"curator/hooks/watch"
 	"curator/internal/agent"
 	"curator/internal/gitstore"
+	"curator/internal/regular"
 	"curator/internal/settings"
 	"curator/repo"
 )
@@ -109,8 +110,8 @@ func (h *hook) inLibrary(paths []string) []string {
 	var inside []string
 	for _, path := range paths {
 		for _, dir := range slices.Compact([]string{h.Dir, resolved}) {
-			if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) && rel != "." {
-				inside = append(inside, filepath.ToSlash(rel))
+			if rel, ok := regular.Inside(dir, path); ok {
+				inside = append(inside, rel)
 			}
 		}
 	}

@@ -90,7 +90,7 @@ func (h *hook) unstageInProject(ctx context.Context, displaced []string) {
 	rules, err := h.ProjectRules(h.store)
 	git := project.Open(ctx, h.Project, h.store)
 	git.Unstage(rules, func(file string) bool {
-		return slices.ContainsFunc(displaced, func(path string) bool { return layout.Within(file, path) })
+		return layout.WithinAny(file, displaced)
 	})
 	h.warn(cmp.Or(err, git.Err()))
 }

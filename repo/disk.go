@@ -14,6 +14,7 @@ import (
 	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 )
 
 // disk is what is known of the work tree.
@@ -34,8 +35,7 @@ var errTooLarge = errors.New("too large")
 
 // isAbsence reports whether an error says that there is no such file, rather than that it could not be looked at.
 func isAbsence(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) ||
-		errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENAMETOOLONG)
+	return regular.IsAbsent(err) || errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
 // read returns a file as git would store it, and its bytes. On a file system with no modes or links, it keeps the

@@ -64,7 +64,7 @@ func (d *Draft) checkIgnoredInProject(c change.Change) error {
 	git := project.Open(context.Background(), d.view.Project, d.view.Store)
 	ignored := git.Ignored()
 	isIgnored := func(skill string) bool {
-		return slices.ContainsFunc(ignored, func(dir string) bool { return layout.Within(skill, dir) })
+		return layout.WithinAny(skill, ignored)
 	}
 	if i := slices.IndexFunc(c.Skills, isIgnored); i >= 0 && !isIgnored(c.Into) {
 		return hint.Errorf("leave it out, or stop ignoring it",

@@ -107,7 +107,7 @@ func (r *Repo) isShareOfAnother(file string) bool {
 	if err != nil {
 		return false
 	}
-	dir := links.Resolve(filepath.Dir(at))
+	dir := regular.Resolve(filepath.Dir(at))
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}

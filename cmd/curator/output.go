@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 
 	"curator/internal/hint"
 	"curator/internal/secrets"
@@ -100,7 +99,7 @@ func (a *app) printTable(rows [][]string) {
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = text.Line(cell)
-			widths[i] = max(widths[i], cells(row[i]))
+			widths[i] = max(widths[i], text.Columns(row[i]))
 		}
 	}
 	var out strings.Builder
@@ -118,19 +117,7 @@ func (a *app) printTable(rows [][]string) {
 	a.printf("%s", styled(out.String()))
 }
 
-func pad(s string, to int) string { return s + strings.Repeat(" ", max(to-cells(s), 0)) }
-
-func cells(s string) int {
-	n := 0
-	for _, r := range s {
-		n++
-		if r > 0x10ff && (width.LookupRune(r).Kind() == width.EastAsianWide ||
-			width.LookupRune(r).Kind() == width.EastAsianFullwidth) {
-			n++
-		}
-	}
-	return n
-}
+func pad(s string, to int) string { return s + strings.Repeat(" ", max(to-text.Columns(s), 0)) }
 
 // note tells the user something that is no result.
 func (a *app) note(format string, args ...any) {

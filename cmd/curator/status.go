@@ -225,7 +225,7 @@ func (a *app) printRanking(v *repo.View, title string, skills []*library.Skill) 
 		if slices.ContainsFunc(skills, func(s *library.Skill) bool { return s != skill && s.Name == skill.Name }) {
 			names[i] = text.Line(skill.Path)
 		}
-		width = max(width, cells(names[i]))
+		width = max(width, text.Columns(names[i]))
 	}
 	for i, skill := range skills {
 		counts := skill.Counts()

@@ -48,7 +48,7 @@ func (r Role) tools() (tools []llm.Tool) {
 
 // tokens is the size of the prompt and the tools.
 func (r Role) tokens() int {
-	return llm.EstimateTokens(r.Prompt() + strings.Join(strings.Fields(string(r.file(".json"))), " "))
+	return llm.EstimateTokens(r.Prompt() + text.SingleSpaced(string(r.file(".json"))))
 }
 
 // changesSkills is false for the roles that only test. What they say is left out of the log.

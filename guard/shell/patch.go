@@ -3,6 +3,8 @@ package shell
 import (
 	"strconv"
 	"strings"
+
+	"curator/internal/text"
 )
 
 // AnalyzePatch reads the "*** Update File:" patches of Hermes and Codex, applied in dir.
@@ -24,7 +26,7 @@ func (s *scope) patchEffects(patch string) []Effect {
 			continue
 		}
 		verb, path, _ := strings.Cut(header, ":")
-		switch strings.ToLower(strings.Join(strings.Fields(verb), " ")) {
+		switch strings.ToLower(text.SingleSpaced(verb)) {
 		case "add file", "update file":
 			add(path, false)
 		case "delete file":

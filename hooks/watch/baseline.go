@@ -194,7 +194,7 @@ func (b *Baseline) takeFrom(tree gitstore.Tree, skill *Skill, files []string) er
 		}
 	}
 	maps.DeleteFunc(skill.entries, func(file string, _ entry) bool {
-		return slices.ContainsFunc(skill.Nested, func(dir string) bool { return layout.Within(file, dir) })
+		return layout.WithinAny(file, skill.Nested)
 	})
 	skill.Stamps.Sum = 0
 	return b.saveEntries(skill)
@@ -275,7 +275,7 @@ func (b *Baseline) TakeFromDisk(files []string) error {
 	var errs []error
 	for _, skill := range b.Skills {
 		for _, file := range files {
-			isNested := slices.ContainsFunc(skill.Nested, func(dir string) bool { return layout.Within(file, dir) })
+			isNested := layout.WithinAny(file, skill.Nested)
 			if !layout.Within(file, skill.Path) || isNested || !b.loadEntries(skill) {
 				continue
 			}

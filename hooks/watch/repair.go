@@ -30,7 +30,7 @@ func (b *Baseline) differences(skill *Skill) []string {
 	var differing []string
 	for _, file := range paths {
 		// What lies in a folder that was closed or replaced, say by a link, is not the skill's.
-		if slices.ContainsFunc(differing, func(dir string) bool { return layout.Within(file, dir) }) {
+		if layout.WithinAny(file, differing) {
 			continue
 		}
 		have, _ := w.read(file)

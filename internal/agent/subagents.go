@@ -2,11 +2,9 @@ package agent
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +44,7 @@ func ReadSubagents(folder string) ([]Subagent, error) {
 	var found []Subagent
 	var failed error
 	note := func(err error) {
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		if !regular.IsAbsent(err) {
 			failed = errors.Join(failed, err)
 		}
 	}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"reflect"
-	"strings"
 
 	"curator/internal/secrets"
 	"curator/internal/text"
@@ -61,5 +60,5 @@ func maskedCopy(v reflect.Value) reflect.Value {
 
 // excerpt gives the start of s on one line. It masks first, as half a key is no longer recognised.
 func excerpt(s string, limit int) string {
-	return text.Cut(strings.Join(strings.Fields(secrets.Mask(s)), " "), limit)
+	return text.Cut(text.SingleSpaced(secrets.Mask(s)), limit)
 }

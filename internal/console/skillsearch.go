@@ -196,7 +196,7 @@ func (m *skillMatch) show(c *card, line fulltext.Line, ranking fulltext.Ranking)
 }
 
 func tagKey(tag string) string {
-	return strings.TrimLeft(strings.Join(strings.Fields(text.Fold(tag)), " "), "#")
+	return strings.TrimLeft(text.SingleSpaced(text.Fold(tag)), "#")
 }
 
 // cutTags takes each #tag out of a query, as the cards show it: it may have spaces. What names no tag stays, as #fff.

@@ -68,15 +68,11 @@ func (s search) add(word []rune) search {
 
 func (s search) finds(searchable string) bool {
 	for _, forms := range s {
-		if !hasAny(searchable, forms) {
+		if !text.ContainsAny(searchable, forms...) {
 			return false
 		}
 	}
 	return true
-}
-
-func hasAny(lowered string, forms []string) bool {
-	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(lowered, form) })
 }
 
 // bestLine returns the first line with the most of the words, cut around them. The text must be masked.
@@ -84,7 +80,7 @@ func (s search) bestLine(masked string) string {
 	best, most := "", 0
 	for line := range strings.Lines(masked) {
 		lowered := strings.ToLower(line)
-		if n := len(keep(s, func(forms []string) bool { return hasAny(lowered, forms) })); n > most {
+		if n := len(keep(s, func(forms []string) bool { return text.ContainsAny(lowered, forms...) })); n > most {
 			best, most = line, n
 		}
 	}

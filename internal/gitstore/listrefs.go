@@ -8,7 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
+
+	"curator/internal/regular"
 )
 
 var errGarbled = errors.New("it holds no object id")
@@ -89,7 +90,7 @@ func listRefs(gitDir, prefix string) (map[string]ID, error) {
 }
 
 func unlessGone(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if regular.IsAbsent(err) {
 		return nil
 	}
 	return err

@@ -8,7 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
+
+	"curator/internal/regular"
 
 	"gopkg.in/yaml.v3"
 )
@@ -53,7 +54,7 @@ func Homes(home string) ([]string, error) {
 
 func readFolder(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
-	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if err == nil || regular.IsAbsent(err) {
 		return entries, nil
 	}
 	return entries, &DamagedError{dir, errors.Unwrap(err), makeReadable}

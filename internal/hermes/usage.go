@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"curator/internal/text"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -41,8 +43,8 @@ func (r Record) LastActivity() time.Time {
 	return Latest(r.LastUsed, r.LastViewed, r.LastPatched)
 }
 
-// Activity counts uses, views and patches.
-func (r Record) Activity() int { return r.Uses + r.Views + r.Patches }
+// NameKey is equal for the spellings of a skill's name, category:name and category/name among them.
+func NameKey(name string) string { return strings.ReplaceAll(text.Fold(name), ":", "/") }
 
 // Latest returns the latest of some times.
 func Latest(times ...time.Time) time.Time {

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
 	"curator/internal/library/layout"
+	"curator/internal/regular"
 )
 
 // Marks is a set of mark files.
@@ -26,7 +26,7 @@ func ReadMarks(dir string, committed Marks) (marks Marks, folders []string, err 
 	maps.Copy(marks, committed)
 	root := filepath.Join(dir, layout.MarksDir) + string(filepath.Separator) // The separator follows a link.
 	_ = filepath.WalkDir(root, func(file string, entry fs.DirEntry, problem error) error {
-		if !errors.Is(problem, fs.ErrNotExist) && !errors.Is(problem, syscall.ENOTDIR) {
+		if !regular.IsAbsent(problem) {
 			err = errors.Join(err, problem)
 		}
 		file = path.Join(layout.MarksDir, filepath.ToSlash(strings.TrimPrefix(file, root)))

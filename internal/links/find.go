@@ -29,12 +29,12 @@ func (r *Record) find(userHome string, more []string) map[string]string {
 		matches, _ := fs.Glob(os.DirFS(userHome), pattern)
 		for _, match := range matches {
 			if folder := filepath.Join(userHome, match, "skills"); regular.Exists(folder) {
-				folders[Resolve(folder)] = true
+				folders[regular.Resolve(folder)] = true
 			}
 		}
 	}
 	for _, folder := range more {
-		folders[Resolve(folder)] = true
+		folders[regular.Resolve(folder)] = true
 	}
 	for _, share := range r.Shares {
 		for _, folder := range share.Folders {
@@ -55,7 +55,7 @@ func (r *Record) find(userHome string, more []string) map[string]string {
 
 func (r *Record) search(folder string, depth int, found map[string]string) {
 	// A link within the library is part of it.
-	if _, isOwn := inside(r.Library, folder); isOwn || folder == r.Library {
+	if _, isOwn := regular.Inside(r.Library, folder); isOwn || folder == r.Library {
 		return
 	}
 	entries, _ := os.ReadDir(folder)
@@ -85,12 +85,12 @@ func (r *Record) Target(at string) (skill string, ok bool) {
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(at), target)
 	}
-	if skill, ok = inside(r.Library, target); ok {
+	if skill, ok = regular.Inside(r.Library, target); ok {
 		return skill, true
 	}
 	// The last name is not followed: the skill may itself be a link.
 	target = filepath.Clean(target)
-	return inside(r.Library, filepath.Join(Resolve(filepath.Dir(target)), filepath.Base(target)))
+	return regular.Inside(r.Library, filepath.Join(regular.Resolve(filepath.Dir(target)), filepath.Base(target)))
 }
 
 // To lists the known links to a skill, in order.

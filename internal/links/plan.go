@@ -188,7 +188,7 @@ func (p *Plan) Reaches(folders []string) bool {
 
 func holds(folders []string, at string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, ok := inside(folder, at)
+		_, ok := regular.Inside(folder, at)
 		return ok
 	})
 }
@@ -273,7 +273,7 @@ func (p *Plan) make(step Step) error {
 // symlink makes no link behind another, which might lead into a library.
 func symlink(target, at string) error {
 	dir := filepath.Dir(at)
-	if now := Resolve(dir); now != dir {
+	if now := regular.Resolve(dir); now != dir {
 		return hint.Run("share the library again with:", "setup").Errorf("%s now leads to %s", dir, now)
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {

@@ -56,14 +56,15 @@ type Link struct {
 func NewShare(who *agent.Agent, folders []string) Share {
 	share := Share{Agent: who.Name}
 	for _, folder := range folders {
-		share.Folders = append(share.Folders, Resolve(folder))
+		share.Folders = append(share.Folders, regular.Resolve(folder))
 	}
 	return share
 }
 
 // Read returns the record in a library's private folder, or an empty one.
 func Read(library, privateDir string) (*Record, error) {
-	empty := Record{Library: Resolve(library), Links: map[string]Link{}, file: filepath.Join(privateDir, "links.json")}
+	file := filepath.Join(privateDir, "links.json")
+	empty := Record{Library: regular.Resolve(library), Links: map[string]Link{}, file: file}
 	data, err := regular.ReadFile(empty.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &empty, nil
@@ -108,21 +109,4 @@ func (r *Record) Save() error {
 // SharesWith reports whether the library is shared with an agent.
 func (r *Record) SharesWith(who *agent.Agent) bool {
 	return slices.ContainsFunc(r.Shares, func(s Share) bool { return s.Agent == who.Name })
-}
-
-// Resolve follows the links in as much of a path as exists.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(Resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-// inside returns the slash-separated path of a file in a folder. The folder itself is not inside.
-func inside(folder, file string) (string, bool) {
-	rel, err := filepath.Rel(folder, file)
-	return filepath.ToSlash(rel), err == nil && rel != "." && filepath.IsLocal(rel)
 }

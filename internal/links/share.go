@@ -116,7 +116,7 @@ func (p *Plan) readIndex(share Share) index {
 			}
 		}
 		for _, step := range p.Make {
-			if rel, ok := inside(folder, step.At); ok && (!who.Flat || path.Dir(rel) == ".") {
+			if rel, ok := regular.Inside(folder, step.At); ok && (!who.Flat || path.Dir(rel) == ".") {
 				p.addLinked(x, who, step.Skill)
 			}
 		}
@@ -187,7 +187,7 @@ func (p *Plan) CheckUmbrella(umbrella, name string, sources []string) error {
 			continue
 		}
 		for _, holder := range []string{x.names[text.Fold(name)], x.names[text.Fold(path.Base(umbrella))]} {
-			if _, isOwn := inside(p.record.Library, regular.RealPath(holder)); holder != "" && !isOwn {
+			if _, isOwn := regular.Inside(p.record.Library, regular.RealPath(holder)); holder != "" && !isOwn {
 				return hint.Errorf("give the umbrella another name",
 					"%s would lose these skills, because %s has the name of %s", share.Agent, holder, umbrella)
 			}
@@ -199,7 +199,7 @@ func (p *Plan) CheckUmbrella(umbrella, name string, sources []string) error {
 // isBorrowed reports whether a skill is only a link to another library's.
 func (p *Plan) isBorrowed(skill *library.Skill) bool {
 	dir := regular.RealPath(skill.Dir)
-	_, isOwn := inside(p.record.Library, dir)
+	_, isOwn := regular.Inside(p.record.Library, dir)
 	return !isOwn && p.in.InOtherLibrary(dir)
 }
 
@@ -216,12 +216,12 @@ func collision(skill *library.Skill, others []*library.Skill) string {
 
 // obstacle says why a skill cannot have a link at a path in an agent's folder, or is "".
 func (p *Plan) obstacle(skill *library.Skill, folder, at string, x index, isFlat bool) string {
-	if _, isOwn := inside(p.record.Library, at); isOwn {
+	if _, isOwn := regular.Inside(p.record.Library, at); isOwn {
 		return "it is in a category, and the agent loads only the top of this folder"
 	}
 	if holder := x.names[text.Fold(skill.Name)]; holder != "" {
 		// Where categories are kept, the library's own namesakes stand side by side as they do in the library.
-		if _, isOwn := inside(p.record.Library, regular.RealPath(holder)); isFlat || !isOwn {
+		if _, isOwn := regular.Inside(p.record.Library, regular.RealPath(holder)); isFlat || !isOwn {
 			return holder + " has its name"
 		}
 	}

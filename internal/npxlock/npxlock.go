@@ -4,13 +4,10 @@ package npxlock
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"curator/internal/hint"
@@ -43,7 +40,7 @@ type Lock map[string]Entry
 // Read reads one lock file. A missing file lists nothing.
 func Read(file string) (Lock, error) {
 	data, err := regular.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if regular.IsAbsent(err) {
 		return nil, nil
 	}
 	var parsed struct{ Skills map[string]Entry }

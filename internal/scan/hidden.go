@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"curator/internal/text"
 )
 
 const tagBase = 0xe0000 // Unicode's tag characters mirror ASCII from here, and show as nothing.
@@ -83,7 +85,7 @@ func undisguise(s string, prose bool) string {
 	if prose {
 		s = strings.ReplaceAll(s, "**", "")
 		if strings.Contains(s, "  ") {
-			s = strings.Join(strings.Fields(s), " ")
+			s = text.SingleSpaced(s)
 		}
 	}
 	if strings.Contains(s, "+") && strings.ContainsAny(s, `"'`) {

@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"strings"
+
+	"curator/internal/text"
 )
 
 // nearReach is how far a rule's "near" pattern may be from its match, in bytes.
@@ -94,7 +96,7 @@ func (d *document) judge(rule *rule, r reading, m span) (Finding, bool) {
 	if !r.verbatim {
 		f.matched = ""
 	}
-	f.matched += "\x00" + strings.Join(strings.Fields(matched), " ")
+	f.matched += "\x00" + text.SingleSpaced(matched)
 	if d.isMention(rule, r, m) {
 		f.Severity, f.Mention = Low, true
 	}

@@ -173,13 +173,13 @@ func builtInRule(id string) *rule {
 }
 
 func excerpt(lines string) string {
-	line := strings.Join(strings.Fields(secrets.Mask(lines)), " ")
+	line := text.SingleSpaced(secrets.Mask(lines))
 	return text.Cut(text.Safe(spellInvisible(line)), 160)
 }
 
 func (r *rule) finding(line int, matched string) Finding {
 	return Finding{
 		Line: line, Rule: r.ID, Category: r.category, Severity: r.Severity, Why: r.Why,
-		Excerpt: excerpt(matched), matched: strings.Join(strings.Fields(matched), " "),
+		Excerpt: excerpt(matched), matched: text.SingleSpaced(matched),
 	}
 }

@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"curator/internal/text"
+)
 
 // privateKey reads a PEM block whose "-----BEGIN" ends at from. The finding is the body, so the markers stay.
 func privateKey(text string, from int) Finding {
@@ -169,7 +173,7 @@ func nameSays(name string) nameSense {
 	switch {
 	case endsIn("password", "passwd", "passphrase", "_pass", "_pwd"):
 		return saysPassword
-	case containsAny(name, "pub", "page", "cache", "idempotency"):
+	case text.ContainsAny(name, "pub", "page", "cache", "idempotency"):
 		return saysNothing
 	case endsIn("key", "token", "secret", "credential", "credentials", "auth", "_pat", "cookie", "authorization"):
 		return saysKey

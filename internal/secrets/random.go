@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"curator/internal/text"
 )
 
 // looksRandom tells a generated value from words, identifiers and placeholders.
@@ -66,7 +68,7 @@ var placeholderWords = [...]string{
 func isPlaceholder(value string) bool {
 	// In a long random value a short word turns up by chance, so only its start counts.
 	value = strings.ToLower(value[:min(len(value), 80)])
-	return slices.ContainsFunc(placeholderWords[:], func(word string) bool { return strings.Contains(value, word) })
+	return text.ContainsAny(value, placeholderWords[:]...)
 }
 
 // isReference reports whether value stands for a secret kept elsewhere: $NAME, {name}, <name>, %s.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"curator/internal/text"
 )
 
 const (
@@ -65,7 +67,7 @@ func looksChosen(value string) bool {
 	isMeasure := isDigit(value[0]) && strings.Contains(value, "-") && value == strings.ToLower(value)
 	isCode := strings.IndexByte("-#.@&^", value[0]) >= 0 || strings.Contains(value, "/") || isVariableName(value) ||
 		isIdentifier(value) || strings.ContainsAny(value, "([=|") && !strings.ContainsAny(value, "!#%^&")
-	return !isMeasure && !isCode && !containsAny(strings.ToLower(value), technicalTerms...)
+	return !isMeasure && !isCode && !text.ContainsAny(strings.ToLower(value), technicalTerms...)
 }
 
 // isStandIn reports whether value is what people write in place of a password.
@@ -95,7 +97,7 @@ func readsAsCode(value string) bool {
 	}
 	// Random lower-case text has such runs too, but no capitals or signs between them.
 	isJoined := value != strings.ToLower(value) || strings.ContainsAny(value, "._")
-	return isJoined && (inWords*2 >= len(value) || containsAny(value, "Key", "Token", "Secret", "Password"))
+	return isJoined && (inWords*2 >= len(value) || text.ContainsAny(value, "Key", "Token", "Secret", "Password"))
 }
 
 // isLocation reports whether value is a path, a file's name, a host, a mail address or owner/repo@commit.

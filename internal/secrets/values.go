@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"curator/internal/text"
 )
 
 // A valueSearch starts from each value that looks generated or chosen as a password, and asks what stands around it.
@@ -168,7 +170,7 @@ func (s *valueSearch) inCookie(start int) bool {
 		header := before[strings.LastIndexAny(before, "\"'`")+1:]
 		named := before[max(0, len(before)-len(header)-16):]
 		isCurl := strings.Contains(named, " -b ") && strings.Contains(before, "curl")
-		return s.isCookie || isCurl || containsAny(named, "cookie:", "cookie ", "cookie=", `cookie"`, "cookie'")
+		return s.isCookie || isCurl || text.ContainsAny(named, "cookie:", "cookie ", "cookie=", `cookie"`, "cookie'")
 	case strings.HasSuffix(lead, ":") && strings.HasSuffix(strings.TrimRight(lead, "\"': "), "value"):
 		return s.isCookie || strings.Contains(s.text[max(0, start-reach):min(len(s.text), start+2*reach)], "httpOnly")
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"curator/internal/text"
 )
 
 // How far the words that name a value can be from it: in bytes, and in words that say nothing.
@@ -56,7 +58,7 @@ func saidBefore(before string) nameSense {
 		if word == "" || !way.cross(before, word, gap) {
 			return saysNothing
 		}
-		isAssigned := containsAny(gap, "=", `":`, "':")
+		isAssigned := text.ContainsAny(gap, "=", `":`, "':")
 		said, isPlain := wordSays(before, word, isAssigned || strings.HasPrefix(strings.TrimLeft(gap, "*`"), ":"))
 		switch {
 		case strings.HasSuffix(before, "```"), strings.HasSuffix(before, "</") && (word == "key" || word == "name"):
@@ -87,7 +89,7 @@ type wayToName struct {
 
 // cross steps back over gap to word. It reports false if that leaves the statement that the value is in.
 func (w *wayToName) cross(before, word, gap string) bool {
-	w.isDefault = w.isDefault || containsAny(gap, "||", "??", "?:") ||
+	w.isDefault = w.isDefault || text.ContainsAny(gap, "||", "??", "?:") ||
 		slices.Contains([]string{"getenv", "environ", "fallback"}, word)
 	lineEnd, _, crosses := strings.Cut(gap, "\n")
 	switch {
@@ -103,7 +105,7 @@ func (w *wayToName) cross(before, word, gap string) bool {
 		w.isLinked = w.isLinked || strings.ContainsAny(gap, ":：=|>`\"'→") || isLinkWord(word)
 	}
 	endsSentence := crosses && strings.HasSuffix(strings.TrimSpace(lineEnd), ".")
-	return !endsSentence && !containsAny(lineEnd, ". ", ";", "。", "&&")
+	return !endsSentence && !text.ContainsAny(lineEnd, ". ", ";", "。", "&&")
 }
 
 // weigh returns how much of what a word said holds for the value, given the way between them.
@@ -151,7 +153,7 @@ func followsUser(before string) bool {
 // saidAfter reads "… is my key", "… as the password", a comment that names the value, and a pipe to a login.
 func saidAfter(after string) nameSense {
 	after = strings.TrimLeft(after, "\"'`*;, ")
-	if strings.HasPrefix(after, "|") && containsAny(after, "sudo -S", "--password-stdin", "--with-token") {
+	if strings.HasPrefix(after, "|") && text.ContainsAny(after, "sudo -S", "--password-stdin", "--with-token") {
 		return saysPassword
 	}
 	words := strings.Fields(strings.ToLower(after))
@@ -247,9 +249,9 @@ func partSays(part string, inName bool) nameSense {
 	case part[0] < utf8.RuneSelf, strings.Contains(part, "密码学"): // Cryptography.
 		return saysNothing
 	// These languages put no blanks between words.
-	case containsAny(part, "密码", "密碼", "口令", "パスワード", "비밀번호"):
+	case text.ContainsAny(part, "密码", "密碼", "口令", "パスワード", "비밀번호"):
 		return saysPassword
-	case containsAny(part, "密钥", "秘钥", "金鑰", "令牌", "凭证", "授权码", "トークン", "キー", "토큰"):
+	case text.ContainsAny(part, "密钥", "秘钥", "金鑰", "令牌", "凭证", "授权码", "トークン", "キー", "토큰"):
 		return saysKey
 	}
 	return saysNothing
@@ -268,8 +270,4 @@ func nameParts(word string) []string {
 		previous = r
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
-}
-
-func containsAny(s string, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }

@@ -2,13 +2,10 @@ package settings
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 
 	"curator/internal/hint"
 	"curator/internal/regular"
@@ -76,7 +73,7 @@ func readText(path string) (string, error) {
 		read = os.ReadFile // Password managers serve it through a named pipe.
 	}
 	data, err := read(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if regular.IsAbsent(err) {
 		return "", nil
 	}
 	return text.Decode(data), hint.Wrap(err, "make it a file that you can read, or move it away")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"curator/internal/links"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 	"curator/internal/text"
 )
@@ -54,7 +55,7 @@ func (lib *Library) Describe() (lines []string) {
 		made = slices.DeleteFunc(made, func(step links.Step) bool {
 			return strings.HasPrefix(step.At, share.Folders[0]+string(filepath.Separator))
 		})
-		readsItself := slices.Contains(share.Folders, links.Resolve(lib.Dir))
+		readsItself := slices.Contains(share.Folders, regular.Resolve(lib.Dir))
 		if count := before - len(made); count > 0 || lib.changesRecord && !readsItself {
 			lines = append(lines, fmt.Sprintf("share it with %s: %s in %s now, and more as skills come",
 				share.Agent, text.Count(count, "new link"), share.Folders[0]))

@@ -25,7 +25,7 @@ func (m Machine) planFinders(served map[*agent.Agent]Served, program string) (*P
 	commands := map[string][]string{}
 	var all []string
 	for _, who := range m.possible() {
-		place := links.Resolve(who.SkillsFolder(m.Hermes.Home, m.Getenv))
+		place := regular.Resolve(who.SkillsFolder(m.Hermes.Home, m.Getenv))
 		for _, folder := range links.NewShare(who, m.folders(who)).Folders {
 			all = append(all, folder)
 			if commands[folder] != nil {

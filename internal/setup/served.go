@@ -6,7 +6,7 @@ import (
 
 	"curator/internal/agent"
 	"curator/internal/library"
-	"curator/internal/links"
+	"curator/internal/regular"
 	"curator/internal/setup/splice"
 )
 
@@ -78,7 +78,7 @@ func (s Served) Without(dir string) Served {
 
 func sameAs(dir string) func(string) bool {
 	return func(other string) bool {
-		return other == dir || library.SamePath(links.Resolve(other), links.Resolve(dir))
+		return other == dir || library.SamePath(regular.Resolve(other), regular.Resolve(dir))
 	}
 }
 

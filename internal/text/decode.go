@@ -4,6 +4,7 @@ package text
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -18,8 +19,8 @@ const BOM = "\xef\xbb\xbf"
 // Decode returns a file's text as UTF-8 with LF line endings and no byte order mark.
 // It reads UTF-8, and UTF-16 with its mark. Other bytes become U+FFFD: see [CheckUTF8] before writing the text back.
 func Decode(data []byte) string {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop),
-		data) // It replaces bad input, and never fails.
+	// The decoder replaces bad input, and never fails.
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	s := string(decoded)
 	if !utf8.Valid(decoded) {
 		s = string([]rune(s))
@@ -50,4 +51,12 @@ func Fold(name string) string { return strings.ToLower(norm.NFKC.String(name)) }
 // IsBinary reports whether data is not text, by git's rule: a NUL in the first 8,000 bytes.
 func IsBinary(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0
+}
+
+// SingleSpaced trims s, and turns each run of white space into one space.
+func SingleSpaced(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// ContainsAny reports whether s contains one of the words.
+func ContainsAny(s string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Count gives "1 skill" or "3 skills", for a noun whose plural adds an s.
@@ -52,4 +55,19 @@ func Parenthesized(items []string) string {
 		return ""
 	}
 	return " (" + strings.Join(items, ", ") + ")"
+}
+
+// Columns is the width of s in a terminal, where a Chinese character takes two.
+func Columns(s string) int {
+	total := 0
+	for _, r := range s {
+		total++
+		if r < utf8.RuneSelf {
+			continue
+		}
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			total++
+		}
+	}
+	return total
 }

@@ -31,9 +31,7 @@ func controlsTerminal(r rune) bool {
 }
 
 // Line folds s into one [Safe] line.
-func Line(s string) string {
-	return Safe(strings.Join(strings.Fields(s), " "))
-}
+func Line(s string) string { return Safe(SingleSpaced(s)) }
 
 // ShellWord quotes s, if it needs it, for a command that a person will paste.
 func ShellWord(s string) string {

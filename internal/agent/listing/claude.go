@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"curator/internal/text"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -61,7 +61,7 @@ func Claude(lib Library, opt Options) Index {
 	x.Budget = cmp.Or(opt.Budget, window/100)
 	used, wanted := claudeBuiltIn, claudeBuiltIn+claudeDroppable
 	for _, e := range found {
-		used += columns(cmp.Or(labels[e.Path], e.Name)) + len("- \n")
+		used += text.Columns(cmp.Or(labels[e.Path], e.Name)) + len("- \n")
 	}
 	if len(opt.Uses) > 0 {
 		slices.SortStableFunc(found, func(a, b *Entry) int {
@@ -70,7 +70,7 @@ func Claude(lib Library, opt Options) Index {
 	}
 	for _, e := range found {
 		label := cmp.Or(labels[e.Path], e.Name)
-		size, extra := columns(label)+len("- \n"), len(": ")+columns(e.Description)
+		size, extra := text.Columns(label)+len("- \n"), len(": ")+text.Columns(e.Description)
 		wanted += size + extra
 		e.Wanted = divideUp(size+extra, perToken)
 		if used+extra <= x.Budget*perToken {
@@ -153,19 +153,4 @@ func claudeRepair(front string) *yaml.Node {
 
 func isClaudeAlias(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r == ':' || unicode.IsSpace(r) })
-}
-
-// columns is the width of text in a terminal, where a Chinese character takes two.
-func columns(text string) int {
-	total := 0
-	for _, r := range text {
-		total++
-		if r < utf8.RuneSelf {
-			continue
-		}
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			total++
-		}
-	}
-	return total
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"curator/internal/text"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -147,7 +149,7 @@ func codexRead(skill *Skill, describe bool) Entry {
 		return Entry{Unlisted: invalidYAML}
 	}
 	description, metadata := field(fields, "description"), field(fields, "metadata")
-	e := Entry{Name: cmp.Or(oneLine(scalar(field(fields, "name"))), skill.folder()), Cut: codexNameOnly}
+	e := Entry{Name: cmp.Or(text.SingleSpaced(scalar(field(fields, "name"))), skill.folder()), Cut: codexNameOnly}
 	switch {
 	case strings.TrimSpace(scalar(description)) == "":
 		e.Unlisted = noDescription
@@ -156,7 +158,7 @@ func codexRead(skill *Skill, describe bool) Entry {
 	case utf8.RuneCountInString(e.Name) > codexMaxName:
 		e.Unlisted = fault("its name is over 64 characters", "shorten it")
 	case describe:
-		e.Description, e.Cut = oneLine(description.Value), cutByComment(description)
+		e.Description, e.Cut = text.SingleSpaced(description.Value), cutByComment(description)
 		e.shorten(codexMaxDescription, "...", codexTooLong)
 	}
 	return e
@@ -174,5 +176,3 @@ func codexQuote(_, value string) string {
 	}
 	return value
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -167,8 +167,8 @@ func TestUseThroughALink(t *testing.T) {
 
 func TestAFileCountsForTheInnermostSkill(t *testing.T) {
 	read := Total{Target{Kind: Opened, Paths: []string{"/skills/a/b/SKILL.md"}}, Tally{Count: 1}}
-	usage := Summary{"/c": {Totals: []Total{read}}}.Usage([]Source{{Agent: Codex, Dir: "/c"}},
-		[]Skill{{Name: "a", Path: "a", Dir: "/skills/a"}, {Name: "b", Path: "a/b", Dir: "/skills/a/b"}})
+	skills := []Skill{{Name: "a", Path: "a", Dir: "/skills/a"}, {Name: "b", Path: "a/b", Dir: "/skills/a/b"}}
+	usage := Summary{"/c": {Totals: []Total{read}}}.UsageIn(Library{Skills: skills}, []Source{{Agent: Codex, Dir: "/c"}})
 	if usage[0].Total().Count != 0 || usage[1][Codex].Count != 1 {
 		t.Errorf("got %v", usage)
 	}

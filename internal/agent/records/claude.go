@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"curator/internal/regular"
 	"curator/internal/text"
 )
 
@@ -114,7 +115,7 @@ func (s *sweep) claudePrompts(ctx context.Context) {
 	if t.Stamp != stampOf(info) {
 		if err := t.read(ctx); err == nil {
 			t.Stamp = stampOf(info)
-		} else if !isAbsent(err) && ctx.Err() == nil {
+		} else if !regular.IsAbsent(err) && ctx.Err() == nil {
 			s.fail(path, err)
 		}
 	}

@@ -75,7 +75,7 @@ func (h *home) read() Summary {
 
 func (h *home) usage(summary Summary, path string) Usage {
 	skill := Skill{Name: filepath.Base(path), Path: path, Dir: h.path("skills/" + path)}
-	return summary.Usage(h.sources(), []Skill{skill})[0]
+	return summary.UsageIn(Library{Skills: []Skill{skill}}, h.sources())[0]
 }
 
 func (h *home) wantCounts(want map[string]int) {

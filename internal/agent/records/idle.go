@@ -1,6 +1,10 @@
 package records
 
-import "time"
+import (
+	"time"
+
+	"curator/internal/hermes"
+)
 
 const (
 	dayLength = 24 * time.Hour
@@ -36,7 +40,7 @@ func Idle(since, now time.Time, days []Day, lastUse time.Time) time.Duration {
 			end = days[i+1].Start()
 		}
 		if end.Sub(start) > longestPause && end.After(since) {
-			idle -= end.Sub(later(start, since))
+			idle -= end.Sub(hermes.Latest(start, since))
 		}
 	}
 	return max(idle, 0)

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"curator/internal/hermes"
 	"curator/internal/hint"
+	"curator/internal/regular"
 )
 
 // Agent names a program that loads skills.
@@ -61,7 +61,7 @@ func Sources(hermesHome string, getenv func(string) string) ([]Source, error) {
 			add(Hermes, filepath.Join(profiles, entry.Name()))
 		}
 	}
-	if err != nil && !isAbsent(err) {
+	if err != nil && !regular.IsAbsent(err) {
 		return sources, &UnreadableError{Agent: Hermes, Path: profiles, Err: err}
 	}
 	return sources, nil
@@ -73,10 +73,6 @@ func within(dir, name string) string {
 		return ""
 	}
 	return filepath.Join(dir, name)
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // UnreadableError reports records that exist and could not be read, so that use may have been missed.

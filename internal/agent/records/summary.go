@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"curator/internal/hermes"
 )
 
 // Kind says how a record shows a use. The first three are views of the same loads, so they are never added up.
@@ -41,19 +43,12 @@ type Tally struct {
 }
 
 func (t Tally) plus(other Tally) Tally {
-	return Tally{Count: t.Count + other.Count, Last: later(t.Last, other.Last)}
+	return Tally{Count: t.Count + other.Count, Last: hermes.Latest(t.Last, other.Last)}
 }
 
 // atLeast joins two tallies that may count the same uses.
 func (t Tally) atLeast(other Tally) Tally {
-	return Tally{Count: max(t.Count, other.Count), Last: later(t.Last, other.Last)}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
+	return Tally{Count: max(t.Count, other.Count), Last: hermes.Latest(t.Last, other.Last)}
 }
 
 // Total is the use of one target.

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"curator/internal/regular"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -43,7 +45,7 @@ type watched struct {
 
 func (w watched) changed() bool {
 	info, err := os.Stat(w.Path)
-	return err != nil && !isAbsent(err) || stampOf(info) != w.Stamp
+	return err != nil && !regular.IsAbsent(err) || stampOf(info) != w.Stamp
 }
 
 // sweep is one look at every file of a source.
@@ -107,7 +109,7 @@ func (s *sweep) watch(path string) fs.FileInfo {
 		return info
 	}
 	// A link that leads nowhere may lead to a disk that is not mounted.
-	if _, linkErr := os.Lstat(path); !isAbsent(err) || linkErr == nil {
+	if _, linkErr := os.Lstat(path); !regular.IsAbsent(err) || linkErr == nil {
 		s.fail(path, err)
 	}
 	return nil
@@ -155,7 +157,7 @@ func (s *sweep) transcripts(ctx context.Context, format *format) {
 			err := t.read(ctx)
 			if err == nil {
 				t.Stamp = now
-			} else if !isAbsent(err) && ctx.Err() == nil {
+			} else if !regular.IsAbsent(err) && ctx.Err() == nil {
 				s.fail(path, err)
 			}
 			s.record(path, t.position, &t.findings)
@@ -195,7 +197,7 @@ func (s *sweep) walk(format *format, dir string, depth int, read func(path strin
 		path := filepath.Join(dir, name)
 		info, err := os.Stat(path)
 		if err != nil {
-			if !isAbsent(err) {
+			if !regular.IsAbsent(err) {
 				s.fail(path, err)
 			}
 			continue

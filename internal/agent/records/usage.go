@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"curator/internal/text"
+	"curator/internal/hermes"
 )
 
 // Skill is what a record may know a skill by.
@@ -63,11 +63,6 @@ type Library struct {
 	Lists func(source Source, skill int) bool
 }
 
-// Usage is [Summary.UsageIn] for skills that every agent lists.
-func (s Summary) Usage(sources []Source, skills []Skill) []Usage {
-	return s.UsageIn(Library{Skills: skills}, sources)
-}
-
 // UsageIn returns the use of each skill, in their order, that the given sources show.
 // A name that several skills share counts for each, since a use too many does less harm than one too few.
 func (s Summary) UsageIn(l Library, sources []Source) []Usage {
@@ -118,7 +113,7 @@ func newSkillIndex(skills []Skill) *skillIndex {
 	for i, skill := range skills {
 		names := []string{skill.Name, skill.Path, path.Base(skill.Path), path.Join(path.Dir(skill.Path), skill.Name)}
 		for _, name := range names {
-			key := nameKey(name)
+			key := hermes.NameKey(name)
 			if !slices.Contains(x.byName[key], i) {
 				x.byName[key] = append(x.byName[key], i)
 			}
@@ -128,11 +123,8 @@ func newSkillIndex(skills []Skill) *skillIndex {
 	return x
 }
 
-// nameKey is equal for the spellings of a name, category:name and category/name among them.
-func nameKey(name string) string { return strings.ReplaceAll(text.Fold(name), ":", "/") }
-
 func (x *skillIndex) find(source Source, target Target) []int {
-	if named := x.byName[nameKey(target.Name)]; target.Name != "" && named != nil {
+	if named := x.byName[hermes.NameKey(target.Name)]; target.Name != "" && named != nil {
 		return named
 	}
 	paths := target.Paths

@@ -37,6 +37,11 @@ func Within(file, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
+// WithinAny reports whether file is [Within] one of dirs.
+func WithinAny(file string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(file, dir) })
+}
+
 // Rebase returns where file, which is [Within] from, is once from has moved to to.
 func Rebase(file, from, to string) string { return to + strings.TrimPrefix(file, from) }
 
