@@ -86,6 +86,9 @@ func (a *app) printRejected(rejected []change.Proposal) error {
 		a.printf("No proposals are waiting.\n")
 	case slices.ContainsFunc(rejected, func(p change.Proposal) bool { return p.Hold != nil }):
 		a.printf("The next sync undoes the incoming change on every machine. History keeps it.\n")
+	case slices.ContainsFunc(rejected, func(p change.Proposal) bool { return p.Action == change.Sync }):
+		// Format 1 held a whole merge, with no record of its parts for a sync to undo.
+		a.printf("An earlier release held this change, so the next sync asks again, for each skill in it.\n")
 	default:
 		a.printf("Rejecting changes no skill. If you change your mind, " +
 			"curator archive and curator merge do the same by hand.\n")
