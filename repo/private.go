@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -211,4 +212,27 @@ func (tx *Tx) readWithPermissions(name string) (gitstore.File, []byte, error) {
 		file.Mode = ownerOnly(file.Mode)
 	}
 	return file, data, err
+}
+
+// apply commits a change to the private files. Made beside a change to the live branch, it shares that id.
+func (p PrivateTx) apply(h change.Header) {
+	isOwn := h.ID == ""
+	if h.Subject == "" {
+		h.Subject = change.Subject(h.Action, h.Skills, "")
+	}
+	if landed := p.commit(h); isOwn {
+		p.tx.Applied = append(p.tx.Applied, landed)
+	}
+}
+
+func (p *privateHistory) commits(from gitstore.ID) iter.Seq2[gitstore.Commit, change.Header] {
+	return func(yield func(gitstore.Commit, change.Header) bool) {
+		for id := from; !id.IsZero(); {
+			commit := p.store.Commit(id)
+			if !yield(commit, change.ParseHeader(commit)) {
+				return
+			}
+			id = commit.Parent()
+		}
+	}
 }

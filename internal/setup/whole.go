@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"curator/internal/agent"
-	"curator/internal/hint"
-	"curator/internal/library"
 	"curator/internal/links"
 	"curator/internal/regular"
 	"curator/repo"
@@ -45,20 +41,6 @@ type Whole struct {
 type Hook struct {
 	Target
 	*Plan
-}
-
-// Library is the plan for one library.
-type Library struct {
-	*repo.Repo
-	// Readers are the agents, among those being set up, that will load skills from it.
-	Readers []*agent.Agent
-	Links   *links.Plan
-
-	shares        []links.Share
-	changesRecord bool
-	isFirstUse    bool
-	// linkFolders are those of the shares that end.
-	linkFolders []string
 }
 
 // Plan works out what a request would do. It writes nothing.
@@ -117,140 +99,6 @@ func (w *Whole) Edits() (plans []*Plan) {
 	return append(plans, w.finders)
 }
 
-// scope lists the agents and the libraries that a request is about.
-func (m Machine) scope(req Request) (agents []*agent.Agent, dirs []string, err error) {
-	switch {
-	case req.Agent != nil && req.Agent.OwnsHome && !m.hasHermes():
-		return nil, nil, hint.Errorf("set HERMES_HOME", "there is no Hermes home at %s", m.Hermes.Home)
-	case req.Agent != nil:
-		agents = []*agent.Agent{req.Agent}
-	case req.Remove:
-		agents = m.possible()
-	default:
-		agents = m.Agents()
-	}
-	if len(agents) == 0 && !req.Remove {
-		return nil, nil, hint.Run("install one, or name it:", "setup", "AGENT").
-			Errorf("found no agent: curator knows %s", strings.Join(agent.Names(), ", "))
-	}
-	if req.Dir != "" {
-		return agents, []string{req.Dir}, nil
-	}
-	if req.Agent != nil && !req.Remove {
-		dir, err := m.libraryOf(req.Agent)
-		return agents, []string{dir}, err
-	}
-	for _, f := range m.Libraries() {
-		dirs = append(dirs, f.Dir)
-	}
-	if len(dirs) == 0 && !req.Remove {
-		dirs = []string{m.mostRead(agents)}
-	}
-	return agents, dirs, nil
-}
-
-// libraryOf returns the agent's own library, or else the one that other commands would use.
-func (m Machine) libraryOf(who *agent.Agent) (string, error) {
-	own := who.SkillsFolder(m.Hermes.Home, m.Getenv)
-	if who.OwnsHome || isLibrary(own) {
-		return own, nil
-	}
-	if served := m.target(who).Served(); len(served.Read) > 0 && regular.Exists(served.Read[0]) {
-		return served.Read[0], nil
-	}
-	entries, err := os.ReadDir(own)
-	if err == nil && len(entries) == 0 || len(m.Libraries()) == 0 {
-		return own, nil
-	}
-	return m.Choose("")
-}
-
-// mostRead returns the folder for a first library: the one that needs the fewest links.
-func (m Machine) mostRead(agents []*agent.Agent) (best string) {
-	most := 0
-	for _, who := range agents {
-		folder := who.SkillsFolder(m.Hermes.Home, m.Getenv)
-		readers := slices.DeleteFunc(slices.Clone(agents), func(other *agent.Agent) bool { return !m.owns(other, folder) })
-		if len(readers) > most {
-			best, most = folder, len(readers)
-		}
-	}
-	return best
-}
-
-// owns reports whether a folder is one that the agent reads by itself.
-func (m Machine) owns(who *agent.Agent, dir string) bool {
-	return slices.ContainsFunc(m.folders(who), sameAs(dir))
-}
-
-func (m Machine) isAnAgents(dir string) bool {
-	return slices.ContainsFunc(m.possible(), func(who *agent.Agent) bool { return m.owns(who, dir) })
-}
-
-func (m Machine) planLibrary(lib *Library, req Request, agents []*agent.Agent) error {
-	isNew := !regular.Exists(lib.Dir) && m.isAnAgents(lib.Dir) && !repo.IsGitDir(lib.GitDir())
-	if err := lib.CheckFolder(); err != nil && !isNew && !req.Remove {
-		return err
-	}
-	record, err := lib.Repo.Links()
-	if err != nil {
-		return err
-	}
-	// A folder that was only ever named for one agent, such as a project's, is not pressed on the others.
-	isOffered := req.Dir != "" && lib.Project == nil
-	mayShare := req.Agent == nil && !req.NoShare && (isOffered || len(record.Shares) > 0 || m.isAnAgents(lib.Dir))
-	before := slices.Clone(record.Shares)
-	for _, who := range agents {
-		share := m.shareFor(who, lib)
-		isOwn := share.Folders[0] == record.Library
-		i := slices.IndexFunc(record.Shares, func(s links.Share) bool { return s.Agent == who.Name })
-		switch {
-		case req.Remove && i >= 0:
-			lib.linkFolders = append(lib.linkFolders, record.Shares[i].Folders[0])
-			record.Shares = slices.Delete(record.Shares, i, i+1)
-		case req.Remove || !mayShare || isOwn || m.isAnotherProfiles(who, lib.Dir):
-		case i >= 0:
-			record.Shares[i] = share
-		default:
-			record.Shares = append(record.Shares, share)
-		}
-	}
-	lib.shares = record.Shares
-	lib.changesRecord = !slices.EqualFunc(before, record.Shares, func(a, b links.Share) bool {
-		return a.Agent == b.Agent && slices.Equal(a.Folders, b.Folders)
-	})
-	if lib.Links, err = lib.PlanLinks(record, m.isAnAgentsSkill); err != nil || req.Remove {
-		return err
-	}
-	for _, who := range agents {
-		folders, served := m.shareFor(who, lib).Folders, m.target(who).Served()
-		// A person who names the agent may know of a way by which it reads the library.
-		isNamed := req.Agent != nil && (req.Dir != "" || !served.Has(lib.Dir))
-		reads := slices.Contains(folders, record.Library) || record.SharesWith(who) || lib.Links.Reaches(folders)
-		if (reads || isNamed || served.Reads(lib.Dir)) && !m.isAnotherProfiles(who, lib.Dir) {
-			lib.Readers = append(lib.Readers, who)
-		}
-	}
-	return nil
-}
-
-// isAnAgentsSkill stands in for the histories that a first setup has yet to make.
-func (m Machine) isAnAgentsSkill(dir string) bool { return m.isAnAgents(filepath.Dir(dir)) }
-
-func (m Machine) shareFor(who *agent.Agent, lib *Library) links.Share {
-	folders := m.folders(who)
-	if who.OwnsHome && lib.Home == m.Hermes.Home {
-		folders = append(folders, lib.Settings.ExternalDirs...)
-	}
-	return links.NewShare(who, folders)
-}
-
-// isAnotherProfiles reports whether a library belongs to a Hermes other than this one. Each has its own locks.
-func (m Machine) isAnotherProfiles(who *agent.Agent, dir string) bool {
-	at, err := library.Locate(dir, "", m.Getenv)
-	return who.OwnsHome && err == nil && at.InHome && !sameAs(dir)(m.Hermes.Dir)
-}
-
 // toServe lists the libraries that an agent's hook should serve afterwards.
 func (m Machine) toServe(who *agent.Agent, w *Whole) Served {
 	if w.request.Remove && w.request.Dir == "" {
@@ -294,21 +142,7 @@ func (w *Whole) Permit(caller agent.Caller) error {
 
 // Apply carries the plan out. Each step can be repeated, and no link is made before its library has a history.
 func (w *Whole) Apply(ctx context.Context) error {
-	save := func() error {
-		for _, lib := range w.Libraries {
-			if w.request.Remove {
-				continue
-			}
-			if err := os.MkdirAll(lib.Dir, 0o755); err != nil {
-				return err
-			}
-			if err := lib.Write(ctx, repo.Normal, func(*repo.Tx) error { return nil }); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err := save(); err != nil {
+	if err := w.saveLibraries(ctx); err != nil {
 		return err
 	}
 	var errs []error
@@ -334,7 +168,23 @@ func (w *Whole) Apply(ctx context.Context) error {
 	errs = append(errs, w.finders.Apply(ctx))
 	if len(w.Libraries) > 1 {
 		// Git is told to ignore the links that one library has just put in another.
-		errs = append(errs, save())
+		errs = append(errs, w.saveLibraries(ctx))
 	}
 	return errors.Join(errs...)
+}
+
+// saveLibraries makes each library and its history if need be, and commits its edits.
+func (w *Whole) saveLibraries(ctx context.Context) error {
+	if w.request.Remove {
+		return nil
+	}
+	for _, lib := range w.Libraries {
+		if err := os.MkdirAll(lib.Dir, 0o755); err != nil {
+			return err
+		}
+		if err := lib.Write(ctx, repo.Normal, func(*repo.Tx) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
