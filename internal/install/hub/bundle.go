@@ -75,8 +75,9 @@ func checkPath(name string) error {
 	odd := func(r rune) bool {
 		return r == '\\' || r == ':' || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
 	}
+	isBadPart := func(part string) bool { return len(part) > 200 || strings.Trim(part, ". ") == "" }
 	if !gitstore.ValidPath(name) || len(name) > 512 || !utf8.ValidString(name) || strings.ContainsFunc(name, odd) ||
-		slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return len(part) > 200 || strings.Trim(part, ". ") == "" }) {
+		slices.ContainsFunc(strings.Split(name, "/"), isBadPart) {
 		return hint.Errorf(refusedHint, "the path %q is not safe", name)
 	}
 	return nil
@@ -87,7 +88,8 @@ func IsPlainName(name string) bool {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 	}
-	return checkPath(name) == nil && !strings.ContainsFunc(name, odd) && strings.Trim(name, ".-") == name && !layout.Hidden(name, false)
+	return checkPath(name) == nil && !strings.ContainsFunc(name, odd) && strings.Trim(name, ".-") == name &&
+		!layout.Hidden(name, false)
 }
 
 // isClutter reports whether a path is a cache, an environment or private settings, which a library does not track.

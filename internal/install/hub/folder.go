@@ -123,7 +123,8 @@ func (c *Client) openOfficial(ctx context.Context, ref string) (t *tree, root st
 func (c *Client) openBundled() (*tree, error) {
 	dir := BundledDir(c.home, c.getenv)
 	if dir == "" {
-		return nil, hint.Errorf("set HERMES_BUNDLED_SKILLS to the skills folder of your Hermes install", "cannot find the skills that ship with Hermes")
+		return nil, hint.Errorf("set HERMES_BUNDLED_SKILLS to the skills folder of your Hermes install",
+			"cannot find the skills that ship with Hermes")
 	}
 	return c.openFolder(dir, Builtin)
 }

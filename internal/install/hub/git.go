@@ -55,7 +55,8 @@ func (c *Client) fetchRepository(ctx context.Context, address, ref string) (t *t
 	}
 	if err != nil {
 		if hint.Of(err) == "" {
-			err = hint.Errorf("check the address, the ref and your git credentials", "%s", text.Line(strings.ReplaceAll(err.Error(), address, withoutPassword(address))))
+			cause := strings.ReplaceAll(err.Error(), address, withoutPassword(address))
+			err = hint.Errorf("check the address, the ref and your git credentials", "%s", text.Line(cause))
 		}
 		return nil, err
 	}

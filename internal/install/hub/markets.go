@@ -31,11 +31,13 @@ func (c *Client) fetchLobeHub(ctx context.Context, b *Bundle) error {
 		return hint.Errorf(refusedHint, "the agent has no instructions")
 	}
 	title := text.Line(cmp.Or(agent.Meta.Title, b.Name))
-	frontmatter, err := yaml.Marshal(struct{ Name, Description string }{b.Name, text.Cut(text.Line(cmp.Or(agent.Meta.Description, title)), skillmd.MaxDescription)})
+	description := text.Cut(text.Line(cmp.Or(agent.Meta.Description, title)), skillmd.MaxDescription)
+	frontmatter, err := yaml.Marshal(struct{ Name, Description string }{b.Name, description})
 	if err != nil {
 		return err
 	}
-	return b.add(File{Path: skillmd.FileName, Data: fmt.Appendf(nil, "---\n%s---\n\n# %s\n\n%s\n", frontmatter, title, agent.Config.SystemRole)})
+	data := fmt.Appendf(nil, "---\n%s---\n\n# %s\n\n%s\n", frontmatter, title, agent.Config.SystemRole)
+	return b.add(File{Path: skillmd.FileName, Data: data})
 }
 
 func (c *Client) fetchBrowseSh(ctx context.Context, b *Bundle) error {

@@ -38,12 +38,17 @@ func (c *Client) newQuarantine(ctx context.Context) (*quarantine, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &quarantine{dir: dir, env: []string{"GIT_DIR=" + dir, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0"}}
-	settings := []string{"http.followRedirects=false", "fetch.negotiationAlgorithm=noop", "fetch.unpackLimit=1", "core.fsync=none"}
+	q := &quarantine{dir: dir, env: []string{
+		"GIT_DIR=" + dir, "GIT_ALLOW_PROTOCOL=https:http:ssh:git:file", "GIT_TERMINAL_PROMPT=0",
+	}}
+	settings := []string{
+		"http.followRedirects=false", "fetch.negotiationAlgorithm=noop", "fetch.unpackLimit=1", "core.fsync=none",
+	}
 	// Git asks for the token only when GitHub wants one, and it never appears in a command line.
 	if token := cmp.Or(c.getenv("GITHUB_TOKEN"), c.getenv("GH_TOKEN")); token != "" {
 		q.env = append(q.env, "CURATOR_GIT_TOKEN="+token)
-		settings = append(settings, "credential."+c.base(githubService)+`.helper=!f() { echo username=x-access-token; echo "password=$CURATOR_GIT_TOKEN"; }; f`)
+		const helper = `!f() { echo username=x-access-token; echo "password=$CURATOR_GIT_TOKEN"; }; f`
+		settings = append(settings, "credential."+c.base(githubService)+".helper="+helper)
 	}
 	for _, setting := range settings {
 		q.options = append(q.options, "-c", setting)
@@ -108,7 +113,8 @@ func (q *quarantine) fetch(ctx context.Context, stdin string, args ...string) er
 			}
 		}
 	}()
-	_, err := q.git(ctx, stdin, append([]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}, args...)...)
+	command := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"}
+	_, err := q.git(ctx, stdin, append(command, args...)...)
 	return cmp.Or(context.Cause(ctx), err)
 }
 

@@ -39,7 +39,9 @@ type Query struct {
 
 // SearchSources are the values of [Query.Only]. "github" is the taps.
 func SearchSources() []string {
-	return []string{string(Official), string(GitHub), "index", string(SkillsSh), string(ClawHub), string(LobeHub), string(BrowseSh)}
+	return []string{
+		string(Official), string(GitHub), "index", string(SkillsSh), string(ClawHub), string(LobeHub), string(BrowseSh),
+	}
 }
 
 // catalogue is one place to search.
@@ -105,7 +107,9 @@ func (c *Client) catalogues(q Query) []catalogue {
 	listing := func(source Source) func(context.Context) ([]Listing, error) {
 		return func(ctx context.Context) ([]Listing, error) { return c.listTree(ctx, source) }
 	}
-	official := catalogue{source: string(Official), label: "official skills", read: listing(Source{Kind: Official, ID: "official"})}
+	official := catalogue{
+		source: string(Official), label: "official skills", read: listing(Source{Kind: Official, ID: "official"}),
+	}
 	if shipped(c.home, c.getenv, "HERMES_OPTIONAL_SKILLS", officialDir) == "" {
 		official.key = c.base(githubService) + "/official"
 	}
@@ -118,13 +122,13 @@ func (c *Client) catalogues(q Query) []catalogue {
 		}
 		all = append(all, cat)
 	}
-	words := url.QueryEscape(q.Words)
+	query := "search?limit=50&q=" + url.QueryEscape(q.Words)
 	return append(all,
 		c.market("index", c.base(indexService), false, indexListing),
-		c.market(string(SkillsSh), c.base(skillsShService)+"/api/search?limit=50&q="+words, true, func(e marketEntry) (string, string) {
+		c.market(string(SkillsSh), c.base(skillsShService)+"/api/"+query, true, func(e marketEntry) (string, string) {
 			return "skills-sh/" + cmp.Or(e.ID, path.Join(e.Source, e.SkillID)), e.Name
 		}),
-		c.market(string(ClawHub), c.base(clawHubService)+"/api/v1/search?limit=50&q="+words, true, func(e marketEntry) (string, string) {
+		c.market(string(ClawHub), c.base(clawHubService)+"/api/v1/"+query, true, func(e marketEntry) (string, string) {
 			return path.Join("clawhub", e.OwnerHandle, e.Slug), e.Slug
 		}),
 		c.market(string(LobeHub), c.base(lobeHubService)+"/index.json", false, func(e marketEntry) (string, string) {
@@ -173,7 +177,9 @@ func (c *Client) market(source, address string, ranked bool, identify func(marke
 			identifier, name := identify(e)
 			source, err := parseListed(identifier)
 			if err == nil && source.Kind != "" && !strings.ContainsAny(identifier[:1], "/~.") {
-				listings = append(listings, Listing{cmp.Or(name, path.Base(source.ID)), cmp.Or(e.Description, e.Summary, e.Meta.Description), source.Kind, identifier})
+				name = cmp.Or(name, path.Base(source.ID))
+				description := cmp.Or(e.Description, e.Summary, e.Meta.Description)
+				listings = append(listings, Listing{name, description, source.Kind, identifier})
 			}
 		}
 		return listings, err
@@ -209,7 +215,8 @@ func (c *Client) byName(ctx context.Context, name string, taps []Tap) (Source, e
 	}
 	switch {
 	case len(hits) == 0 && len(failures) > 0:
-		return Source{}, sourceForms.Errorf("found no skill named %q, and %s did not answer; the first: %w", name, text.Count(len(failures), "source"), failures[0])
+		return Source{}, sourceForms.Errorf("found no skill named %q, and %s did not answer; the first: %w",
+			name, text.Count(len(failures), "source"), failures[0])
 	case len(hits) == 0:
 		return Source{}, sourceForms.Errorf("no source has a skill named %q", name)
 	case len(hits) > 1:

@@ -77,7 +77,8 @@ func spellGitHub(id string) string {
 func withoutPassword(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	authority, _, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndexByte(authority, '@'); at >= 0 && (strings.Contains(scheme, "http") || strings.Contains(authority[:at], ":")) {
+	at := strings.LastIndexByte(authority, '@')
+	if at >= 0 && (strings.Contains(scheme, "http") || strings.Contains(authority[:at], ":")) {
 		return scheme + "://" + rest[at+1:]
 	}
 	return address

@@ -30,7 +30,8 @@ func ParseTap(typed string) (Tap, error) {
 		source, err = parseURL(typed)
 	}
 	if err != nil || source.Kind != GitHub && source.Kind != Git {
-		return Tap{}, hint.Errorf("give owner/repo, owner/repo/folder or a git URL", "%q is not a repository", withoutPassword(typed))
+		return Tap{}, hint.Errorf("give owner/repo, owner/repo/folder or a git URL",
+			"%q is not a repository", withoutPassword(typed))
 	}
 	repository, dir, _ := strings.Cut(withoutPassword(source.ID), "#")
 	if parts := strings.SplitN(source.ID, "/", 3); source.Kind == GitHub && len(parts) == 3 {

@@ -103,7 +103,8 @@ func (p place) list(ctx context.Context, source Source, manifests []gitstore.Fil
 	err = p.read(ctx, manifests, func(f gitstore.File, data []byte) error {
 		doc, dir := skillmd.Parse(data), p.dirOf(f)
 		source.ID = p.identify(dir)
-		listings = append(listings, Listing{cmp.Or(doc.Name, path.Base(cmp.Or(dir, p.name))), doc.Description, source.Kind, source.String()})
+		name := cmp.Or(doc.Name, path.Base(cmp.Or(dir, p.name)))
+		listings = append(listings, Listing{name, doc.Description, source.Kind, source.String()})
 		return nil
 	})
 	return listings, err

@@ -40,8 +40,8 @@ func isPrivate(address netip.Addr) bool {
 	case in("2002::/16"):
 		return isPrivate(netip.AddrFrom4([4]byte(b[2:6])))
 	}
-	return !address.IsGlobalUnicast() || address.IsPrivate() ||
-		slices.ContainsFunc([]string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "240.0.0.0/4", "64:ff9b:1::/48", "fec0::/10"}, in)
+	reserved := []string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "240.0.0.0/4", "64:ff9b:1::/48", "fec0::/10"}
+	return !address.IsGlobalUnicast() || address.IsPrivate() || slices.ContainsFunc(reserved, in)
 }
 
 // visit is the requests for one skill or one listing. The person chose the first address, which may be
@@ -58,7 +58,9 @@ type visit struct {
 
 func (c *Client) visit() *visit {
 	v := &visit{client: c}
-	v.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: v.dial, ForceAttemptHTTP2: true, IdleConnTimeout: time.Second}
+	v.transport = &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: v.dial, ForceAttemptHTTP2: true, IdleConnTimeout: time.Second,
+	}
 	return v
 }
 
@@ -131,28 +133,21 @@ func (v *visit) get(ctx context.Context, address string, limit int) ([]byte, *ur
 		return nil, nil, hint.Errorf("spell the host in its xn-- form", "the host %q is not ASCII", host)
 	}
 	req.Header.Set("User-Agent", "curator")
-	client := http.Client{Transport: v, Timeout: requestTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	client := http.Client{Transport: v, Timeout: requestTimeout}
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		if len(via) > maxRedirects || !isASCII(next.URL.Hostname()) {
 			return fmt.Errorf("gave up after %s", text.Count(len(via), "redirect"))
 		}
 		return nil
-	}}
+	}
 	resp, err := client.Do(req)
 	if err != nil {
 		return nil, nil, unreachable(req.URL.Host, errors.Unwrap(err))
 	}
 	defer resp.Body.Close()
 	where := req.URL.Host + req.URL.Path
-	switch resp.StatusCode {
-	case http.StatusOK:
-	case http.StatusNotFound, http.StatusGone:
-		return nil, resp.Request.URL, hint.Run("check the spelling, or look with:", "search", "WORDS").Errorf("%s: %w", where, errNotFound)
-	case http.StatusForbidden:
-		return nil, resp.Request.URL, hint.Errorf("check the address", "%s answered %w", where, errForbidden)
-	case http.StatusConflict:
-		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %w", where, errConflict)
-	default:
-		return nil, resp.Request.URL, hint.Errorf("try again later", "%s answered %d %s", where, resp.StatusCode, http.StatusText(resp.StatusCode))
+	if resp.StatusCode != http.StatusOK {
+		return nil, resp.Request.URL, statusError(where, resp.StatusCode)
 	}
 	data, err := io.ReadAll(io.LimitReader(resp.Body, int64(limit)+1))
 	if len(data) > limit {
@@ -195,4 +190,16 @@ func (v *visit) getFile(ctx context.Context, b *Bundle, name, address string) er
 		return err
 	}
 	return b.add(File{Path: name, Data: data})
+}
+
+func statusError(where string, status int) error {
+	switch status {
+	case http.StatusNotFound, http.StatusGone:
+		return hint.Run("check the spelling, or look with:", "search", "WORDS").Errorf("%s: %w", where, errNotFound)
+	case http.StatusForbidden:
+		return hint.Errorf("check the address", "%s answered %w", where, errForbidden)
+	case http.StatusConflict:
+		return hint.Errorf("try again later", "%s answered %w", where, errConflict)
+	}
+	return hint.Errorf("try again later", "%s answered %d %s", where, status, http.StatusText(status))
 }
