@@ -140,14 +140,7 @@ func (u *User) find(program string) string {
 // Run runs a Command, which must succeed, and returns its standard output.
 func (u *User) Run(program string, args ...string) string {
 	u.t.Helper()
-	cmd := u.Command(program, args...)
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		u.t.Fatalf("%s %v: %v\n%s%s", program, args, err, out, stderr.String())
-	}
-	return string(out)
+	return testenv.Output(u.t, u.Command(program, args...))
 }
 
 // SkillFile returns the path of the SKILL.md in a folder of the user's skills.

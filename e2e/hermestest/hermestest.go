@@ -110,12 +110,5 @@ func (u *User) Command(program string, args ...string) *exec.Cmd {
 // Run runs a Command, which must succeed, and returns its standard output.
 func (u *User) Run(program string, args ...string) string {
 	u.t.Helper()
-	cmd := u.Command(program, args...)
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		u.t.Fatalf("%s %v: %v\n%s%s", program, args, err, out, stderr.String())
-	}
-	return string(out)
+	return testenv.Output(u.t, u.Command(program, args...))
 }

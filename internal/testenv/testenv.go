@@ -134,3 +134,15 @@ func HermesVenv(t testing.TB) string {
 	}
 	return venv
 }
+
+// Output runs a command, which must succeed, and returns its standard output.
+func Output(t testing.TB, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s%s", cmd.Args, err, out, stderr.String())
+	}
+	return string(out)
+}
