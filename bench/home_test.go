@@ -122,11 +122,5 @@ func (h *home) curator(args ...string) *exec.Cmd { return h.command(testenv.Bina
 // must runs a command that is not being timed, and returns its output.
 func (h *home) must(cmd *exec.Cmd) string {
 	h.b.Helper()
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		h.b.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
-	}
-	return string(out)
+	return testenv.Output(h.b, cmd)
 }

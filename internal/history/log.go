@@ -67,15 +67,15 @@ type Query struct {
 	// Run keeps the changes of one run.
 	Run string
 	// Paths keeps the commits that touch one of these folders.
-	Paths       []string
-	Skip, Limit int
+	Paths []string
+	Limit int
 }
 
 // Log lists changes, newest first.
 func Log(ctx context.Context, v *repo.View, q Query) ([]Entry, error) {
 	entries := []Entry{}
 	// Left to itself, git skips a side of a merge whose edits to the paths were overruled or made on both sides.
-	args := []string{"--full-history", "--topo-order", "--skip=" + strconv.Itoa(q.Skip)}
+	args := []string{"--full-history", "--topo-order"}
 	if q.Limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(q.Limit))
 	}

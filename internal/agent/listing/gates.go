@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"runtime"
 	"strings"
 
 	"curator/internal/agent"
@@ -17,7 +16,7 @@ func (s *Skill) IsGated(a *agent.Agent) bool {
 	if fields == nil {
 		fields = hermesFieldsByLine(s.front)
 	}
-	platform := hermesPlatformGate(items(field(fields, "platforms")), runtime.GOOS)
+	platform := hermesPlatformGate(items(field(fields, "platforms")))
 	isManual := s.ExplicitOnly || strings.EqualFold(scalar(field(fields, "disable-model-invocation")), "true")
 	if isManual || platform != nil && platform.Kind == Choice {
 		return true

@@ -172,7 +172,7 @@ func isForContainers(fields *yaml.Node) bool {
 }
 
 func hermesGate(fields *yaml.Node, opt Options) *Reason {
-	if reason := hermesPlatformGate(items(field(fields, "platforms")), cmp.Or(opt.OS, runtime.GOOS)); reason != nil {
+	if reason := hermesPlatformGate(items(field(fields, "platforms"))); reason != nil {
 		return reason
 	}
 	conditions := field(field(fields, "metadata"), "hermes")
@@ -195,7 +195,7 @@ func hermesGate(fields *yaml.Node, opt Options) *Reason {
 	return nil
 }
 
-func hermesPlatformGate(platforms []string, goos string) *Reason {
+func hermesPlatformGate(platforms []string) *Reason {
 	if len(platforms) == 0 {
 		return nil
 	}
@@ -208,7 +208,7 @@ func hermesPlatformGate(platforms []string, goos string) *Reason {
 		case "win32":
 			system = "windows"
 		}
-		if strings.HasPrefix(goos, system) {
+		if strings.HasPrefix(runtime.GOOS, system) {
 			return nil
 		}
 		known = known || slices.Contains([]string{"linux", "darwin", "windows", "android", "termux"}, system)

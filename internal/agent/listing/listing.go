@@ -35,8 +35,7 @@ type Options struct {
 	Now  time.Time
 	// Descriptions is set if Codex's feature omit_skill_descriptions is off.
 	Descriptions bool
-	// OS is a GOOS. It, Tools and Toolsets are what Hermes's gates test.
-	OS              string
+	// Tools and Toolsets are what Hermes's gates test.
 	Tools, Toolsets []string
 }
 
