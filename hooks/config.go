@@ -79,15 +79,15 @@ func quoteForConfig(value string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(value) + `"`
 }
 
-// effectiveHooksPath asks git, which alone knows all of its configuration.
-func effectiveHooksPath(ctx context.Context, store *gitstore.Store) (path string, err error) {
+// hooksPaths lists the values of core.hooksPath, of which the last counts. Only git knows all of its configuration.
+func hooksPaths(ctx context.Context, store *gitstore.Store) (paths []string, err error) {
 	out, err := store.Git(ctx, "config", "-z", "--show-scope", "--get-all", "core.hooksPath")
 	fields := strings.Split(string(out), "\x00")
 	for i := 0; i+1 < len(fields); i += 2 {
 		// Curator's own commands turn hooks off.
 		if fields[i] != "command" {
-			path = fields[i+1]
+			paths = append(paths, fields[i+1])
 		}
 	}
-	return path, err
+	return paths, err
 }

@@ -28,17 +28,7 @@ func AnswerProject(ctx context.Context, r *repo.Repo, name, index string) error 
 		if !r.Caller.Agent || !r.Exists() {
 			return nil
 		}
-		store := gitstore.Open(r.GitDir(), r.Dir)
-		defer store.Close()
-		rules, err := r.ProjectRules(store)
-		git := project.Open(ctx, r.Project, store)
-		git.Index = index
-		var found []Violation
-		for _, problem := range git.StagedBreaches(rules) {
-			found = append(found, Violation{Problem: problem})
-		}
-		undo := "git restore --staged " + r.Project.Path + ", or git merge --abort, or git rebase --abort"
-		return cmp.Or(err, git.Err(), refuse(r.Caller.Sign, found, undo))
+		return checkProjectCommit(ctx, r, index)
 	case "post-checkout", "post-commit", "post-merge", "post-rewrite":
 		// Only the end of a rebase counts.
 		if name == "post-rewrite" || !project.IsRebasing(r.Project) {
@@ -49,6 +39,32 @@ func AnswerProject(ctx context.Context, r *repo.Repo, name, index string) error 
 		return nil
 	}
 	return fmt.Errorf("curator has no git hook called %q", name)
+}
+
+func checkProjectCommit(ctx context.Context, r *repo.Repo, index string) error {
+	store := gitstore.Open(r.GitDir(), r.Dir)
+	defer store.Close()
+	git := project.Open(ctx, r.Project, store)
+	git.Index = index
+	// Most commits are about the rest of the project, and no damage to curator's own files may stop those.
+	if git.LeavesLibrary() {
+		return nil
+	}
+	view, err := r.View()
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	rules, err := r.ProjectRules(view.Store)
+	rules.Displaced = view.Displaced
+	git = project.Open(ctx, r.Project, view.Store)
+	git.Index = index
+	var found []Violation
+	for _, problem := range git.StagedBreaches(rules) {
+		found = append(found, Violation{Problem: problem})
+	}
+	undo := "git restore --staged " + r.Project.Path + ", or git reset --merge, or git rebase --abort"
+	return cmp.Or(err, git.Err(), refuse(r.Caller.Sign, found, undo))
 }
 
 // followProject takes in what the project's git has brought, before the disk is compared with the baselines.
@@ -125,7 +141,7 @@ func (h *hook) protectedInProject() []string {
 		filepath.Join(p.CommonDir, "config"), filepath.Join(p.Top, ".git", "config"),
 	}
 	for name := range strings.FieldsSeq(projectHookNames) {
-		if file := filepath.Join(p.CommonDir, "hooks", name); isStub(file) {
+		if file := placeOf(p, name); isStub(file) {
 			paths = append(paths, file)
 		}
 	}

@@ -6,12 +6,19 @@ name=${0##*/}
 name=${name%.legacy}
 [ -x "$curator" ] || curator=$(command -v curator)
 
-case " @NAMES@ " in
+# Only the end of a rebase counts, so its many commits need not start curator twice each.
+names=" @NAMES@ "
+[ "$name" = post-commit ] && [ -d "${GIT_DIR:-.git}/rebase-merge" ] && names=
+
+case $names in
 *" $name "*)
-	if [ -z "$curator" ]; then
-		echo "curator was not found, so locks are not checked. To repair this, run: curator init" >&2
-	elif ! "$curator" hook project "$name" </dev/null; then
-		case $name in pre*) exit 1 ;; esac
+	if [ -n "$curator" ]; then
+		"$curator" hook project "$name" </dev/null
+		# Only 1 is a refusal. An older curator, or another program of that name, must not stop the project's work.
+		case $?$name in 1pre*) exit 1 ;; esac
+	elif [ "$name" = prepare-commit-msg ]; then
+		case $0 in */curator-hooks/*) ours=${0%/*} ;; *) ours=$0 ;; esac
+		echo "curator was not found, so locks are not checked. Run curator init, or if it is gone for good, delete $ours" >&2
 	fi
 	;;
 esac

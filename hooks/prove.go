@@ -24,11 +24,11 @@ func CheckGit(ctx context.Context, v *repo.View) error {
 		return checkProjectHooks(ctx, v.Project)
 	}
 	dir := filepath.Join(v.Store.CommonDir(), stubsDir)
-	path, err := effectiveHooksPath(ctx, v.Store)
+	paths, err := hooksPaths(ctx, v.Store)
 	if err != nil {
 		return err
 	}
-	if path != hooksPath(v.Location, v.Store, dir) {
+	if len(paths) == 0 || paths[len(paths)-1] != hooksPath(v.Location, v.Store, dir) {
 		return errors.New("git does not run curator's hooks: core.hooksPath has changed")
 	}
 	return checkStubs(dir, stubNames)
@@ -44,7 +44,7 @@ func checkStubs(dir, names string) error {
 		if !bytes.Contains(script, []byte(stubSign)) {
 			return fmt.Errorf("the git hook %s was replaced", name)
 		}
-		if name == "pre-commit" && !findsCurator(string(script)) {
+		if strings.HasPrefix(name, "prepare-commit-msg") && !findsCurator(string(script)) {
 			return errors.New("the git hooks cannot find curator, which has moved")
 		}
 	}

@@ -67,7 +67,7 @@ func (tx *Tx) landAll(ctx context.Context) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := tx.recordForProject(); err != nil {
+	if err := tx.recordForProject(ctx); err != nil {
 		return err
 	}
 	if err := p.hideOnlyExposed(ctx, atRisk); err != nil {

@@ -101,6 +101,26 @@ func (r *Repo) projectMove(ctx context.Context, store *gitstore.Store, byAgent b
 	return move, git, cmp.Or(err, hint.Wrap(git.Err(), "see that git works in "+r.Project.Top))
 }
 
+// Displaced returns the versions of a file that repairs have taken out, and that wait for review.
+func (v *View) Displaced(file string) (versions []gitstore.File) {
+	for _, p := range v.Queue {
+		var stored change.Intent
+		if !p.OverLock || json.Unmarshal(v.Store.Blob(p.IntentBlob), &stored) != nil {
+			continue
+		}
+		for _, write := range stored.Writes {
+			switch {
+			case write.Path != file:
+			case write.Delete:
+				versions = append(versions, gitstore.File{Path: file})
+			default:
+				versions = append(versions, gitstore.File{Path: file, Mode: write.Mode, ID: v.Store.PutBlob(write.Data)})
+			}
+		}
+	}
+	return versions
+}
+
 // Brought returns the paths that the project's git has changed since the last write, as they are in a tree of the disk.
 func (v *View) Brought(ctx context.Context, onDisk gitstore.Tree) (map[string]bool, error) {
 	if !v.Repo.ProjectMoved() {
@@ -136,7 +156,9 @@ func (tx *Tx) followProject(ctx context.Context) error {
 			}
 		case git.Holds(now, a.Now):
 			taken = append(taken, Edit{File: now})
-		case tx.Caller.Agent && rules.Protects(a.Path, true) != "" && git.Holds(recorded, a.Was):
+		case move.To.Head == "":
+			// "git checkout --orphan" keeps the files, though no commit has them yet.
+		case tx.Caller.Agent && rules.Protects(a.Path, true) != "" && (!now.Same(recorded) || git.Holds(recorded, a.Was)):
 			// The agent went on to edit what had arrived. A repair must bring that back, and not the old branch's text.
 			taken = append(taken, Edit{File: git.CheckOut(a.Path, a.Now)})
 			overwritten = append(overwritten, Edit{File: now, Skill: change.Owner(onDisk, a.Path), Locked: true})
@@ -176,7 +198,7 @@ func (r *Repo) saveMove(move project.Move) error {
 }
 
 // recordForProject follows a landing. A crash before it leaves each lock in force, and the move to be followed again.
-func (tx *Tx) recordForProject() error {
+func (tx *Tx) recordForProject(ctx context.Context) error {
 	if tx.Project == nil {
 		return nil
 	}
@@ -192,6 +214,11 @@ func (tx *Tx) recordForProject() error {
 	}
 	for _, skill := range library.Marks(change.MarkFiles(tx.Tree)).With(layout.Locked) {
 		errs = append(errs, project.RecordLock(tx.Project, skill.Path, false))
+	}
+	isOwn := func(c change.Landed) bool { return c.Action != change.Checkout && c.Action != change.Init }
+	if !tx.Caller.Agent && slices.ContainsFunc(tx.Applied, isOwn) {
+		rules, err := tx.Repo.ProjectRules(tx.Store)
+		errs = append(errs, err, project.Open(ctx, tx.Project, tx.Store).TrustApproved(rules))
 	}
 	if err := errors.Join(errs...); err != nil || tx.projectMove == nil {
 		return err
@@ -229,11 +256,7 @@ func (tx *Tx) IsMarked(skill string, mark layout.Mark, on bool) bool {
 
 // projectObstacle keeps curator's changes out of a merge or a rebase, whose commits would take them along.
 func (r *Repo) projectObstacle() error {
-	if r.Project == nil {
-		return nil
-	}
-	isUnderWay := func(name string) bool { return regular.Exists(filepath.Join(r.Project.GitDir, name)) }
-	if project.IsRebasing(r.Project) || slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD"}, isUnderWay) {
+	if r.Project != nil && project.IsMerging(r.Project) {
 		return hint.Errorf("finish or abort it first: git status says how",
 			"%s is in the middle of a merge or a rebase", r.Project.Top)
 	}

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"curator/internal/durable"
 	"curator/internal/gitstore"
@@ -35,10 +34,7 @@ func (r *Repo) NestedIn() *library.Project {
 	}
 	inUse, _ := library.Locate("", "", r.Getenv) // A home that cannot be found is not this one.
 	p := library.ProjectAround(r.Dir, inUse.Home, r.Getenv)
-	if p == nil {
-		return nil
-	}
-	if modules, _ := regular.ReadFile(filepath.Join(p.Top, ".gitmodules")); strings.Contains(string(modules), p.Path) {
+	if p == nil || slices.Contains(library.Submodules(p.Top), filepath.Join(p.Top, p.Path)) {
 		return nil
 	}
 	return p

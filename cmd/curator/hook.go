@@ -130,6 +130,14 @@ func (a *app) answerAgent(ctx context.Context, served setup.Served) (call agent.
 			served = served.With(r.Dir, !call.Agent().OwnsHome)
 		}
 	}
+	// A script that is run at the top reaches a submodule's skills too.
+	for _, dir := range dirs {
+		for _, submodule := range library.Submodules(dir) {
+			for _, r := range a.openProjectForHook(submodule) {
+				served = served.With(r.Dir, false)
+			}
+		}
+	}
 	return call, hooks.AnswerAll(ctx, a.openAllForHook(served.Read), a.openAllForHook(served.Guarded), call), nil
 }
 

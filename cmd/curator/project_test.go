@@ -92,6 +92,30 @@ func TestANestedRepositoryMovesOutWhole(t *testing.T) {
 	}
 }
 
+func TestAMigratedRepositoryAsksBeforeItSyncsABranchsSkills(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	top, remote := filepath.Join(w.home, "app"), filepath.Join(w.home, "remote.git")
+	dir := filepath.Join(top, ".claude", "skills")
+	testenv.Write(t, dir, map[string]string{"deploy/SKILL.md": skillText("deploy")})
+	testenv.Git(t, w.home, "init", "-q", "--bare", "-b", "main", remote)
+	w.curator("sync", remote, "--dir", dir)
+	testenv.Git(t, top, "init", "-q")
+	w.curator("pin", "deploy", "--dir", dir)
+	w.curator("sync", "--dir", dir)
+
+	testenv.Write(t, dir, map[string]string{"draft/SKILL.md": skillText("draft")})
+	testenv.Git(t, top, "add", "-A")
+	testenv.Git(t, top, "commit", "-qm", "Draft a skill")
+	isPublished := func() bool { return strings.Contains(testenv.Git(t, remote, "ls-tree", "main"), "draft") }
+	if _, err := w.try("sync", "--dir", dir); err == nil || isPublished() {
+		t.Fatal("a branch's skill went out unasked")
+	}
+	if w.curator("sync", "--yes", "--dir", dir); !isPublished() {
+		t.Error("--yes sent nothing")
+	}
+}
+
 func TestAClonedLibraryInAProjectStays(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -43,7 +43,7 @@ func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 		Remote: c.Args().First(), Ours: c.StringSlice("ours"), Theirs: c.StringSlice("theirs"),
 		Pass:   c.StringSlice("pass"),
 		Review: c.Bool("review"), Progress: a.progress, DryRun: c.Bool("dry-run"),
-		Confirm: func(remote string, outgoing []string) bool { return a.confirmFirstSync(c, remote, outgoing) },
+		Confirm: func(remote string, outgoing []string) bool { return a.confirmFirstSync(c, r, remote, outgoing) },
 	})
 	if result == nil || result.Remote == "" {
 		return err
@@ -82,7 +82,12 @@ func (a *app) sync(c *cli.Context, r *repo.Repo) error {
 	return errors.Join(err, a.printJSON(result))
 }
 
-func (a *app) confirmFirstSync(c *cli.Context, remote string, outgoing []string) bool {
+func (a *app) confirmFirstSync(c *cli.Context, r *repo.Repo, remote string, outgoing []string) bool {
+	if r.Project != nil {
+		a.printf("The project's branches brought versions of these, and a sync publishes them all at %s:\n", remote)
+		a.printOutgoing(outgoing)
+		return a.confirm(c.Bool("yes"), "Publish them?") == nil
+	}
 	a.printf("%s has a history already. This first sync publishes these there, with all their versions:\n", remote)
 	a.printOutgoing(outgoing)
 	if c.Bool("yes") {

@@ -109,6 +109,10 @@ func (g *gate) commit(tx *repo.Tx, c change.Change, in records.Installation, res
 	c.Actor, c.Session = change.Hub, tx.Caller.Session
 	c.Reason = fmt.Sprintf("From %s, a %s source. Scan: %s.", g.bundle.Source, in.Trust, g.report.Verdict.Words())
 	c.Extra = in.Trailers()
+	if tx.Project != nil && in.Kind != records.BundledSource {
+		in.Identifier = hub.Source{ID: in.Identifier}.String()
+		c.Tree = c.Tree.With(records.SourceMark(tx.Store, in))
+	}
 	records.NoteAccepted(&c.Header, g.accepted)
 	landed, err := tx.Apply(c, 0)
 	if !g.DryRun {

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"curator/internal/change"
+	"curator/internal/gitstore"
 	"curator/internal/hint"
 	"curator/internal/install/hub"
 	"curator/internal/install/records"
 	"curator/internal/library"
+	"curator/internal/library/layout"
 	"curator/internal/npxlock"
 	"curator/internal/skillmd"
 	"curator/internal/text"
@@ -38,8 +40,9 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 			if skill.IsNpxLink() {
 				return npxRemove(skill).Errorf("%s is a link to a skill that npx skills keeps elsewhere", skill.Path)
 			}
-			if !ok && skill.OriginIsSynced && skill.Origin == library.Hub {
-				// Another tool installed it on another machine, and keeps its source there.
+			mark := layout.SourceFile(skill.Path)
+			if !ok && skill.Origin == library.Hub && (skill.OriginIsSynced || tx.Library.Marks[mark]) {
+				// It was installed on another machine, which alone knows its source.
 				in, ok = records.Installation{Path: skill.Path}, true
 			}
 			if !ok || in.Kind == records.BundledSource {
@@ -57,6 +60,7 @@ func Uninstall(ctx context.Context, r *repo.Repo, names []string, force bool) (l
 			if err != nil {
 				return err
 			}
+			c.Tree = c.Tree.With(gitstore.File{Path: mark})
 			done, err := tx.Apply(c, permit)
 			if err != nil {
 				return err

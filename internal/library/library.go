@@ -217,6 +217,9 @@ func (l *Library) originOf(skill *Skill, hub map[string]hermes.HubEntry) Origin 
 	if skill.Origin == External {
 		return External
 	}
+	if l.Marks[layout.SourceFile(skill.Path)] {
+		return Hub
+	}
 	for name, entry := range hub {
 		if layout.Within(skill.Path, entry.InstallPath) && entry.InstallPath != "" {
 			return Hub

@@ -129,6 +129,22 @@ func ProjectLibraries(workDir string) (dirs []string) {
 	return dirs
 }
 
+// Submodules lists the folders of the submodules of the repository that a folder is in. It starts no process.
+func Submodules(workDir string) (dirs []string) {
+	p := repositoryAround(resolve(workDir))
+	if p == nil {
+		return nil
+	}
+	modules, _ := regular.ReadFile(filepath.Join(p.Top, ".gitmodules"))
+	for line := range strings.Lines(string(modules)) {
+		key, value, _ := strings.Cut(line, "=")
+		if rel := strings.Trim(value, " \t\r\n\""); strings.TrimSpace(key) == "path" && filepath.IsLocal(rel) {
+			dirs = append(dirs, filepath.Join(p.Top, rel))
+		}
+	}
+	return dirs
+}
+
 func (p *Project) libraries() (dirs []string) {
 	entries, _ := os.ReadDir(filepath.Join(p.CommonDir, projectsDir))
 	for _, entry := range entries {

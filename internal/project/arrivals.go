@@ -16,6 +16,8 @@ type Rules struct {
 	Approved gitstore.Tree
 	// Protects names what a change to a file would break, or returns "". exists is false for a deletion.
 	Protects func(file string, exists bool) string
+	// Displaced, which may be nil, lists the versions of a file that a repair took out and that wait for a person.
+	Displaced func(file string) []gitstore.File
 }
 
 // An Arrival is a file that the project's git has changed.
@@ -44,8 +46,8 @@ func (g *Git) Since(from Position, rules Rules, byAgent bool) Move {
 		return m
 	}
 	// A commit that has been pruned counts as none.
-	ids := g.resolve(from.Head+"^{commit}", from.Base+"^{commit}", from.Incoming+"^{commit}")
-	from.Head, from.Base, from.Incoming = ids[0], ids[1], ids[2]
+	ids := g.resolve(from.Head+"^{commit}", from.Base+"^{commit}", from.Incoming+"^{commit}", from.Merged+"^{tree}")
+	from.Head, from.Base, from.Incoming, from.Merged = ids[0], ids[1], ids[2], ids[3]
 	if len(steps) > 0 {
 		steps[0].from = from.Head
 	}
@@ -67,10 +69,7 @@ func (g *Git) Since(from Position, rules Rules, byAgent bool) Move {
 	}
 	distrusted := append(g.agentCommits(), m.ByAgent...)
 	for _, file := range slices.Sorted(maps.Keys(changed)) {
-		a := Arrival{Path: file, Was: g.version(from, file), Now: g.version(m.To, file), Vouched: true}
-		if a.Now == conflict {
-			a.Now = g.filesOf(m.To.Head)[file]
-		}
+		a := Arrival{Path: file, Was: g.written(from, file), Now: g.written(m.To, file), Vouched: true}
 		if rules.Protects(file, a.Now.ID != "") != "" {
 			// An agent that goes away and comes back has brought nothing, whatever it stashed on the way.
 			isEdit := byAgent && (wasReset[file] || a.Was == a.Now)
@@ -181,13 +180,27 @@ func (g *Git) breaches(at Position, next files, rules Rules, distrusted []string
 		if slices.Contains(incoming, file) {
 			passes = next[file] == g.version(at, file) && !g.comesFrom(distrusted, file, at.Incoming)
 		} else {
-			passes = g.Holds(rules.Approved.File(file), next[file])
+			passes = g.Holds(rules.Approved.File(file), next[file]) && !g.awaitsReview(at.Head, file, rules, distrusted)
 		}
 		if !passes {
 			problems = append(problems, problem)
 		}
 	}
 	return problems
+}
+
+// awaitsReview reports whether a repair has displaced the version of a file that a person committed, as it does after
+// an agent's reset. To commit what was put back would undo that person's work.
+func (g *Git) awaitsReview(head, file string, rules Rules, distrusted []string) bool {
+	isHeads := func(displaced gitstore.File) bool { return g.Holds(displaced, g.filesOf(head)[file]) }
+	return rules.Displaced != nil && slices.ContainsFunc(rules.Displaced(file), isHeads) &&
+		!g.comesFrom(distrusted, file, head)
+}
+
+// LeavesLibrary reports whether a commit of the index would have nothing to do with the library.
+func (g *Git) LeavesLibrary() bool {
+	at := g.Position()
+	return len(differing(g.filesOf(at.Head), g.staged())) == 0 && len(g.incoming(at)) == 0 && g.err == nil
 }
 
 // StagedBreaches says what an agent's commit of the index would break.

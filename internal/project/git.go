@@ -152,7 +152,7 @@ func (g *Git) holds(file gitstore.File, read func() []byte, v Version) bool {
 	switch {
 	case !file.Exists() || v.ID == "":
 		return !file.Exists() && v.ID == ""
-	case v == conflict, file.Mode != v.Mode && g.keepsModes():
+	case file.Mode != v.Mode && g.keepsModes():
 		return false
 	case file.ID.String() == v.ID:
 		return true
@@ -229,7 +229,8 @@ func (g *Git) Ignored() (paths []string) {
 	return paths
 }
 
-// Unstage takes unapproved changes to some files out of the project's index, unless a merge needs them.
+// Unstage follows a repair. It takes what was displaced from some files out of the project's index, unless a merge
+// needs it. What a person had staged is on disk again, and stays.
 func (g *Git) Unstage(rules Rules, isWanted func(file string) bool) {
 	at := g.Position()
 	if at.Incoming != "" || at.Head == "" {
@@ -238,13 +239,18 @@ func (g *Git) Unstage(rules Rules, isWanted func(file string) bool) {
 	var paths []string
 	staged := g.staged()
 	for _, file := range differing(g.filesOf(at.Head), staged) {
-		if isWanted(file) && !g.Holds(rules.Approved.File(file), staged[file]) {
+		if isWanted(file) && !g.Holds(rules.Approved.File(file), staged[file]) && !g.isOnDisk(file, staged[file]) {
 			paths = append(paths, g.inProject(file))
 		}
 	}
 	if len(paths) > 0 {
 		g.bytes([]byte(strings.Join(paths, "\x00")), "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
+}
+
+func (g *Git) isOnDisk(file string, v Version) bool {
+	id, _ := g.try(nil, "hash-object", "--", g.inProject(file)) // It fails for a missing file, which has no id.
+	return strings.TrimSpace(string(id)) == v.ID
 }
 
 // DropGitlink takes out of the index the pointer that "git add" made of a nested repository. While it is there, git

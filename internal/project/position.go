@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -21,6 +22,8 @@ type Position struct {
 	// Incoming is the commit that is being merged or picked, and Base what its change is measured from.
 	Incoming string `json:"incoming,omitempty"`
 	Base     string `json:"base,omitempty"`
+	// Merged is the tree that git wrote to the disk for it, conflict markers included. Git before 2.34 keeps none.
+	Merged string `json:"merged,omitempty"`
 	// Entry is the newest line of HEAD's reflog.
 	Entry string `json:"entry,omitempty"`
 }
@@ -34,6 +37,7 @@ func Stamp(p *library.Project) string {
 	for _, file := range []string{
 		filepath.Join(p.CommonDir, branch), filepath.Join(p.GitDir, "MERGE_HEAD"),
 		filepath.Join(p.GitDir, "CHERRY_PICK_HEAD"), filepath.Join(p.GitDir, "REBASE_HEAD"),
+		filepath.Join(p.GitDir, "SQUASH_MSG"),
 		filepath.Join(p.GitDir, "reftable", "tables.list"), filepath.Join(p.CommonDir, "reftable", "tables.list"),
 	} {
 		data, _ := regular.ReadFile(file)
@@ -53,7 +57,8 @@ func IsRebasing(p *library.Project) bool {
 // Position reads where the work tree stands, all but the Entry.
 func (g *Git) Position() Position {
 	at := Position{Stamp: Stamp(g.Project)}
-	ids := g.resolve("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "CHERRY_PICK_HEAD^", "REBASE_HEAD", "REBASE_HEAD^")
+	ids := g.resolve("HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "CHERRY_PICK_HEAD^", "REBASE_HEAD", "REBASE_HEAD^",
+		squashed(g.Project), "AUTO_MERGE")
 	at.Head = ids[0]
 	switch {
 	case ids[1] != "":
@@ -62,8 +67,26 @@ func (g *Git) Position() Position {
 		at.Incoming, at.Base = ids[2], ids[3]
 	case ids[4] != "" && IsRebasing(g.Project): // Git leaves this one behind.
 		at.Incoming, at.Base = ids[4], ids[5]
+	case ids[6] != "":
+		at.Incoming, at.Base = ids[6], g.mergeBase(at.Head, ids[6])
+	}
+	if at.Incoming != "" {
+		at.Merged = ids[7]
 	}
 	return at
+}
+
+// squashed returns the commit that "git merge --squash" has brought, or "". Only the draft of the message names it.
+func squashed(p *library.Project) (commit string) {
+	message, _ := regular.ReadFile(filepath.Join(p.GitDir, "SQUASH_MSG"))
+	_, _ = fmt.Sscanf(string(message), "Squashed commit of the following:\n\ncommit %s", &commit)
+	return commit
+}
+
+// IsMerging reports whether the work tree is in the middle of a merge, a pick or a rebase.
+func IsMerging(p *library.Project) bool {
+	return IsRebasing(p) || regular.Exists(filepath.Join(p.GitDir, "MERGE_HEAD")) ||
+		regular.Exists(filepath.Join(p.GitDir, "CHERRY_PICK_HEAD"))
 }
 
 func (g *Git) mergeBase(a, b string) string {
@@ -71,9 +94,18 @@ func (g *Git) mergeBase(a, b string) string {
 	return strings.TrimSpace(string(out))
 }
 
-// version returns the file that git itself puts in the work tree at a position.
+// version returns the file that git itself would commit at a position.
 func (g *Git) version(at Position, file string) Version {
 	return g.merged(file, at.Base, at.Head, at.Incoming)
+}
+
+// written returns the file that git itself puts in the work tree at a position. A conflict keeps its markers: with one
+// side alone on disk, the next "git add" would silently drop the other.
+func (g *Git) written(at Position, file string) Version {
+	if v := g.version(at, file); v != conflict {
+		return v
+	}
+	return g.filesOf(cmp.Or(at.Merged, at.Head))[file]
 }
 
 // incoming lists the files that a merge or a pick is changing.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/durable"
 	"curator/internal/library"
@@ -47,9 +48,25 @@ func EndLock(p *library.Project, skill string) error {
 	return nil
 }
 
-// RecordAgentCommit keeps a commit from ever passing for a person's.
+// RecordAgentCommit keeps a commit from passing for a person's.
 func RecordAgentCommit(p *library.Project, commit string) error {
 	return durable.WriteFile(filepath.Join(p.SharedDir(), agentCommitsDir, commit), nil, 0o644)
+}
+
+// TrustApproved ends the distrust of each commit whose protected changes a person has now made their own.
+func (g *Git) TrustApproved(rules Rules) error {
+	for _, name := range g.agentCommits() {
+		ids := g.resolve(name+"^{commit}", name+"^")
+		next := g.filesOf(ids[0])
+		changes := slices.DeleteFunc(differing(g.filesOf(ids[1]), next), func(file string) bool {
+			return rules.Protects(file, next[file].ID != "") == ""
+		})
+		differs := func(file string) bool { return !g.Holds(rules.Approved.File(file), next[file]) }
+		if len(changes) > 0 && !slices.ContainsFunc(changes, differs) && g.err == nil {
+			g.err = os.Remove(filepath.Join(g.SharedDir(), agentCommitsDir, name))
+		}
+	}
+	return g.err
 }
 
 func (g *Git) agentCommits() (commits []string) {

@@ -37,7 +37,11 @@ func (s *session) confirmFirst(ctx context.Context, remote *remote) error {
 		}
 		isKnown = !ancestor.IsZero()
 	}
-	if !isKnown {
+	bringsCheckouts, err := s.hasUnsentCheckouts(ctx, remote, live)
+	if err != nil {
+		return err
+	}
+	if !isKnown || bringsCheckouts {
 		if err := s.ask(ctx, remote, live); err != nil {
 			return err
 		}

@@ -96,6 +96,9 @@ func Sync(ctx context.Context, r *repo.Repo, req Request) (*Result, error) {
 			return nil, err
 		}
 	}
+	if err := checkProject(r, req.Remote); err != nil {
+		return nil, err
+	}
 	req.Progress("reading the library")
 	s := &session{req, r, &Result{
 		Changed: []string{}, Kept: []change.Kept{}, Outgoing: []string{}, DryRun: req.DryRun,

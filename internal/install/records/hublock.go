@@ -47,6 +47,7 @@ func Installations(
 			}
 		}
 	}
+	addSourceMarks(m.installed, lib)
 	addNpx(m.installed, lib)
 	return m.installed, err
 }
@@ -61,7 +62,7 @@ func Mirror(ctx context.Context, at library.Location, store *gitstore.Store) err
 	for i := range m.audit {
 		m.audit[i].Time = store.Commit(head).Time
 	}
-	if err := hermes.AppendAudits(at.Dir, m.audit); err != nil {
+	if err := hermes.AppendAudits(at.StateDir(), m.audit); err != nil {
 		return err
 	}
 	return m.lock.Save()

@@ -38,6 +38,10 @@ func (m Mark) File(skill string) string {
 	return MarksDir + "/" + skill + "." + string(m)
 }
 
+// SourceFile returns the file that says where a project's skill was installed from. It is no person's decision, so
+// [ParseMark] does not know it.
+func SourceFile(skill string) string { return Mark("installed").File(skill) }
+
 // ParseMark is the reverse of [Mark.File].
 func ParseMark(file string) (skill string, mark Mark, ok bool) {
 	inner, ok := strings.CutPrefix(file, MarksDir+"/")
