@@ -35,7 +35,7 @@ func (a *app) doctor(c *cli.Context, r *repo.Repo) error {
 		}
 		r.Settings.Consolidate = true
 	}
-	findings, err := doctor.Examine(c.Context, r, c.Bool("fix"))
+	findings, err := doctor.Examine(c.Context, r, c.Bool("fix"), a.libraryFlags()...)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -71,6 +73,15 @@ type statusReport struct {
 	LeastUsed []usageRow      `json:"least_used"`
 }
 
+// findReport follows a report that has moved with its home, or with a project's history.
+func findReport(v *repo.View, recorded string) string {
+	here := filepath.Join(v.Repo.ReportsDir(), filepath.Base(recorded))
+	if _, err := os.Stat(here); recorded == "" || err != nil {
+		return recorded
+	}
+	return here
+}
+
 func (a *app) status(ctx context.Context, v *repo.View) error {
 	state, err := hermes.ReadRunState(v.StateDir())
 	if err != nil {
@@ -79,7 +90,7 @@ func (a *app) status(ctx context.Context, v *repo.View) error {
 	report := statusReport{
 		Library: v.Dir, SetUp: v.IsSetUp(), Branch: v.BranchName(), Enabled: v.Settings.Enabled, Paused: state.Paused,
 		RunCount: state.RunCount, LastRunAt: timeOrNull(state.LastRun), LastRunSummary: state.LastSummary,
-		LastReportPath: state.LastReportPath,
+		LastReportPath: findReport(v, state.LastReportPath),
 		IntervalHours:  v.Settings.IntervalHours, StaleAfterDays: v.Settings.StaleAfterDays,
 		ArchiveAfterDays: v.Settings.ArchiveAfterDays,
 		Consolidate:      v.Settings.Consolidate, Skills: len(v.Library.Skills),

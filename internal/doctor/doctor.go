@@ -45,8 +45,9 @@ func checks() []Check {
 type Finding struct {
 	Check   string `json:"check"`
 	Message string `json:"message"`
-	// Next is what a person can do about it.
+	// Next is what a person can do about it. Examine spells it from next.
 	Next string `json:"next,omitempty"`
+	next hint.Hint
 	// Advice marks what is worth knowing and may be as the user wants it. It does not fail the doctor.
 	Advice bool `json:"advice,omitempty"`
 	// Fix, if set, repairs the fault and says what it did.
@@ -64,7 +65,7 @@ func Of(errs ...error) []Finding {
 	var findings []Finding
 	for _, err := range errs {
 		if err != nil {
-			findings = append(findings, Finding{Message: err.Error(), Next: hint.Of(err)})
+			findings = append(findings, Finding{Message: err.Error(), next: hint.Find(err)})
 		}
 	}
 	return findings
@@ -92,8 +93,8 @@ func withView(find func(context.Context, *repo.View) []Finding) func(context.Con
 	}
 }
 
-// Examine runs every check. With fix it repairs as it goes.
-func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
+// Examine runs every check. With fix it repairs as it goes. The commands that it suggests end in flags.
+func Examine(ctx context.Context, r *repo.Repo, fix bool, flags ...string) ([]Finding, error) {
 	all := []Finding{}
 	for _, check := range checks() {
 		found := check.Find(ctx, r)
@@ -114,6 +115,9 @@ func Examine(ctx context.Context, r *repo.Repo, fix bool) ([]Finding, error) {
 			f.Check, f.Message = "write", secrets.Mask(f.Message)
 			all = append(all, f)
 		}
+	}
+	for i := range all {
+		all[i].Next = all[i].next.With(flags...)
 	}
 	return all, ctx.Err()
 }
@@ -137,7 +141,7 @@ func repair(ctx context.Context, r *repo.Repo, check Check, found []Finding) []F
 		}
 		var err error
 		if f.Fixed, err = f.Fix(ctx); f.Fixed != "" {
-			f.Next, fixed = "", append(fixed, f)
+			f.next, fixed = nil, append(fixed, f)
 		}
 		if err != nil && !slices.ContainsFunc(failures,
 			func(other error) bool { return other.Error() == err.Error() }) {

@@ -9,6 +9,7 @@ import (
 
 	"curator/hooks"
 	"curator/internal/agent"
+	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/setup"
 	"curator/repo"
@@ -36,12 +37,12 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 		anyConfigured = anyConfigured || configured
 		if errors.Is(err, setup.ErrOutdated) {
 			findings = append(findings, Finding{
-				Advice: true, Message: a.Name + ": " + err.Error(), Next: "run: curator setup " + a.Name,
+				Advice: true, Message: a.Name + ": " + err.Error(), next: hint.Run("run:", "setup", a.Name),
 			})
 		} else if err != nil {
 			findings = append(findings, Finding{
 				Message: fmt.Sprintf("locks do not hold against %s: %v", a.Name, err),
-				Next:    "run: curator setup " + a.Name,
+				next:    hint.Run("run:", "setup", a.Name),
 			})
 		}
 	}
@@ -51,12 +52,12 @@ func findIdleAgentHooks(ctx context.Context, v *repo.View) (findings []Finding) 
 	case anyConfigured:
 		findings = append(findings, Finding{
 			Advice: true, Message: "the agent's hook blocks when tried, but no agent has called it yet",
-			Next: "restart the agent",
+			next: hint.Say("restart the agent"),
 		})
 	default:
 		findings = append(findings, Finding{
 			Advice: true, Message: "no agent has a hook for this library, so only the git hooks enforce locks",
-			Next: "run: curator setup",
+			next: hint.Run("run:", "setup"),
 		})
 	}
 	return findings

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"curator/internal/hint"
 	"curator/internal/links"
 	"curator/internal/text"
 	"curator/repo"
@@ -53,7 +54,8 @@ func findLinkFaults(_ context.Context, v *repo.View) (findings []Finding) {
 func skipFindings(skips []links.Skip, isAdvice bool) (findings []Finding) {
 	for _, group := range links.Group(skips) {
 		if group.Next() != "" {
-			findings = append(findings, Finding{Message: group.String(), Next: group.Next(), Advice: isAdvice})
+			findings = append(findings,
+				Finding{Message: group.String(), next: hint.Say(group.Next()), Advice: isAdvice})
 		}
 	}
 	return findings

@@ -19,7 +19,7 @@ func findModelFaults(ctx context.Context, r *repo.Repo) []Finding {
 	if errors.Is(err, settings.ErrNoModel) {
 		return []Finding{
 			{
-				Message: "no model is configured, so a run proposes only the clearest merges", Next: hint.Of(err),
+				Message: "no model is configured, so a run proposes only the clearest merges", next: hint.Find(err),
 				Advice: true,
 			},
 		}
@@ -38,7 +38,7 @@ func findModelFaults(ctx context.Context, r *repo.Repo) []Finding {
 	if len(reply.ToolCalls) == 0 {
 		return append(findings, Finding{
 			Message: answers + ", but called no tool when asked to, so it may merge nothing",
-			Next:    "choose a model that calls tools; llama.cpp needs --jinja and a chat template with tools",
+			next:    hint.Say("choose a model that calls tools; llama.cpp needs --jinja and a chat template with tools"),
 			Advice:  true,
 		})
 	}

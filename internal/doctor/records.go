@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"curator/internal/hermes"
+	"curator/internal/hint"
 	"curator/internal/library"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
@@ -22,7 +23,7 @@ func findDamagedUsage(_ context.Context, r *repo.Repo) []Finding {
 	}
 	_, err := hermes.ReadUsage(r.StateDir())
 	if _, unreadable := regular.ReadFile(filepath.Join(r.StateDir(), hermes.UsageFile)); err != nil && unreadable != nil {
-		return []Finding{{Message: err.Error(), Next: "make it a file that you can read and write"}}
+		return []Finding{{Message: err.Error(), next: hint.Say("make it a file that you can read and write")}}
 	}
 	if err == nil {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"curator/internal/gitstore"
+	"curator/internal/hint"
 	"curator/internal/text"
 	"curator/repo"
 )
@@ -59,11 +60,11 @@ func findRemains(_ context.Context, r *repo.Repo) []Finding {
 		if !lock.MayBeHeld() {
 			message := lock.Path + " is in git's way, and no git seems to hold it"
 			found = append(found, Finding{
-				Message: message, Next: "if no git is running, delete it", Fix: fixWith("removed it", fix),
+				Message: message, next: hint.Say("if no git is running, delete it"), Fix: fixWith("removed it", fix),
 			})
 		} else if time.Since(lock.Since) > time.Minute {
 			message := lock.Path + " has been there for over a minute, and a git is running in the library"
-			found = append(found, Finding{Message: message, Next: "let that git finish, or end it"})
+			found = append(found, Finding{Message: message, next: hint.Say("let that git finish, or end it")})
 		}
 	}
 	for _, pack := range store.OrphanPacks() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"curator/internal/gitstore"
+	"curator/internal/hint"
 	"curator/internal/history"
 	"curator/internal/library/layout"
 	"curator/internal/regular"
@@ -36,7 +37,7 @@ func findNestedCopies(v *repo.View) []Finding {
 	return []Finding{{
 		Message: "skills are doubled in " + text.List(slices.Compact(copies), 5) +
 			", as a failed hermes curator rollback leaves them",
-		Next: "the inner copies are the newer: run curator snapshot, then keep one copy of each",
+		next: hint.Run("the inner copies are the newer: run", "snapshot").Say(", then keep one copy of each"),
 	}}
 }
 
@@ -62,7 +63,7 @@ func findMissing(ctx context.Context, v *repo.View) []Finding {
 		return []Finding{
 			{
 				Message: "deleted outside curator: " + text.List(missing, 5),
-				Next:    "history has them: curator restore --missing", Advice: true,
+				next:    hint.Run("history has them:", "restore", "--missing"), Advice: true,
 			},
 		}
 	}
@@ -98,8 +99,8 @@ func findKeys(ctx context.Context, v *repo.View) []Finding {
 		key := keys[max(0, slices.IndexFunc(keys, func(key secrets.Finding) bool { return key.Kind.Certain() }))]
 		found = append(found, Finding{
 			Message: fmt.Sprintf("%s:%d holds what looks like a key (%s)", file, key.Line, key.Kind),
-			Next: "move it to a .env file, which is never tracked; " +
-				"if it was committed, history keeps it, so replace the key",
+			next: hint.Say("move it to a .env file, which is never tracked; " +
+				"if it was committed, history keeps it, so replace the key"),
 			Advice: !key.Kind.Certain(),
 		})
 	}
