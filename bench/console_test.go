@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ const messagesPerSession = 40
 type servedHome struct {
 	*home
 	base, token string
+	pid         int
 	// firstPage is how long after the start the overview came, and driftKnown when it had the drift.
 	firstPage, driftKnown time.Duration
 	skill                 *library.Skill
@@ -41,6 +43,8 @@ func newServedHome(b *testing.B, tenths int) *servedHome {
 	h.writeUsage(func(i int) int { return 100 * (i % 50 / 49) }, true)
 	h.must(h.curator("init"))
 	skills := library.Load(library.Input{Location: library.Location{Dir: h.library()}}).Skills
+	// A skill that a session reads or edits is not idle.
+	skills = slices.DeleteFunc(skills, func(skill *library.Skill) bool { return slices.Index(h.names, skill.Name)%50 == 49 })
 	h.skill = skills[0]
 	h.writeCommits(skills, 500*tenths)
 	h.writeStores(skills, tenths)
@@ -121,6 +125,7 @@ func (h *servedHome) start() (stop func()) {
 	}
 	stop = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
 	h.b.Cleanup(stop)
+	h.pid = cmd.Process.Pid
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	address, err := url.Parse(strings.TrimSpace(line))
 	if err != nil {
@@ -158,6 +163,23 @@ func (h *servedHome) timePage(path string) time.Duration {
 		h.b.Fatal(err)
 	}
 	return time.Since(began)
+}
+
+// cpuFor is the CPU time that the server takes for a page. It is 0 on a system that has no /proc.
+func (h *servedHome) cpuFor(path string) time.Duration {
+	used := func() (total time.Duration) {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", h.pid))
+		for _, thread := range threads {
+			var running time.Duration
+			stats, _ := os.ReadFile(thread)
+			_, _ = fmt.Sscan(string(stats), &running)
+			total += running
+		}
+		return total
+	}
+	before := used()
+	h.timePage(path)
+	return used() - before
 }
 
 // pages gives one URL for each view. Both homes show the same skill, which has one edit in each.
@@ -224,6 +246,14 @@ func BenchmarkConsole(b *testing.B) {
 		slices.Sort(fast)
 		slices.Sort(slow)
 		reportRatio(b, page[0], slow[rounds/2], fast[rounds/2])
+		if strings.Contains(page[0], "search") {
+			for round := range rounds {
+				fast[round], slow[round] = tenth.cpuFor(page[1]), whole.cpuFor(page[1])
+			}
+			slices.Sort(fast)
+			slices.Sort(slow)
+			reportRatio(b, page[0]+"-cpu", slow[rounds/2], fast[rounds/2])
+		}
 	}
 
 	var reads, failures atomic.Int64
