@@ -24,6 +24,9 @@ func (tx *Tx) catchUp(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := tx.forgetRewritten(ctx); err != nil {
+			return err
+		}
 		if err := tx.learnCommits(ctx, tx.State.Synced, tx.Head); err != nil {
 			return err
 		}

@@ -1,12 +1,14 @@
 package repo
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"curator/internal/change"
 	"curator/internal/durable"
@@ -62,6 +64,35 @@ func (tx *Tx) splitState() (State, privateState) {
 func (tx *Tx) mayName(skill string) bool {
 	_, wasRemoved := tx.State.Removed[skill]
 	return change.HasSkill(tx.Tree, skill) || wasRemoved && !change.HasSkill(tx.private.files, skill)
+}
+
+// forgetRewritten keeps the state from publishing the names of skills that a person has taken out of history.
+func (tx *Tx) forgetRewritten(ctx context.Context) error {
+	if tx.State.Synced.IsZero() {
+		return nil
+	}
+	if tx.Store.Has(tx.State.Synced) {
+		if isKept, err := tx.Store.IsAncestor(ctx, tx.State.Synced, tx.Head); err != nil || isKept {
+			return err
+		}
+	}
+	tx.isRewritten = true
+	isGone := func(skill string) bool {
+		archive := tx.State.Removed[skill].Archive
+		return !change.HasSkill(tx.Tree, skill) && (archive == "" || !change.HasSkill(tx.Tree, archive))
+	}
+	tx.State.Declined = slices.DeleteFunc(tx.State.Declined, func(d Declined) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(d.Skills)), isGone)
+	})
+	for skill, removal := range tx.State.Removed {
+		if isGone(skill) {
+			delete(tx.State.Removed, skill)
+			continue
+		}
+		removal.With = slices.DeleteFunc(removal.With, isGone)
+		tx.State.Removed[skill] = removal
+	}
+	return nil
 }
 
 // storedStateNamesPrivate reports whether the state on the ref names a skill that is on disk and untracked.

@@ -240,7 +240,7 @@ func (tx *Tx) saveState() error {
 		return err
 	}
 	ref, tree := StateRefs+tx.machine(), tx.Store.NewTree(tx.Store.NewFile(StateFile, data))
-	if startsAfresh {
+	if startsAfresh || tx.isRewritten {
 		// A push sends the earlier states too, so the ref starts afresh.
 		first := gitstore.Commit{Tree: tree.ID(), Author: Placeholder, Time: tx.Now}
 		first.Message = freshStateMessage + tx.stateRef.String() + "\n"

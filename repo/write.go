@@ -54,6 +54,8 @@ type Tx struct {
 	suppressed map[string]bool
 	// shippedKeys holds the contents of the key files that an update may replace.
 	shippedKeys map[gitstore.ID]bool
+	// isRewritten says that the live branch has lost commits since the last write.
+	isRewritten bool
 	// projectMove is what the write has followed in the library's project, or nil.
 	projectMove      *project.Move
 	broughtUntracked []string

@@ -118,8 +118,12 @@ func (a *app) printInReview(waiting *syncing.InReview) {
 	for _, entry := range waiting.Changes {
 		a.printf("  %s  %s\n", a.style(yellow, entry.ShownID), text.Line(entry.Subject))
 	}
-	a.printf("Withdraw one with: %s\nSend later work for review too with: %s\n",
-		a.command("revert", "ID"), a.command("sync", "--review"))
+	a.printf("Withdraw one with: %s\n", a.command("revert", "ID"))
+	if !waiting.RemoteTip.IsZero() {
+		a.printf("Or go back to the remote's version with: %s\n",
+			a.command("restore", "SKILL", "--at", waiting.RemoteTip.Short()))
+	}
+	a.printf("Send later work for review too with: %s\n", a.command("sync", "--review"))
 }
 
 func (a *app) printReceived(result *syncing.Result) {
@@ -135,6 +139,10 @@ func (a *app) printReceived(result *syncing.Result) {
 	}
 	for _, kept := range result.Kept {
 		a.printf("Kept %s: %s.\n", kept.Path, kept.Reason)
+	}
+	for _, undone := range result.Undone {
+		a.printf("%s rejected a change to %s. To work on it again: %s\n", text.Line(cmp.Or(undone.By, "Someone")),
+			undone.Path, a.command("restore", undone.Path, "--at", undone.Before.Short()))
 	}
 }
 

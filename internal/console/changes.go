@@ -20,6 +20,7 @@ type changeRow struct {
 	Summary  string    `json:"summary"`
 	Action   string    `json:"action"`
 	Actor    string    `json:"actor"`
+	Author   string    `json:"author,omitempty"`
 	Time     time.Time `json:"time,omitzero"`
 	Proposal bool      `json:"proposal"`
 	Waits    string    `json:"waits,omitempty"`
@@ -51,7 +52,7 @@ func (r *request) changeRows(entries []*entry) []changeRow {
 		row := changeRow{
 			ID: e.ID, Commit: e.Commit.String(), URL: e.url(), Subject: e.Subject, Summary: excerpt(e.Reason, 200),
 			Action: string(e.Action), Actor: string(e.Actor), Time: e.Time, Proposal: e.proposal != nil, Waits: e.Waits,
-			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), ShownID: e.ShownID,
+			Skills: lib.links(first(e.subjects(), 4)), Session: a.link(e.Session), ShownID: e.ShownID, Author: e.Author,
 		}
 		r.offer(&row, lib, e)
 		return row

@@ -21,7 +21,7 @@ type entry struct {
 
 func newEntry(logged history.Entry) *entry {
 	e := &entry{Entry: logged}
-	e.searchable = searchable(append([]string{e.ID, e.ShownID, e.Subject, e.Reason}, e.subjects()...)...)
+	e.searchable = searchable(append([]string{e.ID, e.ShownID, e.Subject, e.Reason, e.Author}, e.subjects()...)...)
 	return e
 }
 

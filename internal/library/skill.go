@@ -118,7 +118,10 @@ func (s *Skill) flag(mark layout.Mark) *bool {
 func (s *Skill) IsLocal() bool { return s.Origin == Agent || s.Origin == User }
 
 // IsManaged reports whether a run may change the skill without asking.
-func (s *Skill) IsManaged() bool { return s.Origin == Agent || s.Origin == User && s.Adopted }
+// What an agent made on another machine may be a teammate's, so only that machine's runs may.
+func (s *Skill) IsManaged() bool {
+	return s.Origin == Agent && !s.OriginIsSynced || s.IsLocal() && s.Adopted
+}
 
 // LastActivity is the latest use, view or patch that any machine has recorded, or zero.
 func (s *Skill) LastActivity() time.Time {

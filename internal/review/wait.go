@@ -38,7 +38,7 @@ func (policy Policy) Decide(p *change.Proposal, before, after gitstore.Tree) {
 		case skill == nil:
 		case skill.Pinned:
 			pinned = path
-		case skill.Origin != library.User || skill.Adopted:
+		case !skill.IsLocal() || skill.IsManaged():
 		case slices.Contains(p.Subjects(), path):
 			unowned = cmp.Or(unowned, path)
 		default:
@@ -65,10 +65,17 @@ func (policy Policy) Decide(p *change.Proposal, before, after gitstore.Tree) {
 	case p.Action == change.Archive && policy.uses(p.Target()) >= wellUsed:
 		p.Why = fmt.Sprintf("it has %d or more uses", wellUsed)
 	case unowned != "":
-		p.Why = unowned + " is not marked as the agent's"
+		p.Why = unowned + " " + policy.whyUnmanaged(unowned)
 	case mentioned != "":
-		p.Why = "it rewrites a reference in " + mentioned + ", which is not marked as the agent's"
+		p.Why = "it rewrites a reference in " + mentioned + ", which " + policy.whyUnmanaged(mentioned)
 	}
+}
+
+func (policy Policy) whyUnmanaged(path string) string {
+	if policy.Library.At(path).Origin == library.Agent {
+		return "was made by the agent of another machine"
+	}
+	return "is not marked as the agent's"
 }
 
 func (policy Policy) uses(path string) int {

@@ -28,9 +28,9 @@ func (s *session) confirmFirst(ctx context.Context, remote *remote) error {
 	isNoted := slices.Contains(strings.Split(string(known), "\n"), url)
 	_, live := store.Head()
 	// A library that an earlier release synced has no note, but has left its state there.
-	isKnown := isNoted || !remote.refs[remote.stateRef()].IsZero() || !remote.hasBranches()
-	if isKnown && !remote.tip().IsZero() {
-		// Another library may have taken the address.
+	isKnown := !remote.refs[remote.stateRef()].IsZero() || !remote.hasBranches()
+	if (isKnown || isNoted) && !remote.tip().IsZero() {
+		// Another library may have taken the address, or filled a remote that was empty when it was noted.
 		ancestor, err := mergeBase(ctx, store, remote.tip(), live, store.Ref(repo.HeldRef))
 		if err != nil {
 			return err

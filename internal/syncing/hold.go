@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
@@ -22,8 +23,9 @@ import (
 // hold is an incoming change that waits for a person, with all that must land together with it.
 type hold struct {
 	parts []string
-	// locked and findings say why it waits.
+	// locked, needed and findings say why it waits.
 	locked   []string
+	needed   []string
 	findings []scan.Finding
 	// authors and rejections are as in [change.Hold].
 	authors    []string
@@ -53,12 +55,34 @@ func (m *merge) findHolds(ctx context.Context) ([]hold, error) {
 			if slices.Contains(locked, part) {
 				h.locked = append(h.locked, part)
 			}
+			if !change.HasSkill(after, part) && m.isRejected(part) && m.dependence(part) != "" {
+				h.needed = append(h.needed, part)
+			}
 		}
-		if len(h.findings)+len(h.locked) > 0 {
+		if len(h.findings)+len(h.locked)+len(h.needed) > 0 {
 			holds = append(holds, h)
 		}
 	}
 	return holds, m.trace(ctx, holds)
+}
+
+// isRejected reports whether a rejection that came in, now or with a waiting hold, names a part.
+func (m *merge) isRejected(part string) bool {
+	_, isIncoming := m.rejectionOf(part)
+	waits := func(p change.Proposal) bool {
+		return p.Hold != nil && len(p.Hold.Rejections) > 0 && slices.Contains(p.Hold.Parts, part)
+	}
+	return isIncoming || slices.ContainsFunc(m.waiting, waits)
+}
+
+// rejectionOf finds the latest incoming commit that rejects a change to a part.
+func (m *merge) rejectionOf(part string) (change.Header, bool) {
+	for _, h := range m.headers {
+		if slices.Contains(repo.RejectedParts(h), part) {
+			return h, true
+		}
+	}
+	return change.Header{}, false
 }
 
 // trace finds who made each held change, and which rejections are in it.
@@ -77,8 +101,8 @@ func (m *merge) trace(ctx context.Context, holds []hold) error {
 			}
 		}
 	}
-	for _, commit := range slices.Backward(m.commits) {
-		header := change.ParseHeader(commit)
+	for i, commit := range slices.Backward(m.commits) {
+		header := m.headers[i]
 		if len(repo.RejectedParts(header)) > 0 && !slices.Contains(rejections, commit.ID) {
 			rejections = append(rejections, commit.ID)
 		}
@@ -161,9 +185,9 @@ func (m *merge) groups() map[string][]string {
 	for _, move := range change.InferMoves(before, after) {
 		ties = append(ties, []string{move.From, move.To})
 	}
-	for _, commit := range m.commits {
-		if h := change.ParseHeader(commit); h.Into != "" {
-			ties = append(ties, append(h.Skills, h.Into))
+	for _, h := range m.headers {
+		if h.Into != "" {
+			ties = append(ties, append(slices.Clip(h.Skills), h.Into))
 		}
 	}
 	for _, p := range m.waiting {
@@ -185,7 +209,7 @@ func (m *merge) groups() map[string][]string {
 	return groups
 }
 
-// lockedChanges lists the locked skills that after changes or unlocks, and new ones that take a locked skill's name.
+// lockedChanges lists the locked skills that after changes or unlocks, and those that take a locked skill's name.
 func lockedChanges(before, after gitstore.Tree) []string {
 	touched := change.Touched(before, after)
 	var found []string
@@ -198,9 +222,11 @@ func lockedChanges(before, after gitstore.Tree) []string {
 			found = append(found, locked)
 		}
 		name := change.Name(before, locked)
+		hasName := func(tree gitstore.Tree, skill string) bool {
+			return change.HasSkill(tree, skill) && (change.Name(tree, skill) == name || path.Base(skill) == path.Base(locked))
+		}
 		for _, skill := range touched {
-			isNew := !layout.IsArchived(skill) && !change.HasSkill(before, skill)
-			if isNew && (change.Name(after, skill) == name || path.Base(skill) == path.Base(locked)) {
+			if !layout.IsArchived(skill) && hasName(after, skill) && !hasName(before, skill) {
 				found = append(found, skill)
 			}
 		}
@@ -279,7 +305,19 @@ func (m *merge) propose(holds []hold, whole change.Change) error {
 }
 
 func (h hold) why(from string) string {
-	why := h.what(from)
+	var does []string
+	if len(h.findings) > 0 {
+		findings := text.Count(len(h.findings), "dangerous finding")
+		does = append(does, "brings "+findings+" in "+text.List(change.LivePaths(h.parts), 3))
+	}
+	if len(h.locked) > 0 {
+		does = append(does, "changes what is locked here ("+text.List(h.locked, 3)+")")
+	}
+	if len(h.needed) > 0 {
+		// The job is not named, since a rejection would publish these words.
+		does = append(does, "removes what a job or link needs here ("+text.List(h.needed, 3)+")")
+	}
+	why := from + " " + strings.Join(does, ", and ")
 	if len(h.rejections) > 0 {
 		why += ", undoing a change that was rejected"
 	}
@@ -287,17 +325,4 @@ func (h hold) why(from string) string {
 		why += ", by " + secrets.Excerpt(text.List(h.authors, 3), 100)
 	}
 	return why
-}
-
-func (h hold) what(from string) string {
-	changes := "changes what is locked here (" + text.List(h.locked, 3) + ")"
-	if len(h.findings) == 0 {
-		return from + " " + changes
-	}
-	brings := from + " brings " + text.Count(len(h.findings), "dangerous finding")
-	brings += " in " + text.List(change.LivePaths(h.parts), 3)
-	if len(h.locked) == 0 {
-		return brings
-	}
-	return brings + ", and " + changes
 }

@@ -37,11 +37,16 @@ type Key struct {
 
 // checkKeys reads every version of every file that a push would publish: a key that a later commit removed is still
 // sent.
-func (s *session) checkKeys(ctx context.Context, remote *remote, outgoing []gitstore.Commit) error {
+func (s *session) checkKeys(
+	ctx context.Context, remote *remote, outgoing []gitstore.Commit, bases map[string]gitstore.ID,
+) error {
 	store, salt := remote.store, remote.stateRef()
 	found := keyFinder{store: store, salt: salt}
 	for _, commit := range outgoing {
 		found.inCommit(commit)
+	}
+	for _, name := range slices.Sorted(maps.Keys(bases)) {
+		found.inCommit(store.Commit(bases[name]))
 	}
 	passed, err := s.passed(found.keys)
 	if err != nil {

@@ -65,6 +65,7 @@ func (s *session) note(m *merge) {
 		s.result.Received += m.received
 		s.result.Changed = change.LivePaths(append(s.result.Changed, m.landed.Skills...))
 		s.result.Kept = append(s.result.Kept, m.joined.Kept...)
+		s.result.Undone = append(s.result.Undone, m.undone...)
 	}
 }
 
@@ -89,8 +90,9 @@ type merge struct {
 	incoming gitstore.ID
 	from     string
 
-	// commits are those that the live branch lacks, and received counts those that were not made here.
+	// commits are those that the live branch lacks, with their headers. received counts those that were not made here.
 	commits  []gitstore.Commit
+	headers  []change.Header
 	received int
 	// other is the merge's second parent: incoming, or with nothing new there, what came in before.
 	other gitstore.ID
@@ -104,10 +106,12 @@ type merge struct {
 
 	joined change.Joined
 	landed change.Landed
+	undone []Undone
 }
 
 func (m *merge) run(ctx context.Context) error {
 	tx := m.tx
+	m.waiting = slices.DeleteFunc(slices.Clone(tx.Queue), func(p change.Proposal) bool { return !isHold(p) })
 	if err := m.findCommits(ctx); err != nil {
 		return err
 	}
@@ -117,7 +121,6 @@ func (m *merge) run(ctx context.Context) error {
 			return err
 		}
 	}
-	m.waiting = slices.DeleteFunc(slices.Clone(tx.Queue), func(p change.Proposal) bool { return !isHold(p) })
 	tx.Queue = slices.DeleteFunc(tx.Queue, isHold)
 	if m.other.IsZero() {
 		return nil
@@ -142,6 +145,7 @@ func (m *merge) findCommits(ctx context.Context) (err error) {
 		m.commits, err = missing(ctx, m.tx.Store, m.incoming, m.tx.Head)
 	}
 	for _, commit := range m.commits {
+		m.headers = append(m.headers, change.ParseHeader(commit))
 		if commit.ID != held.ID {
 			m.received++
 		}
@@ -204,8 +208,13 @@ func (m *merge) land(ctx context.Context, holds []hold) (err error) {
 	c := change.Change{Header: change.Header{Action: change.Sync, Subject: subject}}
 	c.Tree = change.Leave(tx.Tree, m.joined.Tree, parts)
 	for _, kept := range m.joined.Kept {
+		if m.dependence(kept.Path) != "" {
+			// The commit is published, and a job's name is this machine's own business.
+			kept.Reason = "a job or link needs it"
+		}
 		c.Details = append(c.Details, "kept "+kept.Path+": "+kept.Reason)
 	}
+	m.findUndone(c.Tree)
 	followsTip := func(commit gitstore.Commit) bool { return slices.Contains(commit.Parents, tx.Tip) }
 	switch {
 	case c.Tree.ID() == tx.Tree.ID() && (len(holds) > 0 || len(m.commits) == 0):
@@ -216,6 +225,15 @@ func (m *merge) land(ctx context.Context, holds []hold) (err error) {
 		m.landed, err = tx.Join(ctx, c, m.other, library.ByPin)
 	}
 	return err
+}
+
+// findUndone notes the live skills that rejections change. Only a merge does that, so the log would not show it.
+func (m *merge) findUndone(after gitstore.Tree) {
+	for _, skill := range change.Touched(m.tx.Tree, after) {
+		if rejection, ok := m.rejectionOf(skill); ok && change.HasSkill(m.tx.Tree, skill) && !layout.IsArchived(skill) {
+			m.undone = append(m.undone, Undone{Path: skill, By: rejection.Author, Before: m.tx.Tip})
+		}
+	}
 }
 
 // checkReviewBranch keeps a pull request from undoing a held change that does not fit on the review branch.
@@ -234,8 +252,8 @@ func (m *merge) checkReviewBranch() error {
 func (m *merge) needed() func(skill string) string {
 	// A use after this time would have kept the skill from being archived as idle.
 	cutoff := map[string]time.Time{}
-	for _, commit := range slices.Backward(m.commits) {
-		header := change.ParseHeader(commit)
+	for i, commit := range slices.Backward(m.commits) {
+		header := m.headers[i]
 		for _, moved := range header.Moves {
 			if since := transitions.IdleSince(header); !since.IsZero() {
 				cutoff[moved.From] = hermes.Latest(since.AddDate(0, 0, 1),
@@ -247,12 +265,12 @@ func (m *merge) needed() func(skill string) string {
 	}
 	return func(path string) string {
 		skill := m.tx.Library.At(path)
-		if skill == nil {
+		if skill == nil || m.isRejected(path) {
+			// Keeping it would send it back, to be rejected again at every sync. Its removal is held instead.
 			return ""
 		}
-		var protected *library.ProtectedError
-		if errors.As(skill.Check(library.ByCron|library.ByAnchor), &protected) {
-			return "it is " + protected.Reason()
+		if why := m.dependence(path); why != "" {
+			return "it is " + why
 		}
 		used := hermes.Latest(skill.LastActivity(), skill.Memory.Revived)
 		if limit, wasIdle := cutoff[path]; wasIdle && !used.Before(limit) {
@@ -260,6 +278,15 @@ func (m *merge) needed() func(skill string) string {
 		}
 		return ""
 	}
+}
+
+// dependence says what loads a skill by its name or path on this machine, or is "".
+func (m *merge) dependence(path string) string {
+	var protected *library.ProtectedError
+	if skill := m.tx.Library.At(path); skill != nil && errors.As(skill.Check(library.ByCron|library.ByAnchor), &protected) {
+		return protected.Reason()
+	}
+	return ""
 }
 
 // winner goes by the longest of the request's paths that holds the file.

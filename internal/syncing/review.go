@@ -25,6 +25,8 @@ const (
 type InReview struct {
 	Branch  string          `json:"branch"`
 	Changes []history.Entry `json:"changes"`
+	// RemoteTip has the versions to go back to, for a change that cannot be reverted.
+	RemoteTip gitstore.ID `json:"remote_tip"`
 }
 
 // findInReview returns what keeps some outgoing commits, which are oldest first, from being pushed, or nil.
@@ -43,10 +45,12 @@ func findInReview(
 		for _, commit := range commits {
 			isSent[commit.ID] = true
 		}
-		// A pull request that was squashed or rebased has left no difference.
-		differing := subjectsBetween(store.TreeOf(remoteTip), store.Tree(outgoing[len(outgoing)-1].Tree))
+		differing, err := unmerged(ctx, store, frozen, outgoing[len(outgoing)-1].ID, remoteTip)
+		if err != nil {
+			return nil, err
+		}
 		differs := func(subject string) bool { return slices.Contains(differing, subject) }
-		waiting := &InReview{Branch: strings.TrimPrefix(ref, inReviewRefs)}
+		waiting := &InReview{Branch: strings.TrimPrefix(ref, inReviewRefs), RemoteTip: remoteTip}
 		withdrawn := withdrawals(outgoing)
 		for _, commit := range outgoing {
 			c := change.Landed{Header: change.ParseHeader(commit), Commit: commit.ID}
@@ -59,6 +63,21 @@ func findInReview(
 		}
 	}
 	return nil, store.Err()
+}
+
+// unmerged lists the subjects in which tip differs from the remote, less those that the remote has had as the frozen
+// branch has them. That is all that a squashed or rebased pull request leaves behind.
+func unmerged(ctx context.Context, store *gitstore.Store, frozen, tip, remoteTip gitstore.ID) ([]string, error) {
+	subjects := subjectsBetween(store.TreeOf(remoteTip), store.TreeOf(tip))
+	since, err := missing(ctx, store, remoteTip, frozen)
+	for _, commit := range since {
+		apart := subjectsBetween(store.Tree(commit.Tree), store.TreeOf(frozen))
+		changed := subjectsBetween(store.TreeOf(commit.Parent()), store.Tree(commit.Tree))
+		subjects = slices.DeleteFunc(subjects, func(subject string) bool {
+			return slices.Contains(changed, subject) && !slices.Contains(apart, subject)
+		})
+	}
+	return subjects, err
 }
 
 // withdrawals finds the commits that cancel out: each that was reverted, and its revert.

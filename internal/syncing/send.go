@@ -3,7 +3,9 @@ package syncing
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	"curator/internal/gitstore"
 	"curator/internal/hint"
@@ -28,13 +30,13 @@ func (s *session) send(ctx context.Context, remote *remote) error {
 	}
 	state := remote.stateRef()
 	refs := map[string]gitstore.ID{state: store.Ref(state)}
-	for name, base := range store.Refs(install.BaseRefs) {
-		if remote.refs[name].IsZero() {
-			refs[name] = base
-		}
+	bases, err := newBases(ctx, remote)
+	if err != nil {
+		return err
 	}
+	maps.Copy(refs, bases)
 	s.Progress("checking " + text.Count(len(outgoing), "commit") + " for keys")
-	if err := s.checkKeys(ctx, remote, append(outgoing, newBases(remote)...)); err != nil {
+	if err := s.checkKeys(ctx, remote, outgoing, bases); err != nil {
 		return err
 	}
 	if len(outgoing) > 0 {
@@ -92,14 +94,25 @@ func (s *session) findOutgoing(ctx context.Context, remote *remote, tip, held gi
 	return outgoing, err
 }
 
-// newBases lists the bases of installed skills that the remote lacks.
-func newBases(remote *remote) (bases []gitstore.Commit) {
+// newBases finds the bases of installed skills that the remote lacks, by ref.
+// One whose installation has been taken out of history stays here.
+func newBases(ctx context.Context, remote *remote) (map[string]gitstore.ID, error) {
+	bases := map[string]gitstore.ID{}
+	_, live := remote.store.Head()
 	for name, base := range remote.store.Refs(install.BaseRefs) {
-		if remote.refs[name].IsZero() {
-			bases = append(bases, remote.store.Commit(base))
+		if !remote.refs[name].IsZero() || live.IsZero() {
+			continue
+		}
+		hash := strings.TrimPrefix(name, install.BaseRefs)
+		installs, err := remote.store.Log(ctx, "-1", "--fixed-strings", "--grep="+hash, live.String(), "--")
+		if err != nil {
+			return nil, err
+		}
+		if len(installs) > 0 {
+			bases[name] = base
 		}
 	}
-	return bases
+	return bases, nil
 }
 
 // explainRefusal tells a lost race from a rule of the server by looking again, since git words the former in many ways.

@@ -53,6 +53,8 @@ type Result struct {
 	// Changed lists the skills that changed here.
 	Changed []string      `json:"changed"`
 	Kept    []change.Kept `json:"kept"`
+	// Undone are the changes that were live here until someone's rejection came in.
+	Undone []Undone `json:"undone,omitempty"`
 	// Outgoing lists the skills, and the files outside any, that a first sync or a dry run would publish.
 	Outgoing []string `json:"outgoing"`
 	DryRun   bool     `json:"dry_run"`
@@ -78,6 +80,15 @@ type Hold struct {
 	Findings []scan.Finding `json:"findings"`
 
 	approval change.Approval
+}
+
+// Undone is a skill that a rejection has changed or removed.
+type Undone struct {
+	Path string `json:"path"`
+	// By is git's name for whoever rejected it, or "".
+	By string `json:"by"`
+	// Before is the last live commit that has the rejected version.
+	Before gitstore.ID `json:"before"`
 }
 
 type session struct {
@@ -189,7 +200,11 @@ func (s *session) dryRun(ctx context.Context) error {
 		if s.result.Outgoing, err = unpublished(ctx, remote, outgoing, tx.Store.TreeOf(tip)); err != nil {
 			return err
 		}
-		if err := s.checkKeys(ctx, remote, append(outgoing, newBases(remote)...)); err != nil {
+		bases, err := newBases(ctx, remote)
+		if err != nil {
+			return err
+		}
+		if err := s.checkKeys(ctx, remote, outgoing, bases); err != nil {
 			return err
 		}
 		s.result.Sent = len(outgoing)
