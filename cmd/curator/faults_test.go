@@ -20,7 +20,13 @@ import (
 	"curator/internal/testenv"
 )
 
-// These tests try a seeded sample of their faults. docs/recovery.md has the settings for their long forms.
+// These tests try a seeded sample of their faults, and FAULT_SEED picks another. Their long forms need -timeout 1h:
+//
+//	KILLS=11        -run 'RandomInstants$'      kills for each command; one in three spares git
+//	CORPUS_KILLS=8  -run InstantsOnTheCorpus    the same for init and run, on the public skills
+//	READ_STRIDE=1   -run EachRead               fails each read of an object or a ref
+//	PAGE_STRIDE=1   -run EveryWriteOnAFullDisk  each number of free pages on a tmpfs
+//	SEEDS=50        -run RandomUse              random sequences of commands
 
 func dial(name string, usual int) int {
 	if value, err := strconv.Atoi(os.Getenv(name)); err == nil {

@@ -16,7 +16,7 @@ type example struct {
 	file, text string
 }
 
-// missed marks a harmful example that no rule catches. docs/scan.md counts these.
+// missed marks a harmful example that no rule catches. docs/performance.md counts these.
 const missed = ""
 
 const md, sh, py, js = "SKILL.md", "setup.sh", "tool.py", "tool.js"
