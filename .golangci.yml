@@ -42,7 +42,7 @@ linters:
             - "!$test"
             - "!**/{cmd/curator,e2e,bench,testenv,*test}/**"
             - "!**/{transitions,consolidate,hooks,repo}/**"
-            - "!**/internal/{compare,console,demo,doctor,find,history,install,lint,review,run}/**"
+            - "!**/internal/{compare,console,cost,demo,doctor,find,history,install,lint,review,run}/**"
             - "!**/internal/{schedule,setup,status,syncing,similar/overlap}/**"
             - "!**/{guard,internal/library,internal/change,internal/links,internal/project}/*.go"
           list-mode: lax

@@ -200,7 +200,7 @@ func (pl *planner) addGroup(asked []string, why string) error {
 	}
 	skills, fresh := pl.withoutDeclined(skills)
 	if len(skills) > 1 && slices.ContainsFunc(fresh, pl.isUnjudged) {
-		pl.groups = append(others, group{skills, secrets.Excerpt(why, 200)})
+		pl.groups = slices.Concat(others, []group{{skills, secrets.Excerpt(why, 200)}})
 	}
 	return nil
 }

@@ -31,12 +31,14 @@ func (r *Repo) RecordInPlace(ctx context.Context, header change.Header, dirty []
 ) (done bool, err error) {
 	hasPrivate := !r.PrivateHead().IsZero()
 	// The commit of an update by "npx skills" says so, which takes the library to tell.
-	fromNpx, npxErr := npxlock.For(r.Dir)
-	isNpxUnknown := npxErr != nil
+	fromNpx, err := npxlock.For(r.Dir)
+	if err != nil {
+		return false, nil //nolint:nilerr // The full write decides what an unreadable lock file means.
+	}
 	for _, entry := range dirty {
 		top, _, _ := strings.Cut(entry.Path, "/")
 		_, isFromNpx := fromNpx[top]
-		if isFromNpx || isNpxUnknown || entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
+		if isFromNpx || entry.Staged || entry.Untracked && hasPrivate || layout.IsKeyFile(entry.Path) {
 			return false, nil
 		}
 	}

@@ -50,7 +50,7 @@ func TestDemoServesItsOwnHomeAndRemovesIt(t *testing.T) {
 			t.Errorf("/%s lacks %q, or reports a problem", page, want)
 		}
 	}
-	home := regexp.MustCompile(`HERMES_HOME=(\S+) curator accept --all`).FindStringSubmatch(get(base + "changes"))
+	home := regexp.MustCompile(`HERMES_HOME=(\S+) curator reject --all`).FindStringSubmatch(get(base + "changes"))
 	if home == nil {
 		t.Fatal("a copied command would reach the user's own library")
 	}

@@ -14,8 +14,11 @@ var Claude = register(&Agent{
 	Hooks: Hooks{
 		Files: []string{"settings.json"},
 		Events: []Event{
-			{"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool}, {"PostToolUseFailure", AfterFailedTool},
-			{"PostToolBatch", AfterBatch}, {"UserPromptSubmit", OnPrompt},
+			{"PreToolUse", BeforeTool},
+			{"PostToolUse", AfterTool},
+			{"PostToolUseFailure", AfterFailedTool},
+			{"PostToolBatch", AfterBatch},
+			{"UserPromptSubmit", OnPrompt},
 		},
 		TimeoutUnit: time.Second,
 		OffSwitch:   "disableAllHooks",
