@@ -172,8 +172,8 @@ func (a *app) printRun(report *run.Report) {
 	a.printRemarks(report)
 	a.printf("Report: %s\n", filepath.Join(report.Dir, "REPORT.md"))
 	if counts := report.Counts; counts.Waiting > 0 {
-		a.printf("Accepting all that waits would leave %s. Next: %s, or %s\n",
-			text.Count(counts.IfAccepted, "skill"), a.command("review"), a.command("accept", "--all"))
+		a.printf("Accepting all that waits would leave %s. Next: %s\n",
+			text.Count(counts.IfAccepted, "skill"), a.command("review"))
 	}
 	if undo := undoRun(report); len(report.Commits) > 0 {
 		a.printf("Undo with: %s\n", a.command(undo...))
