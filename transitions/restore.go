@@ -100,6 +100,9 @@ func restoreNamed(ctx context.Context, tx *repo.Tx, name, at string) error {
 			Errorf("%s is not archived", live.Path)
 	case errors.As(err, &unknown) && !errors.As(liveErr, new(*library.UnknownError)):
 		return liveErr
+	case errors.As(err, &unknown) && at != "":
+		// No commit of its own deleted a skill that a rejection took, so only its path and a version find it.
+		return restoreVersion(ctx, tx, tx.Relative(name), at)
 	case err != nil || at == "":
 		return err
 	}

@@ -20,7 +20,7 @@ func TestAFailedReplyJudgesNothing(t *testing.T) {
 	var tasks []judge.Task
 	for _, message := range []string{"tea and coffee", "fireworks and rockets"} {
 		tasks = append(tasks, judge.Task{
-			Role: judge.Edit, Message: message,
+			Role: judge.Edit, Message: message, IsComplete: func() bool { return false },
 			Perform: func(llm.ToolCall) (string, error) { return "", errors.New("there is no such tool") },
 		})
 	}

@@ -23,7 +23,7 @@ type Task struct {
 	ReplyTokens int
 	// Perform carries out a call. An error is a refusal, and the model is told it.
 	Perform func(llm.ToolCall) (result string, err error)
-	// IsComplete is asked after a reply with no refused call. It spares the call in which the model would sign off.
+	// IsComplete is asked after each reply. If no call was refused, it spares the one in which the model would sign off.
 	IsComplete func() bool
 	// Finish, if set, is called once the model has given its verdict. A failed, empty or filtered reply is none.
 	Finish func()

@@ -1,4 +1,4 @@
-package console_test
+package console
 
 import (
 	"path/filepath"
@@ -10,6 +10,7 @@ import (
 func TestChangesNameTheirGitAuthor(t *testing.T) {
 	t.Parallel()
 	home := smallHome(t)
+	snapshot(t, home)
 	dir := filepath.Join(home, "skills")
 	testenv.Write(t, dir, map[string]string{"data/dump/SKILL.md": skillText("dump", "A teammate's text.")})
 	testenv.Git(t, dir, "-c", "core.hooksPath=none", "commit", "-am", "Reword", "--author", "Teammate <t@example.com>")
