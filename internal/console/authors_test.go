@@ -16,7 +16,7 @@ func TestChangesNameTheirGitAuthor(t *testing.T) {
 	testenv.Git(t, dir, "-c", "core.hooksPath=none", "commit", "-am", "Reword", "--author", "Teammate <t@example.com>")
 	commit := testenv.Git(t, dir, "rev-parse", "--short=12", "HEAD")
 	s := serve(t, home)
-	for _, page := range []string{"/changes", "/changes?q=teammate", "/changes/" + commit, "/skills/data/dump"} {
+	for _, page := range []string{"/changes", "/changes?q=teammate", "/changes/" + commit, "/skills/data/dump?tab=history"} {
 		s.expect(page, "by <bdi>Teammate</bdi>")
 	}
 }
