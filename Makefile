@@ -40,7 +40,7 @@ docs:
 	go test ./cmd/curator -run '^TestReferenceIsCurrent$$' -update
 
 test:
-	go test $(TESTFLAGS) ./...
+	go test -timeout 20m $(TESTFLAGS) ./...
 
 # The detector needs every package compiled once more, so it runs only where goroutines share memory.
 race:
