@@ -208,7 +208,7 @@ func hermesPlatformGate(platforms []string) *Reason {
 		case "win32":
 			system = "windows"
 		}
-		if strings.HasPrefix(runtime.GOOS, system) {
+		if strings.HasPrefix(runtime.GOOS, system) { //nolint:gocritic // As in Hermes, the name need only begin the system's.
 			return nil
 		}
 		known = known || slices.Contains([]string{"linux", "darwin", "windows", "android", "termux"}, system)
