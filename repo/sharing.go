@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -20,7 +19,7 @@ import (
 func Above(dir string) *Repo {
 	inProject := library.ProjectLibraries(dir)
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		gitDir := cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git"))
+		gitDir := gitstore.DirOf(dir)
 		r := &Repo{Options: Options{Location: library.Location{Dir: dir}}, gitDir: gitDir}
 		if slices.Contains(inProject, dir) {
 			if r.Project = library.KnownProject(dir); r.Project != nil {

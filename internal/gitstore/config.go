@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,7 +81,10 @@ func Pointer(workTree string) string {
 	return absoluteFrom(workTree, filepath.FromSlash(strings.TrimSpace(target)))
 }
 
-// SetPointer writes that file. Its path is relative, so that it still leads there in a copy of both folders.
+// DirOf returns where workTree has its git directory, if it has one.
+func DirOf(workTree string) string { return cmp.Or(Pointer(workTree), filepath.Join(workTree, ".git")) }
+
+// SetPointer writes the .git file. Its path is relative, so that it still leads there in a copy of both folders.
 func SetPointer(workTree, gitDir string) error {
 	workTree, workTreeErr := filepath.EvalSymlinks(workTree)
 	gitDir, err := filepath.EvalSymlinks(gitDir)

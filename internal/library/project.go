@@ -1,7 +1,6 @@
 package library
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"net/url"
@@ -42,7 +41,7 @@ func (p *Project) HistoryDir() string {
 
 // Enclosing returns the nearest repository above a folder, or nil. The folder need not exist.
 func Enclosing(dir string) *Project {
-	dir = resolve(dir)
+	dir = regular.Resolve(dir)
 	p := repositoryAround(filepath.Dir(dir))
 	if p != nil {
 		rel, _ := filepath.Rel(p.Top, dir)
@@ -56,20 +55,12 @@ func repositoryAround(dir string) *Project {
 		if !regular.HasEntry(filepath.Join(dir, ".git")) {
 			continue
 		}
-		gitDir := regular.RealPath(cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git")))
+		gitDir := regular.RealPath(gitstore.DirOf(dir))
 		if regular.Exists(filepath.Join(gitDir, "HEAD")) {
 			return &Project{Top: dir, GitDir: gitDir, CommonDir: gitstore.Open(gitDir, dir).CommonDir()}
 		}
 	}
 	return nil
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return cmp.Or(resolved, path)
-	}
-	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 // agentFolders lists where in a project the agents look for skills.
@@ -91,13 +82,13 @@ func ProjectAround(dir, home string, getenv func(string) string) *Project {
 	if regular.Exists(p.SharedDir()) {
 		return p
 	}
-	resolved := resolve(dir)
+	resolved := regular.Resolve(dir)
 	isAnAgents := slices.ContainsFunc(agentFolders(), func(folder string) bool {
 		return strings.HasSuffix(filepath.ToSlash(dir), "/"+folder) ||
 			strings.HasSuffix(filepath.ToSlash(resolved), "/"+folder)
 	})
 	// A repository of the whole home holds dotfiles, and seldom the folders that lie under it.
-	if !isAnAgents || SamePath(p.Top, resolve(agent.UserHome(getenv))) || isUsedAsHome(filepath.Dir(dir)) {
+	if !isAnAgents || SamePath(p.Top, regular.Resolve(agent.UserHome(getenv))) || isUsedAsHome(filepath.Dir(dir)) {
 		return nil
 	}
 	own := []string{filepath.Join(home, "skills")}
@@ -107,7 +98,7 @@ func ProjectAround(dir, home string, getenv func(string) string) *Project {
 	for _, a := range agent.All() {
 		own = append(own, a.SkillsFolders(home, getenv)...)
 	}
-	if slices.ContainsFunc(own, func(folder string) bool { return SamePath(resolve(folder), resolved) }) {
+	if slices.ContainsFunc(own, func(folder string) bool { return SamePath(regular.Resolve(folder), resolved) }) {
 		return nil
 	}
 	return p
@@ -123,7 +114,7 @@ func isUsedAsHome(dir string) bool {
 // ProjectLibraries lists the libraries of the repositories that a folder is in: those that curator has been used on in
 // any work tree, and those whose marks came with a clone. It reads no more than a few folders, for a hook.
 func ProjectLibraries(workDir string) (dirs []string) {
-	for p := repositoryAround(resolve(workDir)); p != nil; p = repositoryAround(filepath.Dir(p.Top)) {
+	for p := repositoryAround(regular.Resolve(workDir)); p != nil; p = repositoryAround(filepath.Dir(p.Top)) {
 		dirs = append(dirs, p.libraries()...)
 	}
 	return dirs
@@ -131,7 +122,7 @@ func ProjectLibraries(workDir string) (dirs []string) {
 
 // Submodules lists the folders of the submodules of the repository that a folder is in. It starts no process.
 func Submodules(workDir string) (dirs []string) {
-	p := repositoryAround(resolve(workDir))
+	p := repositoryAround(regular.Resolve(workDir))
 	if p == nil {
 		return nil
 	}
@@ -154,7 +145,7 @@ func (p *Project) libraries() (dirs []string) {
 	}
 	for _, folder := range agentFolders() {
 		dir := filepath.Join(p.Top, folder)
-		isKnown := func(known string) bool { return known == resolve(dir) }
+		isKnown := func(known string) bool { return known == regular.Resolve(dir) }
 		if regular.Exists(filepath.Join(dir, layout.MarksDir)) && !slices.ContainsFunc(dirs, isKnown) {
 			dirs = append(dirs, dir)
 		}
@@ -171,7 +162,7 @@ func KnownProject(dir string) *Project {
 }
 
 func hasOwnRepository(dir string) bool {
-	return regular.Exists(filepath.Join(cmp.Or(gitstore.Pointer(dir), filepath.Join(dir, ".git")), "HEAD"))
+	return regular.Exists(filepath.Join(gitstore.DirOf(dir), "HEAD"))
 }
 
 // StateDir holds .usage.json, .hub and the other records in Hermes's formats. A project's tree gets none of them.

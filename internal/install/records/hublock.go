@@ -3,19 +3,17 @@ package records
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"curator/internal/change"
 	"curator/internal/gitstore"
 	"curator/internal/hermes"
 	"curator/internal/library"
+	"curator/internal/regular"
 	"curator/internal/skillmd"
 )
 
@@ -96,7 +94,7 @@ func reconcile(ctx context.Context, at library.Location, store *gitstore.Store, 
 		}
 		in, isCurrent, err := history.current(ctx, store, head, isListed)
 		_, statErr := os.Lstat(at.Abs(in.Path + "/" + skillmd.FileName))
-		isGone := errors.Is(statErr, fs.ErrNotExist) || errors.Is(statErr, syscall.ENOTDIR)
+		isGone := regular.IsAbsent(statErr)
 		switch {
 		case err != nil:
 			return nil, err
