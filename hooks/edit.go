@@ -79,11 +79,5 @@ func holdOffRepair(w *watch.Watch, skill string) (release func(), err error) {
 
 // recapture covers what no commit shows: an ignored file, an external skill, or a save that could not be committed.
 func recapture(ctx context.Context, w *watch.Watch, skill string) error {
-	unlock, err := w.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	baseline, err := w.Baseline(nil)
-	return errors.Join(err, baseline.Recapture(skill))
+	return w.Amend(ctx, func(b *watch.Baseline) error { return b.Recapture(skill) })
 }

@@ -3,7 +3,6 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -88,14 +87,7 @@ func followProject(ctx context.Context, r *repo.Repo) error {
 	}
 	store := gitstore.Open(r.GitDir(), r.Dir)
 	defer store.Close()
-	w := watch.Open(r.Location, store)
-	unlock, err := w.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	baseline, err := w.Baseline(nil)
-	return errors.Join(err, baseline.TakeFromDisk(untracked))
+	return watch.Open(r.Location, store).Amend(ctx, func(b *watch.Baseline) error { return b.TakeFromDisk(untracked) })
 }
 
 // unstageInProject takes what a repair displaced out of the project's index, where the next commit would pick it up.

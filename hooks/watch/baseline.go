@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -68,6 +69,17 @@ func (w *Watch) Baseline(quiet func() bool) (*Baseline, error) {
 		}
 	}
 	return b, errors.Join(append(errs, b.save())...)
+}
+
+// Amend lets edit change the baseline under the watch's lock, even if it could not be brought fully up to date.
+func (w *Watch) Amend(ctx context.Context, edit func(*Baseline) error) error {
+	unlock, err := w.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	baseline, err := w.Baseline(nil)
+	return errors.Join(err, edit(baseline))
 }
 
 // catchUp takes in the commits up to tip, and the locks that have begun or ended.
