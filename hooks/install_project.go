@@ -123,11 +123,10 @@ func writeProjectIncludes(p *library.Project, dir string) error {
 
 // checkProjectHooks is [CheckGit] for a project.
 func checkProjectHooks(ctx context.Context, p *library.Project) error {
-	isIncluded := needsInclude(ctx, p)
-	if paths := projectHooksPaths(ctx, p); isIncluded && (paths == nil || filepath.Base(paths[len(paths)-1]) != stubsDir) {
-		return errors.New("the project's git does not run curator's hooks: its own have taken their place")
-	}
-	if isIncluded {
+	if needsInclude(ctx, p) {
+		if paths := projectHooksPaths(ctx, p); paths == nil || filepath.Base(paths[len(paths)-1]) != stubsDir {
+			return errors.New("the project's git does not run curator's hooks: its own have taken their place")
+		}
 		return checkStubs(filepath.Join(p.CommonDir, stubsDir), projectHookNames)
 	}
 	var names []string
