@@ -139,15 +139,7 @@ func TestGitHubsTokenIsTakenFromHermessEnvFile(t *testing.T) {
 	t.Parallel()
 	s := hubtest.New(t)
 	s.Commit("acme/open", map[string]string{"SKILL.md": hubtest.Skill("ledger", "Ours.")})
-	s.Mux.HandleFunc("/git/acme/closed/", func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); password != "open-sesame" {
-			w.Header().Set("WWW-Authenticate", "Basic")
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		r.URL.Path = strings.Replace(r.URL.Path, "closed", "open", 1)
-		s.Mux.ServeHTTP(w, r)
-	})
+	s.Protect("acme/closed", "acme/open", "open-sesame")
 	h := newHubHome(t, s.Env()...)
 	h.wantRefusal("acme/closed", "install", "acme/closed")
 	testenv.Write(t, filepath.Dir(h.library), map[string]string{".env": "GITHUB_TOKEN=open-sesame\n"})

@@ -136,15 +136,7 @@ func TestAMovedOrPrivateRepositoryIsFetched(t *testing.T) {
 	s := hubtest.New(t)
 	s.Commit("acme/new", map[string]string{"SKILL.md": "x"})
 	s.Mux.Handle("/git/acme/old/", http.RedirectHandler("/git/acme/new/info/refs?service=git-upload-pack", http.StatusMovedPermanently))
-	s.Mux.HandleFunc("/git/acme/private/", func(w http.ResponseWriter, r *http.Request) {
-		if _, password, _ := r.BasicAuth(); password != "open-sesame" {
-			w.Header().Set("WWW-Authenticate", "Basic")
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		r.URL.Path = strings.Replace(r.URL.Path, "private", "new", 1)
-		s.Mux.ServeHTTP(w, r)
-	})
+	s.Protect("acme/private", "acme/new", "open-sesame")
 	c := newClient(t, s)
 	c.getenv = func(name string) string { return s.Getenv(name) + map[string]string{"GH_TOKEN": "open-sesame"}[name] }
 	for _, typed := range []string{"acme/old", "acme/private", strings.Replace(s.URL, "//", "//me:open-sesame@", 1) + "/git/acme/private"} {

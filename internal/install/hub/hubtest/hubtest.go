@@ -80,6 +80,19 @@ func (s *Server) Put(path, content string) {
 	testenv.Write(s.t, filepath.Join(s.root, "web"), map[string]string{strings.ReplaceAll(path, "/", "%"): content})
 }
 
+// Protect serves the repository open under the name private too, but only to a client with the password.
+func (s *Server) Protect(private, open, password string) {
+	s.Mux.HandleFunc("/git/"+private+"/", func(w http.ResponseWriter, r *http.Request) {
+		if _, given, _ := r.BasicAuth(); given != password {
+			w.Header().Set("WWW-Authenticate", "Basic")
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		r.URL.Path = strings.Replace(r.URL.Path, private, open, 1)
+		s.Mux.ServeHTTP(w, r)
+	})
+}
+
 // Dir returns the work tree of the repository owner/name.
 func (s *Server) Dir(repository string) string { return filepath.Join(s.root, "git", repository) }
 
